@@ -9,7 +9,7 @@ from starlette.middleware import Middleware
 
 from pages.parts import gate, text, upkeep
 from pages.parts.gate.guard import Guard
-from workflows.workspace import User, is_admin
+from workflows.core.workspace import User, is_admin
 
 PARTS = Path(__file__).parent / "pages" / "parts"
 

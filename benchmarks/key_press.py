@@ -14,10 +14,10 @@ from storage.database import Database
 from tests.browser.desk import Desk
 from tests.browser.server import Server, launched_chromium
 from tests.programmes import fill
-from workflows.cohorts import list_cohorts
-from workflows.selecting import log
-from workflows.selecting.settings import Limit, Settings
-from workflows.workspace import ensure_programme
+from workflows.catalogue.cohorts import list_cohorts
+from workflows.core.workspace import ensure_programme
+from workflows.selections import log
+from workflows.selections.settings import Limit, Settings
 
 PRESSES = 100
 PAUSE_MS = 400

@@ -16,7 +16,7 @@ from storage.database import Database
 from tests.kills import JOBS, kill_during
 from tests.postgresql import running_cluster
 from tests.seasons import uncached, work_a_season
-from workflows.workspace import ensure_programme, open_programme
+from workflows.core.workspace import ensure_programme, open_programme
 
 
 def main(kills: int = 100) -> None:

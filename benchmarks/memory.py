@@ -13,9 +13,9 @@ from storage.database import Database
 from tests.browser.desk import Desk
 from tests.browser.server import Server, launched_chromium
 from tests.programmes import fill
-from workflows.cohorts import list_cohorts
-from workflows.selecting import log
-from workflows.workspace import ensure_programme
+from workflows.catalogue.cohorts import list_cohorts
+from workflows.core.workspace import ensure_programme
+from workflows.selections import log
 
 STOPS = (100, 1000, 2000, 3000, 4000, 5000)
 SMALL_WINDOW = {"width": 600, "height": 400}

@@ -10,9 +10,9 @@ from recommender.evaluation.plans import PAPER_REPEATS, Plan, Study
 from recommender.models.bayes import fit_probit
 from recommender.models.features import features, training_lines
 from recommender.problem import PastCohort, Predictors
-from workflows.evaluate import evaluate_cases
-from workflows.evaluation_results import CHANCE, Evaluation
-from workflows.jobs import Job
+from workflows.core.jobs import Job
+from workflows.evaluation.evaluate import evaluate_cases
+from workflows.evaluation.results import CHANCE, Evaluation
 
 PAPER_MODELS = ("bayes", "elastic-net", "neural", "forest")
 CONTENDERS = [

@@ -18,7 +18,7 @@ from tests.browser.navigating import type_in, unfold
 from tests.browser.server import Server, launched_chromium
 from tests.postgresql import running_cluster
 from tests.programmes import fill
-from workflows.workspace import ensure_programme
+from workflows.core.workspace import ensure_programme
 
 PAUSE_MS = 2000
 """Between one breeder's decisions, on average."""

@@ -4,8 +4,8 @@ import streamlit as st
 
 from pages.parts import gate, session, text
 from pages.parts.gate.policy import has_provider
-from storage.people import Person
-from workflows import signing_in
+from storage.queries.people import Person
+from workflows.admin import signing_in
 
 
 def render() -> None:

@@ -6,9 +6,10 @@ from io import BytesIO
 import streamlit as st
 
 from pages.parts import session, text
-from workflows import archiving
-from workflows.wording import file_stem
-from workflows.workspace import Workspace, is_admin
+from workflows.admin import archiving
+from workflows.core.wording import file_stem
+from workflows.core.workspace import Workspace, is_admin
+from workflows.importing import archives
 
 
 def render() -> None:
@@ -56,7 +57,7 @@ def _import() -> None:
     name = st.text_input("Name", placeholder="The name it had", max_chars=100)
     if st.button("Add the programme", disabled=file is None, width="stretch") and file:
         with text.mendable(), st.spinner("Checking and adding…"):
-            added = archiving.import_programme(session.database(), session.user(), file, file.name, name)
+            added = archives.import_programme(session.database(), session.user(), file, file.name, name)
             session.choose_programme(added.programme)
             text.tell_after_rerun(f"Added the programme {added.programme.name}.")
             session.go("home")

@@ -6,7 +6,7 @@ import streamlit as st
 
 from pages.parts import session, text
 from storage.backups import Backup, Reason, folder_of
-from workflows import safekeeping
+from workflows.admin import backing_up
 
 WHY = {
     Reason.AUTOMATIC: "Automatic",
@@ -19,7 +19,7 @@ WHY = {
 
 def render() -> None:
     database, user = session.database(), session.user()
-    backups = safekeeping.list_backups(database, user)
+    backups = backing_up.list_backups(database, user)
     text.heading("Backups", "Made by themselves while you work, and before every deletion and upgrade.")
     left, right = st.columns([3, 2], gap="large")
     with left:
@@ -33,7 +33,7 @@ def render() -> None:
         text.paragraph(str(folder_of(database.url)), quiet=True)
         if st.button("Back up now", type="primary", icon=":material/backup:", width="stretch"):
             with text.mendable(), st.spinner("Backing up…"):
-                safekeeping.back_up(database, user)
+                backing_up.back_up(database, user)
                 text.tell_after_rerun("Backed up.")
                 st.rerun()
     if backups:
@@ -58,7 +58,7 @@ def _confirm(backup: Backup) -> None:
     )
     if st.button("Restore", type="primary", width="stretch"):
         with text.mendable(), st.spinner("Restoring…"):
-            safekeeping.restore(session.database(), session.user(), backup.path)
+            backing_up.restore(session.database(), session.user(), backup.path)
             text.tell_after_rerun(f"Restored to {_when(backup)}.")
             st.rerun()
 

@@ -10,9 +10,9 @@ from pages.parts import session, text
 from pages.parts.deciding import undo_button
 from pages.parts.selection_bar import open_selection, say_why_locked
 from storage.formats.marked_up import MarkedUp, read_marked_up
+from workflows.core.wording import counted
 from workflows.exporting import returning
 from workflows.exporting.returning import Change, Plan
-from workflows.wording import counted
 
 _MOST_SHOWN = 2000
 

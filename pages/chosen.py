@@ -7,8 +7,10 @@ import streamlit as st
 
 from pages.parts import charts, session, text
 from pages.parts.selection_bar import open_selection
-from workflows.selecting import chosen, diversity
-from workflows.selecting.chosen import Family, Gain
+from workflows.ranking import diversity
+from workflows.selections import verdicts
+from workflows.shortlist import chosen
+from workflows.shortlist.chosen import Family, Gain
 
 _MERIT = {1: charts.GREEN, -1: charts.ORANGE, 0: charts.GREY}
 _SHAPES = ("diamond", "circle", "square", "triangle-up", "star", "cross")
@@ -17,11 +19,11 @@ _SHAPES = ("diamond", "circle", "square", "triangle-up", "star", "cross")
 def render() -> None:
     opened = open_selection("Chosen set", "How your accepted lines compare with the cohort.")
     cohort, state = opened.cohort, opened.state
-    if not len(chosen.accepted_rows(cohort, state)):
+    if not len(verdicts.accepted_rows(cohort, state)):
         session.dead_end("No line has been accepted yet.", "review", "Review the candidates")
         return
     breadth, families = diversity.breadth_of(opened.workspace, cohort, state), chosen.families(cohort, state)
-    figures = {"Accepted": chosen.tally(cohort, state)["Accepted"]}
+    figures = {"Accepted": verdicts.tally(cohort, state)["Accepted"]}
     if families:
         figures["Families"] = f"{len(families):,}"
         figures["Effective families"] = f"{breadth.families:.1f}"

@@ -6,7 +6,7 @@ import streamlit as st
 
 from pages.parts import session, text
 from pages.uploading import cards
-from workflows.inventory import list_imports
+from workflows.importing.inventory import list_imports
 
 # The title, and the module in `pages.browsing`.
 _VIEWS = {

@@ -9,11 +9,11 @@ from pages.parts.settings_form import PREDICTORS
 from recommender.evaluation.plans import MOST_REPEATS, Plan, Study
 from recommender.models.registry import DEFAULT_MODEL, MODELS
 from recommender.problem import Predictors
-from storage.cohorts import CohortInfo
 from storage.formats.out.tables import csv_bytes
-from workflows.evaluate import evaluate, testable_cohorts
-from workflows.evaluation_results import CHANCE, FEWEST_FOR_INTERVAL, Evaluation
-from workflows.workspace import Workspace
+from storage.queries.cohorts import CohortInfo
+from workflows.core.workspace import Workspace
+from workflows.evaluation.evaluate import evaluate, testable_cohorts
+from workflows.evaluation.results import CHANCE, FEWEST_FOR_INTERVAL, Evaluation
 
 _JOB = "evaluation"
 _STUDIES = {

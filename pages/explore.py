@@ -14,9 +14,10 @@ from pages.parts.deciding import decide_many, undo_button
 from pages.parts.selection_bar import Opened, open_selection
 from recommender.arrays import Floats
 from recommender.loop import best_first
-from workflows.selecting import exploring, scales
-from workflows.selecting.following import Followed, fingerprint, follow
-from workflows.wording import counted
+from workflows.core.wording import counted
+from workflows.ranking.background import Followed, fingerprint, follow
+from workflows.selections import scales
+from workflows.shortlist import exploring
 
 _PATIENCE_SECONDS = 2
 _FIRST_PATIENCE_SECONDS = 10

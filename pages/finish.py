@@ -7,10 +7,11 @@ import streamlit as st
 
 from pages.parts import session, text
 from pages.parts.selection_bar import Opened, open_selection
-from storage.selections import Verdict
+from storage.queries.selections import Verdict
+from workflows.core.wording import counted
 from workflows.exporting.files import EXPORTS
-from workflows.selecting import chosen, log, meeting, stages
-from workflows.wording import counted
+from workflows.selections import log, verdicts
+from workflows.shortlist import chosen, meeting, stages
 
 _MOST_SHOWN = 500
 
@@ -29,7 +30,7 @@ def render() -> None:
 
 
 def _accepted(opened: Opened) -> None:
-    text.figures(chosen.tally(opened.cohort, opened.state))
+    text.figures(verdicts.tally(opened.cohort, opened.state))
     header, rows = chosen.lines_as_text(opened.cohort, opened.state)
     if not rows:
         session.dead_end("No line has been accepted yet.", "review", "Review the candidates")
@@ -84,7 +85,7 @@ def _doubts(opened: Opened) -> Iterator[str]:
     workspace, state = opened.workspace, opened.state
     if held := state.counts[Verdict.HOLD]:
         yield f"Still on hold, and so not in the final list: {counted(held, 'line')}."
-    if (over := len(chosen.accepted_rows(opened.cohort, state)) - state.settings.target) > 0:
+    if (over := len(verdicts.accepted_rows(opened.cohort, state)) - state.settings.target) > 0:
         yield f"Your list is {counted(over, 'line')} over its target."
     if len(sides := meeting.joined(workspace, state)) > 1 and (
         left := sum(map(len, meeting.compare(workspace, sides).unsettled(state).values()))
@@ -103,7 +104,7 @@ def _finished(opened: Opened) -> None:
 
 def _carry(opened: Opened, verb: str) -> bool:
     """Returns whether the breeder has asked for the form."""
-    count = len(chosen.accepted_rows(opened.cohort, opened.state))
+    count = len(verdicts.accepted_rows(opened.cohort, opened.state))
     key = f"carry-{opened.selection.id}-{opened.state.position}"
     if not (count and st.toggle("Carry the accepted lines into the next stage", key=key)):
         return False

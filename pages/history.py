@@ -8,12 +8,12 @@ from pages.parts import session, text
 from pages.uploading import cards
 from pages.uploading.files import empty_tray, tray
 from recommender.errors import UserError
-from storage.cohorts import CohortInfo
-from workflows.cohorts import load_cohort
+from storage.queries.cohorts import CohortInfo
+from workflows.catalogue.cohorts import load_cohort
+from workflows.core.workspace import Workspace
 from workflows.importing import run, writing
 from workflows.importing.report import Report
-from workflows.overview import overview
-from workflows.workspace import Workspace
+from workflows.selections.overview import overview
 
 
 def render() -> None:

@@ -7,13 +7,13 @@ import streamlit as st
 
 from pages.parts import session, text
 from pages.parts.settings_form import expert_settings, main_settings
-from storage.selections import Selection, Verdict
-from workflows.inventory import list_imports
-from workflows.overview import CohortSummary, overview
-from workflows.selecting import log, lookup
-from workflows.selecting.state import State
-from workflows.wording import counted
-from workflows.workspace import Workspace, is_admin
+from storage.queries.selections import Selection, Verdict
+from workflows.core.wording import counted
+from workflows.core.workspace import Workspace, is_admin
+from workflows.importing.inventory import list_imports
+from workflows.selections import log, lookup
+from workflows.selections.overview import CohortSummary, overview
+from workflows.selections.state import State
 
 _STEPS = {
     "1. Review": "One line at a time, each trait against the cohort. Press A to accept and X to reject.",
@@ -108,7 +108,7 @@ def _from_plots() -> None:
 
 def _demo_button(kind: Literal["primary", "secondary"]) -> None:
     if st.button("Try the demo", type=kind, icon=":material/play_arrow:", width="stretch"):
-        from workflows.demo import add_demo
+        from workflows.importing.demo import add_demo
 
         with st.spinner("Growing five simulated seasons…"):
             session.choose_programme(add_demo(session.database(), session.user()).programme)

@@ -8,12 +8,12 @@ import streamlit as st
 from pages.parts import charts, jobs, learnt_charts, session, text
 from recommender.arrays import Floats
 from recommender.preferences.explained import Explained
-from storage.cohorts import CohortInfo
 from storage.formats.out.tables import csv_bytes
-from workflows.cohorts import list_cohorts
-from workflows.learnt import POOLED, Learnt, Season, breeder_index_table, explaining, learnt
-from workflows.wording import counted, file_stem
-from workflows.workspace import Workspace
+from storage.queries.cohorts import CohortInfo
+from workflows.catalogue.cohorts import list_cohorts
+from workflows.core.wording import counted, file_stem
+from workflows.core.workspace import Workspace
+from workflows.evaluation.learnt import POOLED, Learnt, Season, breeder_index_table, explaining, learnt
 
 _FIRST_TRAITS = 6
 _MEASURES: dict[str, tuple[Callable[[Season], Floats], str]] = {

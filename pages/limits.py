@@ -8,10 +8,11 @@ import streamlit as st
 
 from pages.parts import session, text
 from pages.parts.selection_bar import Opened, open_selection, say_why_locked
-from storage.cohorts import Trait
-from workflows.selecting import chosen, limits, log, scales
-from workflows.selecting.settings import Limit, Scale
-from workflows.wording import counted
+from storage.queries.cohorts import Trait
+from workflows.core.wording import counted
+from workflows.selections import limits, log, scales
+from workflows.selections.settings import Limit, Scale
+from workflows.shortlist import chosen
 
 _COLUMNS = (2.4, 3.2, 2.6, 2.6, 1.8, 2)
 

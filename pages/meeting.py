@@ -8,11 +8,11 @@ from pages.parts import session, text
 from pages.parts.ballot import ballot
 from pages.parts.deciding import decide_many, undo_button
 from pages.parts.selection_bar import Opened, export_button, open_selection, say_why_locked
-from storage.selections import Selection
-from workflows.selecting import chosen, log
-from workflows.selecting.ballot import Ballot, side_name
-from workflows.selecting.meeting import Meeting, begin, compare, joined, meetings, usual_target
-from workflows.selecting.state import State
+from storage.queries.selections import Selection
+from workflows.review.ballot import Ballot, side_name
+from workflows.selections import log, verdicts
+from workflows.selections.state import State
+from workflows.shortlist.meeting import Meeting, begin, compare, joined, meetings, usual_target
 
 
 def render() -> None:
@@ -73,7 +73,7 @@ def _content(meeting: Meeting) -> Ballot:
 
 def _progress(meeting: Meeting, state: State) -> str:
     left = sum(map(len, meeting.unsettled(state).values()))
-    return f"{chosen.progress(meeting.cohort, state)} · {f'{left:,} to settle' if left else 'all settled'}"
+    return f"{verdicts.progress(meeting.cohort, state)} · {f'{left:,} to settle' if left else 'all settled'}"
 
 
 def _open(meeting: Selection) -> None:

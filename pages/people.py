@@ -4,9 +4,9 @@ import streamlit as st
 
 from pages.parts import session, text
 from pages.parts.gate.policy import has_provider
-from storage.people import Person, Role
-from workflows import signing_in, team
-from workflows.team import Member
+from storage.queries.people import Person, Role
+from workflows.admin import signing_in, team
+from workflows.admin.team import Member
 
 RIGHTS = {None: "No access", Role.VIEW: "May only view", Role.DECIDE: "May decide"}
 

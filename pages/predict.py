@@ -11,11 +11,11 @@ from pages.parts import jobs, session, text
 from pages.predicting import controls, results
 from recommender.prediction.engines import DEFAULT, ENGINES
 from recommender.prediction.predicting import Settings
+from workflows.core.wording import counted
+from workflows.core.workspace import Workspace
 from workflows.prediction.loading import Stock
 from workflows.prediction.predicting import prediction_work, read_covariates
 from workflows.prediction.writing import Destination, Purpose, and_write, destinations
-from workflows.wording import counted
-from workflows.workspace import Workspace
 
 _JOB = "prediction"
 _USUAL_TRAITS = 3

@@ -6,11 +6,11 @@ from pages.parts import session, text
 from pages.parts.desk import desk
 from pages.parts.selection_bar import selection_name
 from pages.parts.settings_form import expert_settings, main_settings
-from storage.cohorts import CohortData
-from storage.selections import Selection
-from workflows.cohorts import load_cohort
-from workflows.selecting import log, scales
-from workflows.workspace import Workspace
+from storage.queries.cohorts import CohortData
+from storage.queries.selections import Selection
+from workflows.catalogue.cohorts import load_cohort
+from workflows.core.workspace import Workspace
+from workflows.selections import log, scales
 
 
 def render() -> None:

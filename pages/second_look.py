@@ -7,9 +7,9 @@ import streamlit as st
 from pages.parts import session, text
 from pages.parts.ballot import ballot
 from pages.parts.selection_bar import export_button, open_selection, say_why_locked
-from workflows.selecting import chosen
-from workflows.selecting.ballot import Ballot
-from workflows.selecting.second_look import second_look, second_opinion
+from workflows.review.ballot import Ballot
+from workflows.selections import verdicts
+from workflows.shortlist.second_look import second_look, second_opinion
 
 
 def render() -> None:
@@ -27,7 +27,7 @@ def render() -> None:
     say_why_locked(opened)
     if groups := second_look(opinion.cohort, state, opinion.index):
         content = Ballot(opinion.cohort, groups, opinion.index)
-        ballot(workspace, opened.selection, content, partial(chosen.progress, opinion.cohort))
+        ballot(workspace, opened.selection, content, partial(verdicts.progress, opinion.cohort))
         text.paragraph("Here a line's index is what it would be had you not decided that line.", quiet=True)
     else:
         text.message(

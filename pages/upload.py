@@ -9,12 +9,12 @@ from pages.uploading import cards
 from pages.uploading.files import Tray, empty_tray, tray
 from recommender.errors import UserError
 from storage.formats.words import some
+from workflows.core.wording import counted
 from workflows.importing import run
+from workflows.importing.inventory import list_traits
 from workflows.importing.report import Report
 from workflows.importing.template import template
-from workflows.inventory import list_traits
-from workflows.overview import overview
-from workflows.wording import counted
+from workflows.selections.overview import overview
 
 _WELCOME = {
     "Lines": "CSV or Excel, with a row for each line and its GEBVs or other traits. Columns for cohort, "

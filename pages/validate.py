@@ -12,9 +12,9 @@ from recommender.prediction.engines import ENGINES
 from recommender.prediction.schemes import SCHEMES
 from recommender.prediction.validation import Validation
 from storage.formats.plots.headers import short_name
+from workflows.core.workspace import Workspace
 from workflows.prediction.loading import Stock
-from workflows.prediction.validating import validation_work
-from workflows.workspace import Workspace
+from workflows.prediction.predicting import validation_work
 
 _JOB = "validation"
 _NO_DIFFERENCE = 0.01

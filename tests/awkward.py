@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from storage.selections import Mark
+from storage.queries.selections import Mark
 from tests.work import Work
 from workflows.importing import run
-from workflows.selecting import log
+from workflows.selections import log
 
 NAMES = ("=1+1", "007", "1E5", "A*B*C", "<b>x</b>")
 ALL = " ".join(NAMES)

@@ -18,13 +18,13 @@ from storage import backups, engines, migrations
 from storage.database import Database
 from tests.releases import REBUILT, copy_migrations, release
 from tests.seasons import account_of, uncached
-from workflows.cohorts import find_cohort, list_cohorts, load_cohort
+from workflows.catalogue.cohorts import find_cohort, list_cohorts, load_cohort
+from workflows.catalogue.markers import genotyped_lines
+from workflows.core.workspace import open_programme
 from workflows.importing import run
-from workflows.inventory import list_imports
-from workflows.markers import genotyped_lines
-from workflows.selecting import log
-from workflows.selecting.delivery import deliver
-from workflows.workspace import open_programme
+from workflows.importing.inventory import list_imports
+from workflows.review.delivery import deliver
+from workflows.selections import log
 
 PATIENCE_SECONDS = 120
 

@@ -3,10 +3,10 @@
 import pytest
 
 from recommender.simulation import Design, simulate
-from workflows.demo import simulated_drafts
+from workflows.core.workspace import ensure_programme
 from workflows.importing import run
+from workflows.importing.demo import simulated_drafts
 from workflows.importing.job import Options
-from workflows.workspace import ensure_programme
 
 SMALL = Design(sizes=(96, 96, 120), markers=200, first_year=2021)
 

@@ -1,17 +1,17 @@
 """A programme with something in every table, and all that can be said of one without using its ids."""
 
 from recommender.simulation import Design
-from storage.selections import Mark
+from storage.queries.selections import Mark
 from tests.programmes import fill
-from workflows import removal
-from workflows.cohorts import find_cohort, list_cohorts, load_cohort
-from workflows.importing import run
+from workflows.catalogue.cohorts import find_cohort, list_cohorts, load_cohort
+from workflows.catalogue.markers import load_markers
+from workflows.importing import removal, run
 from workflows.importing.job import Options
 from workflows.importing.writing import write_traits
-from workflows.markers import load_markers
-from workflows.selecting import log, meeting
-from workflows.selecting.delivery import deliver
-from workflows.selecting.settings import Limit, Settings
+from workflows.review.delivery import deliver
+from workflows.selections import log
+from workflows.selections.settings import Limit, Settings
+from workflows.shortlist import meeting
 
 TINY = Design(sizes=(32, 32), markers=40, first_year=2021)
 

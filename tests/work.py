@@ -1,9 +1,10 @@
 """Selecting without a screen."""
 
-from storage.selections import Mark
-from workflows.cohorts import find_cohort, find_entry, load_cohort
-from workflows.selecting import log, ranking
-from workflows.selecting.settings import Settings
+from storage.queries.selections import Mark
+from workflows.catalogue.cohorts import find_cohort, find_entry, load_cohort
+from workflows.ranking import ranking
+from workflows.selections import log
+from workflows.selections.settings import Settings
 
 
 class Work:

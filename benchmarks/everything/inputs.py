@@ -11,7 +11,7 @@ from bed_reader import to_bed
 from benchmarks.programmes import SHARED
 from recommender.genomics.doses import FULL
 from recommender.simulation import Design, SimulatedProgramme, simulate
-from workflows.demo_plots import simulated_plots
+from workflows.importing.demo import simulated_plots
 
 TEN_TIMES = Design(sizes=(6750, 6750, 6750, 6750, 20000))
 DESIGNS = {

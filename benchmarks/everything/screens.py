@@ -17,8 +17,8 @@ from storage.database import Database
 from tests.browser.desk import Desk
 from tests.browser.navigating import at_rest, visit
 from tests.browser.server import Server
-from workflows.selecting import log
-from workflows.workspace import open_programme
+from workflows.core.workspace import open_programme
+from workflows.selections import log
 
 PATIENCE_MS = 300_000
 Timings = Iterator[tuple[str, Timed]]

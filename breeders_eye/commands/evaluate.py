@@ -43,8 +43,8 @@ def evaluate(
 ) -> None:
     """Measure how well the recommender would have done on your past decisions."""
     from recommender.evaluation.plans import Plan
-    from workflows import evaluate as workflow
-    from workflows.cohorts import find_cohort
+    from workflows.catalogue.cohorts import find_cohort
+    from workflows.evaluation import evaluate as workflow
 
     chosen = given(models=models, predictors=predictors, studies=studies)
     plan = Plan(**{name: tuple(each) for name, each in chosen.items()}, full=full, repeats=repeats, seed=seed)

@@ -37,10 +37,10 @@ def export(
     programme: ProgrammeOption = None,
 ) -> None:
     """Export the accepted lines, or all; a workbook, report, log, name list or Field Book field."""
-    from workflows.cohorts import find_cohort, load_cohort
+    from workflows.catalogue.cohorts import find_cohort, load_cohort
     from workflows.exporting.files import EXPORTS
     from workflows.exporting.tables import lines_table, log_table
-    from workflows.selecting import log, lookup
+    from workflows.selections import log, lookup
 
     by_suffix = _BY_SUFFIX.get(output.suffix.lower()) if output else None
     kind = kind or by_suffix or ("all" if everything else "accepted")
@@ -72,10 +72,10 @@ def bring_back(
 ) -> None:
     """Import the decisions from a marked-up workbook, as one step to undo."""
     from storage.formats.marked_up import read_marked_up
-    from workflows.cohorts import find_cohort
+    from workflows.catalogue.cohorts import find_cohort
+    from workflows.core.wording import counted
     from workflows.exporting import returning
-    from workflows.selecting import lookup
-    from workflows.wording import counted
+    from workflows.selections import lookup
 
     workspace = open_workspace(database, programme, breeder)
     chosen = lookup.existing(workspace, find_cohort(workspace, cohort), selection)

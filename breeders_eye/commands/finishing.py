@@ -23,15 +23,16 @@ def second_look(
     programme: ProgrammeOption = None,
 ) -> None:
     """List the lines worth another look before finishing."""
-    from workflows.cohorts import find_cohort
-    from workflows.selecting import chosen, diversity, log, lookup
-    from workflows.selecting.second_look import second_look, second_opinion
+    from workflows.catalogue.cohorts import find_cohort
+    from workflows.ranking import diversity
+    from workflows.selections import log, lookup, verdicts
+    from workflows.shortlist.second_look import second_look, second_opinion
 
     workspace = open_workspace(database, programme, breeder)
     state = log.load(workspace, lookup.existing(workspace, find_cohort(workspace, cohort), selection).id)
     opinion = second_opinion(workspace, state)
-    data, decided = opinion.cohort, chosen.decisions(opinion.cohort, state)
-    tally = "; ".join(f"{name.lower()} {count}" for name, count in chosen.tally(data, state).items())
+    data, decided = opinion.cohort, verdicts.decisions(opinion.cohort, state)
+    tally = "; ".join(f"{name.lower()} {count}" for name, count in verdicts.tally(data, state).items())
     narrowing = diversity.breadth_of(workspace, data, state).warning
     for remark in filter(None, (f"{workspace.programme.label}: {tally}.", opinion.warning, narrowing)):
         say(remark)
@@ -59,10 +60,10 @@ def meeting(
     programme: ProgrammeOption = None,
 ) -> None:
     """Set selections side by side, disagreements first."""
-    from workflows.cohorts import find_cohort
-    from workflows.selecting import log, lookup
-    from workflows.selecting.ballot import side_name
-    from workflows.selecting.meeting import begin, compare
+    from workflows.catalogue.cohorts import find_cohort
+    from workflows.review.ballot import side_name
+    from workflows.selections import log, lookup
+    from workflows.shortlist.meeting import begin, compare
 
     workspace = open_workspace(database, programme, breeder)
     info = find_cohort(workspace, cohort)
@@ -96,8 +97,9 @@ def advance(
     programme: ProgrammeOption = None,
 ) -> None:
     """Finish a selection and carry its accepted lines into the next stage's cohort."""
-    from workflows.cohorts import find_cohort
-    from workflows.selecting import lookup, stages
+    from workflows.catalogue.cohorts import find_cohort
+    from workflows.selections import lookup
+    from workflows.shortlist import stages
 
     workspace = open_workspace(database, programme, breeder)
     info = find_cohort(workspace, cohort)

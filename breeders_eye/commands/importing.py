@@ -73,9 +73,9 @@ def import_files(
     """Import files: all of them, or none if one cannot be used."""
     from storage.database import Database
     from storage.formats.contents import Hints, Kind
+    from workflows.core.workspace import MAIN_PROGRAMME, open_programme
     from workflows.importing import run
     from workflows.importing.job import Options
-    from workflows.workspace import MAIN_PROGRAMME, open_programme
 
     hints = Hints(
         kind=_choice("--kind", kind, {name: name for name in get_args(Kind)}),
@@ -121,10 +121,9 @@ def history(
 ) -> None:
     """Give a cohort its past decisions: the lines that reappear in the next trial were accepted."""
     from storage.formats.contents import Hints
-    from workflows.cohorts import list_cohorts
+    from workflows.catalogue.cohorts import cohort_named, list_cohorts
     from workflows.importing import run, writing
     from workflows.importing.job import Options
-    from workflows.importing.placing import cohort_named
 
     workspace = open_workspace(database, programme)
     if not Path(next_trial).is_file() and (later := cohort_named(list_cohorts(workspace), next_trial)):
@@ -141,8 +140,8 @@ def history(
 def demo(database: DatabaseOption = None) -> None:
     """Add a simulated wheat programme, named Demo, to try things on."""
     from storage.database import Database
-    from workflows.cohorts import list_cohorts
-    from workflows.demo import add_demo
+    from workflows.catalogue.cohorts import list_cohorts
+    from workflows.importing.demo import add_demo
 
     workspace = add_demo(Database(database))
     *decided, waiting = list_cohorts(workspace)

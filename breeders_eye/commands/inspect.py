@@ -29,7 +29,7 @@ def inspect(
 ) -> None:
     """Say what a file holds and what was assumed in reading it. Stores nothing."""
     from storage.formats.contents import Hints
-    from workflows.inspection import inspect_file
+    from workflows.importing.inspection import inspect_file
 
     hints = Hints(
         kind,

@@ -20,7 +20,7 @@ def imports(
 ) -> None:
     """List the imports, or show what one changed."""
     from breeders_eye.commands.importing import show_sections
-    from workflows import inventory
+    from workflows.importing import inventory
 
     workspace = open_workspace(database, programme)
     known = {each.id: each for each in inventory.list_imports(workspace)}
@@ -43,8 +43,8 @@ def cohorts(
     programme: ProgrammeOption = None,
 ) -> None:
     """List the cohorts, after changing one if it is named."""
-    from workflows.cohorts import find_cohort, list_cohorts
-    from workflows.inventory import edit_cohort
+    from workflows.catalogue.cohorts import find_cohort, list_cohorts
+    from workflows.importing.inventory import edit_cohort
 
     workspace = open_workspace(database, programme)
     if changes := given(name=name, year=year, stage=stage):
@@ -63,7 +63,7 @@ def traits(
     programme: ProgrammeOption = None,
 ) -> None:
     """List the traits, after changing directions or joining two names of one trait."""
-    from workflows import inventory
+    from workflows.importing import inventory
     from workflows.importing.values import DIRECTIONS
 
     workspace = open_workspace(database, programme)
@@ -88,8 +88,8 @@ def markers(
     programme: ProgrammeOption = None,
 ) -> None:
     """List each marker and whether the filters keep it. Filters that are given are saved."""
-    from workflows import quality
-    from workflows.markers import read_filters, set_filters
+    from workflows.catalogue import quality
+    from workflows.catalogue.markers import read_filters, set_filters
 
     workspace = open_workspace(database, programme)
     if changes := given(max_missing=max_missing, min_allele_frequency=min_maf, min_call_rate=min_call_rate):
@@ -116,7 +116,7 @@ def names(
     programme: ProgrammeOption = None,
 ) -> None:
     """List the marker samples and lines whose names do not agree, after settling those given."""
-    from workflows import naming
+    from workflows.importing import naming
 
     workspace = open_workspace(database, programme)
     if settled := pairs("--same", same) | {name: name for name in apart or ()}:
@@ -134,8 +134,8 @@ def remove(
     programme: ProgrammeOption = None,
 ) -> None:
     """Say what depends on a cohort or an import, and with --yes remove it."""
-    from workflows import removal
-    from workflows.cohorts import find_cohort
+    from workflows.catalogue.cohorts import find_cohort
+    from workflows.importing import removal
 
     workspace = open_workspace(database, programme)
     if cohort is not None and number is None:

@@ -14,7 +14,7 @@ def backup(database: DatabaseOption = None) -> None:
     """Back up the whole database now. This backup is never rotated away."""
     from storage.backups import Reason
     from storage.database import Database
-    from workflows.workspace import list_programmes
+    from workflows.core.workspace import list_programmes
 
     opened = Database(database)
     if not list_programmes(opened):
@@ -27,7 +27,8 @@ def restore(
     database: DatabaseOption = None,
 ) -> None:
     """Put a backup in the database's place. What is replaced is kept too."""
-    from storage import backups, engines, restoring
+    from storage import backups, engines
+    from storage.backups import restoring
 
     url = engines.locate(database)
     if file:
@@ -50,7 +51,7 @@ def archive(
     """Write a whole programme to one file, for another machine or for keeping."""
     from io import BytesIO
 
-    from workflows.archiving import export_programme
+    from workflows.admin.archiving import export_programme
 
     content = BytesIO()
     export_programme(open_workspace(database, programme), content)
@@ -64,8 +65,8 @@ def unarchive(
 ) -> None:
     """Add the programme in an archive to the database."""
     from storage.database import Database
-    from workflows.archiving import import_programme
-    from workflows.workspace import UNNAMED_BREEDER
+    from workflows.core.workspace import UNNAMED_BREEDER
+    from workflows.importing.archives import import_programme
 
     workspace = import_programme(Database(database), UNNAMED_BREEDER, file, file.name, programme)
     say(f"Added the programme {workspace.programme.label}.")

@@ -8,7 +8,7 @@ from breeders_eye.commands.output import say
 from recommender.models.registry import DEFAULT_MODEL, MODELS
 
 if TYPE_CHECKING:
-    from workflows.workspace import Workspace
+    from workflows.core.workspace import Workspace
 
 DATABASE = "BREEDERS_EYE_DATABASE"
 PROGRAMME = "BREEDERS_EYE_PROGRAMME"
@@ -51,8 +51,8 @@ def open_workspace(
 ) -> "Workspace":
     """With `create`, a programme that does not exist yet is made."""
     from storage.database import Database, StorageError
-    from workflows.safekeeping import back_up_if_due
-    from workflows.workspace import UNNAMED_BREEDER, ensure_programme, open_programme
+    from workflows.admin.backing_up import back_up_if_due
+    from workflows.core.workspace import UNNAMED_BREEDER, ensure_programme, open_programme
 
     opened = Database(database)
     try:

@@ -19,7 +19,7 @@ OPERATOR = "command line"
 @people.command("list")
 def list_people(database: DatabaseOption = None) -> None:
     """Everyone who may sign in."""
-    from workflows.team import list_members
+    from workflows.admin.team import list_members
 
     rows = [
         [each.person.login, each.person.name, each.rights] for each in list_members(_open(database), OPERATOR)
@@ -36,7 +36,7 @@ def add(
     database: DatabaseOption = None,
 ) -> None:
     """Let someone sign in. From the first person on, the app asks everyone to."""
-    from workflows.team import add_person
+    from workflows.admin.team import add_person
 
     person = add_person(_open(database), OPERATOR, login, name, admin=admin)
     then = " as an administrator." if person.admin else ". Give them a programme with: people allow"
@@ -48,7 +48,7 @@ def add(
 @people.command("password")
 def new_password(login: Login, database: DatabaseOption = None) -> None:
     """Give someone a new password, and sign them out everywhere."""
-    from workflows.signing_in import reset_password
+    from workflows.admin.signing_in import reset_password
 
     password = reset_password(_open(database), OPERATOR, login)
     say("Their password, shown only this once:")
@@ -63,9 +63,9 @@ def allow(
     database: DatabaseOption = None,
 ) -> None:
     """Set what someone may do in a programme. An administrator may do everything, until given less."""
-    from storage.people import Role
-    from workflows.team import set_rights
-    from workflows.workspace import open_programme
+    from storage.queries.people import Role
+    from workflows.admin.team import set_rights
+    from workflows.core.workspace import open_programme
 
     roles = {"decide": Role.DECIDE, "view": Role.VIEW, "nothing": None}
     opened, right = _open(database), right.lower()
@@ -82,7 +82,7 @@ def allow(
 @people.command()
 def remove(login: Login, database: DatabaseOption = None) -> None:
     """End someone's access at once. Their decisions stay."""
-    from workflows.team import remove_person
+    from workflows.admin.team import remove_person
 
     remove_person(_open(database), OPERATOR, login)
     say(f"Removed {login}.")

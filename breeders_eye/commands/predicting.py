@@ -99,7 +99,7 @@ def validate(
     """Score engines on plots that they never saw."""
     from recommender.prediction.field import Filters
     from recommender.prediction.validation import Validation
-    from workflows.prediction.validating import validation_work
+    from workflows.prediction.predicting import validation_work
 
     filters = Filters(spatial, keep_outliers, keep_units)
     settings = Validation(folds=folds, filters=filters, seed=seed, **given(schemes=scheme, engines=engine))

@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from typing import TYPE_CHECKING, TypeVar
 
 if TYPE_CHECKING:
-    from workflows.jobs import Work
+    from workflows.core.jobs import Work
 
 Result = TypeVar("Result")
 
@@ -29,7 +29,7 @@ def run_with_progress(work: "Work[Result]", label: str) -> Result:
     from rich.console import Console
     from rich.progress import Progress
 
-    from workflows.jobs import Job
+    from workflows.core.jobs import Job
 
     stop_spinner()
     job, console = Job(work), Console(stderr=True)

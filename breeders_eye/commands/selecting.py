@@ -34,8 +34,8 @@ def start(
     programme: ProgrammeOption = None,
 ) -> None:
     """Start a selection on a cohort."""
-    from workflows.cohorts import find_cohort
-    from workflows.selecting import log, lookup
+    from workflows.catalogue.cohorts import find_cohort
+    from workflows.selections import log, lookup
 
     workspace = open_workspace(database, programme, breeder)
     info = find_cohort(workspace, cohort)
@@ -56,8 +56,9 @@ def rank(
     programme: ProgrammeOption = None,
 ) -> None:
     """Rank a cohort's undecided lines."""
-    from workflows.cohorts import find_cohort
-    from workflows.selecting import lookup, ranking
+    from workflows.catalogue.cohorts import find_cohort
+    from workflows.ranking import ranking
+    from workflows.selections import lookup
 
     workspace = open_workspace(database, programme, breeder)
     choices = given(model=model, predictors=predictors)
@@ -80,9 +81,9 @@ def decide(
     programme: ProgrammeOption = None,
 ) -> None:
     """Record a decision, starting a selection if none is open."""
-    from storage.selections import Mark, Verdict
-    from workflows.cohorts import find_cohort, find_entry, load_cohort
-    from workflows.selecting import log, lookup
+    from storage.queries.selections import Mark, Verdict
+    from workflows.catalogue.cohorts import find_cohort, find_entry, load_cohort
+    from workflows.selections import log, lookup
 
     workspace = open_workspace(database, programme, breeder)
     data = load_cohort(workspace, find_cohort(workspace, cohort).id)
@@ -104,8 +105,8 @@ def replay(
     programme: ProgrammeOption = None,
 ) -> None:
     """Run the loop on a decided cohort, its decisions standing in for you."""
-    from workflows.cohorts import find_cohort
-    from workflows.replaying import replay_cohort
+    from workflows.catalogue.cohorts import find_cohort
+    from workflows.evaluation.replaying import replay_cohort
 
     workspace = open_workspace(database, programme, breeder)
     replayed = replay_cohort(
@@ -126,8 +127,8 @@ def _step(action: str, summary: str, done: str) -> "Callable[..., None]":
         database: DatabaseOption = None,
         programme: ProgrammeOption = None,
     ) -> None:
-        from workflows.cohorts import find_cohort
-        from workflows.selecting import log, lookup
+        from workflows.catalogue.cohorts import find_cohort
+        from workflows.selections import log, lookup
 
         workspace = open_workspace(database, programme, breeder)
         chosen = lookup.existing(workspace, find_cohort(workspace, cohort), selection)

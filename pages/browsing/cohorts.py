@@ -6,11 +6,11 @@ import streamlit as st
 
 from pages.browsing.removing import removal_button
 from pages.parts import session, text
-from workflows.cohorts import list_cohorts, load_cohort
-from workflows.inventory import edit_cohort
-from workflows.markers import genotyped_lines
-from workflows.removal import remove_cohort
-from workflows.workspace import Workspace
+from workflows.catalogue.cohorts import list_cohorts, load_cohort
+from workflows.catalogue.markers import genotyped_lines
+from workflows.core.workspace import Workspace
+from workflows.importing.inventory import edit_cohort
+from workflows.importing.removal import remove_cohort
 
 
 def show(workspace: Workspace) -> None:

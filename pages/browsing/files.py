@@ -8,10 +8,10 @@ from pages.browsing.removing import removal_button
 from pages.parts import text
 from pages.uploading import cards
 from storage.formats.out.tables import csv_bytes
-from workflows.inventory import ValueChange, list_imports, value_changes
-from workflows.removal import remove_import
-from workflows.wording import counted
-from workflows.workspace import Workspace
+from workflows.core.wording import counted
+from workflows.core.workspace import Workspace
+from workflows.importing.inventory import ValueChange, list_imports, value_changes
+from workflows.importing.removal import remove_import
 
 _SHOWN = 200
 

@@ -11,10 +11,10 @@ from pages.parts import charts, session, text
 from recommender.arrays import Bools, Floats
 from recommender.genomics.filters import Filters
 from storage.formats.out.tables import csv_bytes
-from workflows import quality
-from workflows.markers import Screened, set_filters
-from workflows.wording import counted
-from workflows.workspace import Workspace
+from workflows.catalogue import quality
+from workflows.catalogue.markers import Screened, set_filters
+from workflows.core.wording import counted
+from workflows.core.workspace import Workspace
 
 _SHOWN = 100
 

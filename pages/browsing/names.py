@@ -8,8 +8,8 @@ from pages.parts import text
 from pages.uploading import names
 from storage.formats.out.tables import csv_bytes
 from storage.formats.words import some
-from workflows import naming
-from workflows.workspace import Workspace
+from workflows.core.workspace import Workspace
+from workflows.importing import naming
 
 
 def show(workspace: Workspace) -> None:

@@ -6,8 +6,8 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from pages.parts import charts, session, text
-from workflows.quality import Point, population_structure
-from workflows.workspace import Workspace
+from workflows.core.workspace import Workspace
+from workflows.evaluation.population import Point, population_structure
 
 _QUESTIONS = {
     "Cohort": "Do the cohorts share their genetics? Where they overlap, what markers say carries over.",

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import streamlit as st
 
 from pages.parts import text
-from workflows.workspace import Workspace
+from workflows.core.workspace import Workspace
 
 
 def removal_button(workspace: Workspace, label: str, name: str, remove: Callable[..., list[str]]) -> None:

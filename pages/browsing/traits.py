@@ -7,11 +7,11 @@ import streamlit as st
 from pages.parts import charts, session, text
 from pages.uploading.controls import choice
 from pages.uploading.corrections import DIRECTIONS
-from storage.cohorts import Trait
 from storage.formats.words import some
-from workflows.cohorts import list_cohorts, load_cohort
-from workflows.inventory import list_traits, merge_traits, set_directions
-from workflows.workspace import Workspace
+from storage.queries.cohorts import Trait
+from workflows.catalogue.cohorts import list_cohorts, load_cohort
+from workflows.core.workspace import Workspace
+from workflows.importing.inventory import list_traits, merge_traits, set_directions
 
 _MOST_POINTS = 2000
 

@@ -9,7 +9,8 @@ import streamlit as st
 from pages.parts import charts, text
 from pages.parts.selection_bar import Opened
 from recommender.arrays import Floats
-from workflows.selecting import chosen, exploring, limits, scales
+from workflows.selections import limits, scales
+from workflows.shortlist import chosen, exploring
 
 MOST = 4
 _COLOURS = (charts.GREEN, charts.BLUE, charts.GOLD, "#9a6fb8")
@@ -57,7 +58,7 @@ def _facts(opened: Opened, rows: list[int], index: Floats) -> list[Sequence[str 
         ["Your index", *(f"{own:+z.2f}" for own in scales.own_index(cohort, weights)[rows] if weights)],
         *([trait.name, *map(each.text, rows)] for trait, each in shown),
         ["Family", *(cohort.families[row] for row in rows)],
-        ["Cross", *(chosen.crosses(cohort)[row] for row in rows)],
+        ["Cross", *(cohort.crosses[row] for row in rows)],
         *(
             [name, *(cohort.attributes[row].get(name) for row in rows)]
             for name in limits.text_columns(cohort)

@@ -4,14 +4,14 @@ import streamlit as st
 
 from pages.parts import text
 from pages.parts.selection_bar import Opened
-from workflows.selecting import chosen, limits
-from workflows.selecting.exploring import STATUSES, Filter
-from workflows.selecting.settings import Limit
+from workflows.selections import limits, verdicts
+from workflows.selections.settings import Limit
+from workflows.shortlist.exploring import STATUSES, Filter
 
 
 def filters(opened: Opened) -> Filter:
     search, family, status, more = st.columns([3, 3, 3, 2])
-    statuses = [each for each in STATUSES if each != chosen.CHECK]
+    statuses = [each for each in STATUSES if each != verdicts.CHECK]
     with search:
         words = st.text_input(
             "Search",

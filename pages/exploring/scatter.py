@@ -7,17 +7,18 @@ import streamlit as st
 from pages.parts import charts, text
 from pages.parts.selection_bar import Opened
 from recommender.arrays import Floats
-from workflows.selecting import chosen, exploring, scales
-from workflows.wording import counted
+from workflows.core.wording import counted
+from workflows.selections import scales, verdicts
+from workflows.shortlist import exploring
 
 # Drawn in this order, each with its own shape, so that colour is not the only sign.
 _MARKERS = {
     exploring.SET_ASIDE: {"symbol": "circle-open", "size": 5},
-    chosen.NOT_REVIEWED: {"symbol": "circle", "size": 6, "opacity": 0.55},
+    verdicts.NOT_REVIEWED: {"symbol": "circle", "size": 6, "opacity": 0.55},
     "reject": {"symbol": "x", "size": 7},
     "hold": {"symbol": "square", "size": 8},
     "accept": {"symbol": "circle", "size": 9},
-    chosen.CHECK: {"symbol": "diamond", "size": 13},
+    verdicts.CHECK: {"symbol": "diamond", "size": 13},
 }
 
 
@@ -60,7 +61,7 @@ def scatter(opened: Opened, rows: list[int], index: Floats) -> list[int]:
                     name=f"{status} ({len(members):,})",
                     hovertext=[charts.plain(cohort.names[row]) for row in members],
                     text=[charts.plain(cohort.names[row]) if row in named else "" for row in members],
-                    mode="markers+text" if status == chosen.CHECK else "markers",
+                    mode="markers+text" if status == verdicts.CHECK else "markers",
                     textposition="top center",
                     textfont={"color": charts.BLUE, "weight": "bold"},
                     unselected={"marker": {"opacity": 0.4}, "textfont": {"color": charts.BLUE}},

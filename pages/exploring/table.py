@@ -11,8 +11,9 @@ from streamlit import column_config as columns
 from pages.parts import text
 from pages.parts.selection_bar import Opened
 from recommender.arrays import Floats
-from workflows.selecting import exploring, limits, scales
-from workflows.selecting.settings import Scale
+from workflows.selections import limits, scales
+from workflows.selections.settings import Scale
+from workflows.shortlist import exploring
 
 _COLOURS = {"accept": "green", "hold": "yellow", "reject": "orange", "check": "blue"}
 _FORMATS = {Scale.VALUE: "%.{}f", Scale.PERCENT: "%.{}f%%", Scale.DIFFERENCE: "%+.{}f"}

@@ -8,11 +8,11 @@ from pages.parts import text
 from pages.parts.selection_bar import Opened
 from recommender.arrays import Floats
 from recommender.errors import UserError
-from storage.selections import Mark, Verdict
-from workflows.selecting import chosen, log
-from workflows.selecting.exploring import marks_for_many
-from workflows.selecting.state import MERIT_REASONS, OTHER_REASONS, USUAL_TAGS, State
-from workflows.wording import counted
+from storage.queries.selections import Mark, Verdict
+from workflows.core.wording import counted
+from workflows.selections import log, verdicts
+from workflows.selections.state import MERIT_REASONS, OTHER_REASONS, USUAL_TAGS, State
+from workflows.shortlist.exploring import marks_for_many
 
 _ACTIONS: dict[str, Verdict | None] = {
     "Accept": Verdict.ACCEPT,
@@ -93,7 +93,7 @@ def _described(marks: Sequence[Mark]) -> str:
 
 
 def _lines(opened: Opened, state: State, rows: Sequence[int], left_out: int) -> None:
-    cohort, decided = opened.cohort, chosen.decisions(opened.cohort, state)
+    cohort, decided = opened.cohort, verdicts.decisions(opened.cohort, state)
     others = f" The other {left_out:,} stay as they are." if left_out else ""
     text.paragraph(f"This changes exactly these lines.{others}")
     lines = {

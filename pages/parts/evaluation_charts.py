@@ -14,7 +14,7 @@ from recommender.evaluation.cases import GROUP
 from recommender.evaluation.metrics import RECALL
 from recommender.evaluation.plans import Plan
 from recommender.models.registry import MODELS
-from workflows.evaluation_results import CHANCE
+from workflows.evaluation.results import CHANCE
 
 _SCHEMES = {"A": "Earlier cohorts only (A)", "B": "With part of the cohort itself (B)"}
 

@@ -5,8 +5,8 @@ from typing import Any
 import streamlit as st
 
 from pages.parts import text
-from workflows.jobs import Job, Work
-from workflows.workspace import Workspace
+from workflows.core.jobs import Job, Work
+from workflows.core.workspace import Workspace
 
 
 @st.cache_resource(show_spinner=False)

@@ -9,7 +9,7 @@ from plotly.subplots import make_subplots
 
 from pages.parts.charts import GREEN, GREY, ORANGE, SERIES, plain
 from recommender.arrays import Floats
-from workflows.learnt import Learnt
+from workflows.evaluation.learnt import Learnt
 
 CURVES_ACROSS = 3
 _BAND = "rgba(47, 148, 99, 0.18)"

@@ -7,12 +7,12 @@ import streamlit as st
 
 from pages.parts import session, text
 from pages.parts.desk import courier
-from storage.cohorts import CohortData
-from storage.selections import Selection
-from workflows.cohorts import load_cohort
-from workflows.selecting import log
-from workflows.selecting.state import State
-from workflows.workspace import Workspace
+from storage.queries.cohorts import CohortData
+from storage.queries.selections import Selection
+from workflows.catalogue.cohorts import load_cohort
+from workflows.core.workspace import Workspace
+from workflows.selections import log
+from workflows.selections.state import State
 
 
 @dataclass(frozen=True)

@@ -11,10 +11,17 @@ from streamlit.delta_generator import DeltaGenerator
 
 from pages.parts import text
 from pages.parts.gate.policy import database as database
-from storage.programmes import Programme
-from storage.selections import Selection
-from workflows.selecting import log
-from workflows.workspace import UNNAMED_BREEDER, User, Workspace, ensure_programme, last_used, list_programmes
+from storage.queries.programmes import Programme
+from storage.queries.selections import Selection
+from workflows.core.workspace import (
+    UNNAMED_BREEDER,
+    User,
+    Workspace,
+    ensure_programme,
+    last_used,
+    list_programmes,
+)
+from workflows.selections import log
 
 
 def user() -> User:

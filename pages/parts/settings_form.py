@@ -6,10 +6,10 @@ import streamlit as st
 
 from recommender.models.registry import MODELS
 from recommender.problem import Predictors
-from storage.cohorts import CohortInfo
-from workflows.selecting import log
-from workflows.selecting.settings import Settings
-from workflows.workspace import Workspace
+from storage.queries.cohorts import CohortInfo
+from workflows.core.workspace import Workspace
+from workflows.selections import log
+from workflows.selections.settings import Settings
 
 PREDICTORS = {
     Predictors.ALL: "Traits and markers",

@@ -9,7 +9,7 @@ from typing import Literal
 import streamlit as st
 
 from recommender.errors import UserError
-from storage.programmes import Programme
+from storage.queries.programmes import Programme
 
 Tone = Literal["info", "success", "warning", "error"]
 

@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager
 from functools import cache
 
 from pages.parts import session, text
-from workflows.safekeeping import Keeper
+from workflows.admin.backing_up import Keeper
 
 _TRIM_SECONDS = 3
 

@@ -7,8 +7,8 @@ from pages.parts import session
 from recommender.prediction.engines import ENGINES
 from recommender.prediction.field import Filters
 from storage.formats.plots.headers import short_name
+from workflows.core.workspace import Workspace
 from workflows.prediction.loading import Stock, stock
-from workflows.workspace import Workspace
 
 
 def plots_or_stop(workspace: Workspace) -> Stock:

@@ -11,8 +11,8 @@ from pages.predicting import figures
 from recommender.prediction.predicting import Prediction
 from storage.formats.out.tables import csv_bytes
 from storage.formats.plots.headers import short_name
+from workflows.core.workspace import Workspace
 from workflows.prediction.predicting import Outcome
-from workflows.workspace import Workspace
 
 _NUMBER = st.column_config.NumberColumn
 _SHARE = partial(st.column_config.ProgressColumn, min_value=0, max_value=1, format="%.2f")

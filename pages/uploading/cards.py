@@ -10,9 +10,9 @@ from pages.parts import text
 from pages.uploading import corrections, names
 from pages.uploading.files import Upload
 from recommender.errors import UserError
-from storage.cohorts import Trait
+from storage.queries.cohorts import Trait
+from workflows.core.wording import counted
 from workflows.importing.report import Report
-from workflows.wording import counted
 
 STYLE = Path(__file__).with_name("style.css")
 

@@ -9,10 +9,10 @@ import streamlit as st
 from pages.parts import text
 from pages.uploading.controls import choice, entry
 from pages.uploading.files import Upload
-from storage.cohorts import Trait
 from storage.formats.contents import Column, Genotypes, Kind, Layout, LinesTable
 from storage.formats.plots.headers import OF_LINES
 from storage.formats.roles import SHARED_ROLES
+from storage.queries.cohorts import Trait
 from workflows.importing.report import Report
 
 DIRECTIONS = {1: "Higher is better", -1: "Lower is better", 0: "No direction"}

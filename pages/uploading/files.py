@@ -13,11 +13,11 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from recommender.errors import UserError
 from storage.formats.contents import Genotypes, Layout, LayoutError
+from workflows.core.workspace import Workspace
 from workflows.importing import run
 from workflows.importing.job import Options
 from workflows.importing.report import Report
 from workflows.importing.run import Draft
-from workflows.workspace import Workspace
 
 
 @dataclass

@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping
 import streamlit as st
 
 from pages.parts import text
-from workflows.naming import suggest
-from workflows.wording import counted
+from workflows.core.wording import counted
+from workflows.importing.naming import suggest
 
 Settle = Callable[[Mapping[str, str]], None] | None
 """None for someone who may only look."""

@@ -11,7 +11,7 @@ from storage import migrations
 from storage.archive import layout
 from storage.copying import read_rows
 from storage.database import now
-from storage.programmes import Programme
+from storage.queries.programmes import Programme
 from storage.schema import metadata
 
 

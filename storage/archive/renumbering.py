@@ -7,7 +7,7 @@ from sqlalchemy import Connection, Table, select
 
 from storage.archive import layout
 from storage.copying import Row, new_ids, read_rows, write_rows
-from storage.programmes import Programme
+from storage.queries.programmes import Programme
 from storage.schema import metadata
 
 IDS_IN_DETAIL = {"next": "entries", "selections": "selections"}

@@ -18,9 +18,9 @@ from sqlalchemy.exc import IntegrityError
 from recommender.errors import UserError
 from storage import migrations
 from storage.archive import layout
+from storage.backups.restoring import scratch_database
 from storage.copying import Row, stored_tables, write_rows
 from storage.database import Database
-from storage.restoring import scratch_database
 
 MOST_BYTES = 4_000_000_000
 """Unpacked."""

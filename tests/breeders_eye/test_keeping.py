@@ -8,8 +8,8 @@ import pytest
 from storage.backups import list_backups
 from tests.needs import ROOT
 from tests.seasons import account_of
-from workflows import signing_in
-from workflows.workspace import open_programme
+from workflows.admin import signing_in
+from workflows.core.workspace import open_programme
 
 
 def test_a_backup_is_listed_and_restored(command, filled):

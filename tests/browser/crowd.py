@@ -4,12 +4,12 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 
 from pages.parts.gate.passwords import COOKIE
-from storage.people import Role
-from storage.selections import Selection
-from workflows import signing_in, team
-from workflows.cohorts import list_cohorts, load_cohort
-from workflows.selecting import log
-from workflows.selecting.settings import Settings
+from storage.queries.people import Role
+from storage.queries.selections import Selection
+from workflows.admin import signing_in, team
+from workflows.catalogue.cohorts import list_cohorts, load_cohort
+from workflows.selections import log
+from workflows.selections.settings import Settings
 
 OVERTAKEN = "A later decision was made elsewhere"
 HELD_UP = "Saving is held up"

@@ -2,11 +2,11 @@
 
 from types import SimpleNamespace
 
-from storage.people import Role
-from workflows import signing_in, team
-from workflows.cohorts import find_cohort
-from workflows.selecting import log
-from workflows.selecting.settings import Settings
+from storage.queries.people import Role
+from workflows.admin import signing_in, team
+from workflows.catalogue.cohorts import find_cohort
+from workflows.selections import log
+from workflows.selections.settings import Settings
 
 PEOPLE = {"ana": None, "ben": Role.DECIDE, "vera": Role.VIEW}
 """The first is the administrator."""

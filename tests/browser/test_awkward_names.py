@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from app import PAGES
 from storage.database import Database
-from storage.people import Role
+from storage.queries.people import Role
 from tests.awkward import ALL, CHECK, COHORTS, NAMES, accept_awkward, import_awkward, import_awkward_plots
 from tests.browser.desk import Desk
 from tests.browser.finishing import download, view
@@ -16,11 +16,11 @@ from tests.browser.navigating import at_rest, choose, visit
 from tests.browser.server import Server
 from tests.browser.team import give_password
 from tests.workbooks import mark_up
-from workflows import signing_in, team
+from workflows.admin import signing_in, team
+from workflows.core.workspace import ensure_programme
 from workflows.importing import run
-from workflows.selecting import meeting
-from workflows.selecting.settings import Limit
-from workflows.workspace import ensure_programme
+from workflows.selections.settings import Limit
+from workflows.shortlist import meeting
 
 # What a reader meets, in components and canvas tables too, and what Markdown, HTML or Plotly has spoilt.
 READ = r"""

@@ -2,7 +2,7 @@ from storage.copying import copy_all
 from tests.browser.crowd import as_made, as_stored, at_their_desks, decide_at_once, enlist
 from tests.browser.server import Server
 from tests.seasons import uncached
-from workflows.workspace import open_programme
+from workflows.core.workspace import open_programme
 
 
 def test_ten_browsers_decide_at_once_on_sqlite_and_on_postgresql(filled, new_database, browser, serve, capfd):

@@ -6,10 +6,10 @@ from playwright.sync_api import expect
 from app import PAGES
 from storage.database import Database
 from tests.browser.navigating import at_rest, visit
-from workflows.cohorts import list_cohorts
+from workflows.catalogue.cohorts import list_cohorts
+from workflows.core.workspace import ensure_programme
 from workflows.importing.run import import_files
-from workflows.selecting import log
-from workflows.workspace import ensure_programme
+from workflows.selections import log
 
 ON_A_LAPTOP = [name for menu in PAGES.values() for name in menu if name not in ("people", "account")]
 PROGRAMMES = {

@@ -8,15 +8,14 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 
-from storage import restoring
-from storage.backups import Reason
+from storage.backups import Reason, restoring
 from storage.database import Database
 from tests.browser.desk import Desk
 from tests.browser.server import Server
 from tests.programmes import fill
-from workflows.cohorts import find_cohort, load_cohort
-from workflows.selecting import log
-from workflows.workspace import ensure_programme, open_programme
+from workflows.catalogue.cohorts import find_cohort, load_cohort
+from workflows.core.workspace import ensure_programme, open_programme
+from workflows.selections import log
 
 IMPATIENT = """
 from breeders_eye import cli

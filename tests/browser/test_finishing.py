@@ -18,10 +18,11 @@ from tests.browser.server import Server
 from tests.programmes import fill
 from tests.work import Work
 from tests.workbooks import mark_up
+from workflows.core.workspace import ensure_programme
 from workflows.importing import run
-from workflows.selecting import log, meeting
-from workflows.selecting.settings import Limit
-from workflows.workspace import ensure_programme
+from workflows.selections import log
+from workflows.selections.settings import Limit
+from workflows.shortlist import meeting
 
 DESIGN = Design(sizes=(64, 64, 96), markers=150, family_size=24, first_year=2021)
 _numbers = count()

@@ -7,15 +7,15 @@ import pytest
 from playwright.sync_api import expect
 
 from storage.database import Database
-from storage.people import Role
+from storage.queries.people import Role
 from tests.browser.desk import Desk
 from tests.browser.navigating import choose, type_in, visit
 from tests.browser.server import Server
 from tests.browser.team import give_password, set_up_team
 from tests.programmes import fill
 from tests.seasons import account_of
-from workflows import team
-from workflows.workspace import ensure_programme, list_programmes, open_programme
+from workflows.admin import team
+from workflows.core.workspace import ensure_programme, list_programmes, open_programme
 
 
 @pytest.fixture(scope="module")

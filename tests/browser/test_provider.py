@@ -7,15 +7,15 @@ import pytest
 from playwright.sync_api import expect
 
 from storage.database import Database
-from storage.people import Role
+from storage.queries.people import Role
 from tests.browser.desk import Desk
 from tests.browser.identity_provider import CLIENT, DOMAIN, PASSWORD, running_provider
 from tests.browser.server import Server
 from tests.browser.team import set_up_team
 from tests.needs import require
 from tests.programmes import fill
-from workflows import team
-from workflows.workspace import ensure_programme
+from workflows.admin import team
+from workflows.core.workspace import ensure_programme
 
 SECRETS = """
 [auth]

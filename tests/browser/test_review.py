@@ -10,10 +10,11 @@ from tests.browser.desk import Desk
 from tests.browser.navigating import at_rest, choose, type_in
 from tests.browser.server import Server
 from tests.programmes import fill
-from workflows.cohorts import find_cohort, load_cohort
-from workflows.selecting import exploring, log
-from workflows.selecting.settings import Settings
-from workflows.workspace import ensure_programme
+from workflows.catalogue.cohorts import find_cohort, load_cohort
+from workflows.core.workspace import ensure_programme
+from workflows.selections import log
+from workflows.selections.settings import Settings
+from workflows.shortlist import exploring
 
 
 @pytest.fixture(scope="module")

@@ -13,11 +13,10 @@ from tests.browser.navigating import at_rest, choose, type_in, unfold
 from tests.browser.server import Server
 from tests.programmes import fill
 from tests.workflows.importing.reading import cohort, cohort_names, genotyped, history, values
-from workflows import inventory
-from workflows.importing import run
-from workflows.markers import read_filters
+from workflows.catalogue.markers import read_filters
+from workflows.core.workspace import ensure_programme
+from workflows.importing import inventory, run
 from workflows.prediction.loading import stock
-from workflows.workspace import ensure_programme
 
 
 @pytest.fixture(scope="module")

@@ -5,17 +5,19 @@ from pathlib import Path
 import pytest
 
 from recommender.errors import UserError
-from storage import backups, imports
+from storage import backups
 from storage.backups import Backup, Reason
+from storage.backups.restoring import restore
 from storage.database import Database, StorageError
-from storage.restoring import restore
-from storage.selections import Mark
+from storage.queries import imports
+from storage.queries.selections import Mark
 from tests.databases import KINDS, on_sqlite
 from tests.seasons import account_of, work_a_season
-from workflows import removal, signing_in, team
-from workflows.cohorts import find_cohort, list_cohorts, load_cohort
-from workflows.selecting import log
-from workflows.workspace import open_programme
+from workflows.admin import signing_in, team
+from workflows.catalogue.cohorts import find_cohort, list_cohorts, load_cohort
+from workflows.core.workspace import open_programme
+from workflows.importing import removal
+from workflows.selections import log
 
 
 @pytest.fixture

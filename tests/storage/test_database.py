@@ -12,15 +12,16 @@ from alembic.migration import MigrationContext
 from sqlalchemy import event, text
 
 from recommender.errors import UserError
-from storage import backups, engines, migrations, programmes
+from storage import backups, engines, migrations
 from storage.database import Database, StorageError
+from storage.queries import programmes
 from storage.schema import metadata
 from tests.databases import on_postgresql, on_sqlite
 from tests.needs import free_port
 from tests.releases import copy_migrations, release
 from tests.seasons import account_of, uncached, work_a_season
-from workflows import team
-from workflows.workspace import ensure_programme, list_programmes, open_programme
+from workflows.admin import team
+from workflows.core.workspace import ensure_programme, list_programmes, open_programme
 
 
 def add(database, name):

@@ -8,14 +8,15 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
+from storage.backups.restoring import restore
 from storage.database import Database
-from storage.restoring import restore
 from storage.schema import metadata
 from tests.storage.fixtures import PRESENT, contents, stored_versions
-from workflows import team
-from workflows.archiving import import_programme
-from workflows.selecting import log, ranking
-from workflows.workspace import open_programme
+from workflows.admin import team
+from workflows.core.workspace import open_programme
+from workflows.importing.archives import import_programme
+from workflows.ranking import ranking
+from workflows.selections import log
 
 every_version = pytest.mark.parametrize("stored", stored_versions(), ids=lambda folder: folder.name)
 

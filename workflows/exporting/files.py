@@ -3,19 +3,19 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from storage.cohorts import CohortData
 from storage.formats.marked_up import ACCEPTED, ALL_DECISIONS, LOG, SETTINGS, STAMP, Stamp
 from storage.formats.out.tables import csv_bytes
 from storage.formats.out.workbook import Worksheet, workbook_bytes
-from storage.selections import Selection
-from workflows.cohorts import load_cohort
+from storage.queries.cohorts import CohortData
+from storage.queries.selections import Selection
+from workflows.catalogue.cohorts import load_cohort
+from workflows.core.wording import file_stem
+from workflows.core.workspace import Workspace
 from workflows.exporting.report import report
 from workflows.exporting.tables import field_table, lines_table, log_table, settings_table
-from workflows.selecting import log, scales
-from workflows.selecting.chosen import accepted_rows
-from workflows.selecting.state import State
-from workflows.wording import file_stem
-from workflows.workspace import Workspace
+from workflows.selections import log, scales
+from workflows.selections.state import State
+from workflows.selections.verdicts import accepted_rows
 
 
 @dataclass(frozen=True)

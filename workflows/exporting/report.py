@@ -7,13 +7,15 @@ from typing import Any
 import numpy as np
 
 from recommender.arrays import Floats
-from storage.cohorts import CohortData
 from storage.database import now
-from storage.selections import Verdict
+from storage.queries.cohorts import CohortData
+from storage.queries.selections import Verdict
+from workflows.core.workspace import Workspace
 from workflows.exporting.tables import settings_table
-from workflows.selecting import chosen, diversity, scales
-from workflows.selecting.state import State
-from workflows.workspace import Workspace
+from workflows.ranking import diversity
+from workflows.selections import scales, verdicts
+from workflows.selections.state import State
+from workflows.shortlist import chosen
 
 PLOT = 300
 """The side of a scatter plot's frame, in SVG units."""
@@ -34,7 +36,7 @@ def report(workspace: Workspace, cohort: CohortData, state: State) -> bytes:
         cohort=cohort,
         selection=state.selection,
         made_at=now(),
-        tally=chosen.tally(cohort, state),
+        tally=verdicts.tally(cohort, state),
         gains=gains,
         with_arrow=chosen.with_arrow,
         reach=int(np.clip(np.ceil(reach), 1, 3)),
@@ -54,7 +56,7 @@ def _plots(cohort: CohortData, state: State) -> Iterator[dict[str, Any]]:
     """The trait that selection moved most, against each of those that follow it."""
     by_gain = sorted(chosen.gains(cohort, state), key=lambda gain: -abs(gain.chosen))
     columns = [cohort.traits.index(gain.trait) for gain in by_gain[: MOST_PLOTS + 1]]
-    decided, shown = np.array(chosen.decisions(cohort, state)), scales.shown(cohort)
+    decided, shown = np.array(verdicts.decisions(cohort, state)), scales.shown(cohort)
     accepted = decided == Verdict.ACCEPT
     layers = {"other": ~accepted & ~cohort.is_check, "accept": accepted, "check": cohort.is_check}
     for column in columns[1:]:

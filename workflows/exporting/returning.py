@@ -4,18 +4,18 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from recommender.errors import UserError
-from storage.cohorts import CohortData
 from storage.formats.marked_up import ACCEPTED, MarkedUp, Row
 from storage.formats.out.tables import Table
 from storage.formats.text import tidied
 from storage.formats.words import some
-from storage.selections import Kind, Mark, Selection, Verdict
-from workflows.cohorts import load_cohort
-from workflows.importing import spelling
-from workflows.selecting import chosen, log
-from workflows.selecting.state import Standing, State, fold
-from workflows.wording import counted
-from workflows.workspace import Workspace
+from storage.queries.cohorts import CohortData
+from storage.queries.selections import Kind, Mark, Selection, Verdict
+from workflows.catalogue import spelling
+from workflows.catalogue.cohorts import load_cohort
+from workflows.core.wording import counted
+from workflows.core.workspace import Workspace
+from workflows.selections import log, verdicts
+from workflows.selections.state import Standing, State, fold
 
 _PARTS = ("verdict", "reason", "note", "tags")
 
@@ -75,7 +75,7 @@ def plan(workspace: Workspace, selection: Selection, workbook: MarkedUp) -> Plan
     everywhere = set(found.values())
     deleted = [
         cohort.names[row]
-        for row in chosen.accepted_rows(cohort, exported).tolist()
+        for row in verdicts.accepted_rows(cohort, exported).tolist()
         if row not in (listed if ACCEPTED in workbook.sheets else everywhere) and row not in edits
     ]
     for names, notice in (
@@ -104,7 +104,7 @@ def changes_table(changes: list[Change]) -> Table:
         [
             [
                 each.line,
-                said(each.now) or chosen.NOT_REVIEWED,
+                said(each.now) or verdicts.NOT_REVIEWED,
                 each.now.event.made_by if each.now.event else "",
                 said(each.mark) or "text removed",
             ]

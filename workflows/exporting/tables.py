@@ -6,13 +6,13 @@ from collections import Counter
 import numpy as np
 
 from recommender.models.registry import MODELS
-from storage.cohorts import CohortData
 from storage.formats.out.tables import Table
-from storage.selections import Kind, Verdict
-from workflows.selecting import chosen, limits, scales
-from workflows.selecting.chosen import DECISIONS, accepted_rows, decisions
-from workflows.selecting.state import State
-from workflows.workspace import Workspace
+from storage.queries.cohorts import CohortData
+from storage.queries.selections import Kind, Verdict
+from workflows.core.workspace import Workspace
+from workflows.selections import limits, scales
+from workflows.selections.state import State
+from workflows.selections.verdicts import DECISIONS, accepted_rows, decisions
 
 
 def lines_table(workspace: Workspace, cohort: CohortData, state: State, *, everything: bool = False) -> Table:
@@ -21,7 +21,7 @@ def lines_table(workspace: Workspace, cohort: CohortData, state: State, *, every
     rules = limits.rules(cohort, state)
     aside = limits.set_aside(cohort, state, rules)
     texts = limits.text_columns(cohort)
-    crosses = chosen.crosses(cohort)
+    crosses = cohort.crosses
     own = scales.own_index(cohort, state.settings.weights).tolist()
     crossed, weighted = any(crosses), bool(state.settings.weights)
     first = ["line", "decision", "family", *["pedigree"] * crossed, *["own_index"] * weighted]
@@ -94,7 +94,7 @@ def field_table(workspace: Workspace, cohort: CohortData, state: State) -> Table
             plot,
             cohort.names[row],
             cohort.families[row],
-            chosen.crosses(cohort)[row],
+            cohort.crosses[row],
             int(cohort.is_check[row]),
             "; ".join(state.of(cohort.entry_ids[row]).tags),
         ]

@@ -3,16 +3,16 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from storage import cohorts, selections
-from storage.cohorts import CohortInfo
 from storage.database import Connection
-from storage.lines import Listing
-from storage.selections import Event, Kind, Mark, Selection, Verdict
+from storage.queries import cohorts, selections
+from storage.queries.cohorts import CohortInfo
+from storage.queries.lines import Listing
+from storage.queries.selections import Event, Kind, Mark, Selection, Verdict
+from workflows.core.wording import counted
+from workflows.core.workspace import Workspace
 from workflows.importing.job import Job
-from workflows.selecting.log import Writer
-from workflows.selecting.settings import Settings
-from workflows.wording import counted
-from workflows.workspace import Workspace
+from workflows.selections.log import Writer
+from workflows.selections.settings import Settings
 
 _NEARLY_ALL = 0.95
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
-from storage import entries, lines
 from storage.database import Connection
-from storage.entries import Description
-from storage.lines import Facts, Listing, Origin
+from storage.queries import cohorts, lines
+from storage.queries.cohorts import Description
+from storage.queries.lines import Facts, Listing, Origin
 
 UNDESCRIBED = Description(False, {})
 
@@ -33,12 +33,12 @@ def update_origins(
 
 def redescribe(connection: Connection, cohort_id: int, listings: Iterable[Listing]) -> set[int]:
     """Describe a cohort's entries afresh from these listings, and return their ids."""
-    before = entries.read_descriptions(connection, cohort_id)
+    before = cohorts.read_descriptions(connection, cohort_id)
     after = dict.fromkeys(before, UNDESCRIBED)
     for _, entry_id, facts in listings:
         if entry_id is not None and entry_id in after:
             after[entry_id] = described(after[entry_id], facts)
-    entries.set_descriptions(connection, {entry: new for entry, new in after.items() if new != before[entry]})
+    cohorts.set_descriptions(connection, {entry: new for entry, new in after.items() if new != before[entry]})
     return set(after)
 
 

@@ -6,15 +6,16 @@ from dataclasses import dataclass, field
 from hashlib import sha256
 
 from recommender.errors import UserError
-from storage import imports, lines, traits
 from storage.database import Connection
 from storage.formats.contents import Hints
 from storage.formats.words import some
-from storage.lines import Listing
-from workflows.importing import facts, samples, spelling
+from storage.queries import imports, lines, traits
+from storage.queries.lines import Listing
+from workflows.catalogue import spelling
+from workflows.core.wording import counted
+from workflows.core.workspace import Workspace
+from workflows.importing import facts, samples
 from workflows.importing.report import Report
-from workflows.wording import counted
-from workflows.workspace import Workspace
 
 
 @dataclass(frozen=True)

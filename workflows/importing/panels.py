@@ -6,14 +6,14 @@ from collections import defaultdict
 import numpy as np
 
 from recommender.genomics.duplicates import SAME_LINE, disagreement
-from storage import lines, markers
 from storage.formats.contents import Genotypes
 from storage.formats.words import some
+from storage.queries import lines, markers
+from workflows.catalogue.markers import screen_stored
+from workflows.core.wording import counted
 from workflows.importing import samples
 from workflows.importing.job import Job
-from workflows.markers import screen_stored
-from workflows.naming import settle_in
-from workflows.wording import counted
+from workflows.importing.naming import settle_in
 
 
 def store(job: Job, genotypes: Genotypes) -> None:

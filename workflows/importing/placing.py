@@ -1,38 +1,21 @@
 """Which cohort a file's rows belong to, and where in time a new cohort stands."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import count
 from pathlib import PurePath
 
-from storage import cohorts, entries, lines, traits
-from storage.cohorts import CohortInfo
 from storage.database import now
 from storage.formats.contents import LinesTable
+from storage.queries import cohorts, lines, traits
+from storage.queries.cohorts import CohortInfo
+from workflows.catalogue.cohorts import cohort_named, stage_named, year_in
 from workflows.importing.job import Job
-from workflows.importing.spelling import loose
 
-_YEAR = re.compile(r"(?<!\d)(19[5-9]\d|20\d\d)(?!\d)")
 _NUMBER = re.compile(r"\d+")
 _FIRST_YEAR = 1000
 """Smaller numbers are places in the import order."""
 _MOSTLY = 0.8
-
-
-def year_in(name: str) -> int | None:
-    found = _YEAR.search(name)
-    return int(found[1]) if found else None
-
-
-def cohort_named(known: Iterable[CohortInfo], name: str) -> CohortInfo | None:
-    same = [cohort for cohort in known if cohort.name.casefold() == name.strip().casefold()]
-    return next((cohort for cohort in same if cohort.name == name), same[0] if same else None)
-
-
-def stage_named(known: Iterable[CohortInfo], name: str | None) -> str | None:
-    """A stage as the programme already spells it, since history goes by stage."""
-    name = (name or "").strip()
-    return next((each.stage for each in known if loose(each.stage or "") == loose(name)), name or None)
 
 
 def group_rows(job: Job, table: LinesTable, line_ids: Sequence[int]) -> dict[str, list[int]]:
@@ -68,7 +51,7 @@ def ensure_cohort(
         year, stage = job.options.year or found.year, stage or found.stage
         changed = (year, stage) != (found.year, found.stage)
         if changed:
-            entries.change_cohort(job.connection, found.id, year=year, stage=stage)
+            cohorts.change_cohort(job.connection, found.id, year=year, stage=stage)
             job.report.changed.append(f"Cohort {found.name} is now year {year}, stage {stage or 'none'}.")
         return CohortInfo(found.id, found.name, year, stage, found.candidates), changed
     year = job.options.year or year_in(name) or _next_year(known, decided)
@@ -79,7 +62,7 @@ def ensure_cohort(
         job.report.warnings.append(
             f"{name} will learn from no earlier cohort: none is at its stage ({stage or 'none'})."
         )
-    cohort_id = entries.add_cohort(job.connection, job.programme_id, name, year, stage)
+    cohort_id = cohorts.add_cohort(job.connection, job.programme_id, name, year, stage)
     return CohortInfo(cohort_id, name, year, stage, 0), True
 
 
@@ -98,7 +81,7 @@ def _guess_name(job: Job, table: LinesTable, line_ids: set[int]) -> str:
     # A few of a cohort's lines, bare or with new values of the same traits, are more likely its next stage.
     repeated = {cohort.id for cohort in known} if table.format == "name list" else _cohorts_with_traits(job)
     for cohort in [*filter(None, [namesake]), *reversed(known)]:
-        shared = len(own & entries.entry_ids(job.connection, cohort.id).keys())
+        shared = len(own & cohorts.entry_ids(job.connection, cohort.id).keys())
         if cohort == namesake:
             updates = shared >= min(len(own), cohort.candidates) / 2
         else:

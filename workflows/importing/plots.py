@@ -4,14 +4,14 @@ import numpy as np
 import pandas as pd
 
 from recommender.errors import UserError
-from storage import plots
 from storage.formats.contents import PlotsTable
 from storage.formats.plots.headers import short_name
 from storage.formats.words import some
-from storage.lines import Listing
-from workflows.importing import spelling
+from storage.queries import plots
+from storage.queries.lines import Listing
+from workflows.catalogue import spelling
+from workflows.core.wording import counted
 from workflows.importing.job import Job, Unchanged
-from workflows.wording import counted
 
 
 def store(job: Job, table: PlotsTable) -> None:

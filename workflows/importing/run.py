@@ -1,22 +1,22 @@
 """Importing files: read them, rehearse to show what would happen, then store all or nothing."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePath
+from typing import Any
 
 from recommender.errors import UserError
-from storage import lines
 from storage.database import Connection
 from storage.formats.contents import LinesTable
 from storage.formats.marked_up import refuse_exported
 from storage.formats.plots.reader import FIELD_BOOK
 from storage.formats.registry import Contents, read_file, read_names
-from workflows.importing import trial_lists
-from workflows.importing.job import Options, importing
-from workflows.importing.kinds import STORES
+from storage.queries import lines
+from workflows.core.workspace import Workspace
+from workflows.importing import panels, plots, tables, trial_lists
+from workflows.importing.job import Job, Options, importing
 from workflows.importing.report import Report
-from workflows.workspace import Workspace
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,3 +127,11 @@ def _precedence(draft: Draft) -> tuple[int, bool]:
     # A line keeps the first spelling met, which should be the selection sheet's and not a pedigree's.
     # A Field Book export needs its layout stored first.
     return list(STORES).index(draft.kind), draft.contents.format in ("pedigree", FIELD_BOOK)
+
+
+STORES: dict[str, Callable[[Job, Any], None]] = {
+    "lines": tables.store,
+    "plots": plots.store,
+    "markers": panels.store,
+    trial_lists.KIND: trial_lists.store,
+}

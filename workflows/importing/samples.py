@@ -6,9 +6,9 @@ A sample that matches no line in any table has a line of its own.
 
 from collections.abc import Collection
 
-from storage import lines, markers
 from storage.database import Connection
-from workflows.importing import spelling
+from storage.queries import lines, markers
+from workflows.catalogue import spelling
 
 
 def owners(connection: Connection, programme_id: int, names: Collection[str]) -> dict[str, str]:

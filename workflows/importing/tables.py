@@ -7,16 +7,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from recommender.errors import UserError
-from storage import cohorts, entries, lines, markers
-from storage.cohorts import CohortData, CohortInfo
 from storage.formats.contents import LinesTable
 from storage.formats.words import some
-from storage.lines import Facts, Listing
+from storage.queries import cohorts, lines, markers
+from storage.queries.cohorts import CohortData, CohortInfo
+from storage.queries.lines import Facts, Listing
+from workflows.core.wording import counted
 from workflows.importing import decisions, placing
 from workflows.importing.facts import UNDESCRIBED, described
 from workflows.importing.job import Job, Unchanged
 from workflows.importing.values import Values, find_traits, store_values
-from workflows.wording import counted
 
 
 @dataclass(frozen=True)
@@ -48,15 +48,15 @@ def store(job: Job, table: LinesTable) -> None:
 def enter(job: Job, before: CohortData, said: Mapping[int, Facts]) -> Entered:
     """Put lines in a cohort, or bring their entries up to date. The caller records the listings."""
     cohort = before.info
-    old = entries.read_descriptions(job.connection, cohort.id)
-    entry_of = entries.entry_ids(job.connection, cohort.id)
+    old = cohorts.read_descriptions(job.connection, cohort.id)
+    entry_of = cohorts.entry_ids(job.connection, cohort.id)
     new = {line: described(UNDESCRIBED, facts) for line, facts in said.items() if line not in entry_of}
     updated = {
         entry_of[line]: described(old[entry_of[line]], said[line]) for line in said.keys() - new.keys()
     }
     updated = {entry: description for entry, description in updated.items() if description != old[entry]}
-    entries.add_entries(job.connection, cohort.id, new)
-    entries.set_descriptions(job.connection, updated)
+    cohorts.add_entries(job.connection, cohort.id, new)
+    cohorts.set_descriptions(job.connection, updated)
     if old and new:
         job.report.changed.append(f"{counted(len(new), 'line')} added to {cohort.name}.")
     if updated:
@@ -64,7 +64,7 @@ def enter(job: Job, before: CohortData, said: Mapping[int, Facts]) -> Entered:
             f"The text or check mark of {counted(len(updated), 'line')} in {cohort.name}."
         )
 
-    entry_of = entries.entry_ids(job.connection, cohort.id)
+    entry_of = cohorts.entry_ids(job.connection, cohort.id)
     checks = {line for line, description in new.items() if description.is_check}
     checks |= {
         line for line, entry in entry_of.items() if entry in old and updated.get(entry, old[entry]).is_check

@@ -3,15 +3,16 @@
 from collections.abc import Collection
 
 from recommender.errors import UserError
-from storage import cohorts, entries, lines
-from storage.cohorts import CohortData
 from storage.formats.contents import LinesTable
 from storage.formats.words import some
-from storage.lines import Facts
-from storage.selections import Verdict
-from workflows.importing import decisions, placing, tables
+from storage.queries import cohorts, lines
+from storage.queries.cohorts import CohortData
+from storage.queries.lines import Facts
+from storage.queries.selections import Verdict
+from workflows.catalogue.cohorts import cohort_named
+from workflows.core.wording import counted
+from workflows.importing import decisions, tables
 from workflows.importing.job import Job, Unchanged
-from workflows.wording import counted
 
 KIND = "trial list"
 
@@ -46,7 +47,7 @@ def store_from_cohort(job: Job, later: CohortData) -> None:
 
 def _followed(job: Job) -> CohortData:
     known = cohorts.list_cohorts(job.connection, job.programme_id)
-    cohort = placing.cohort_named(known, job.options.follows or "")
+    cohort = cohort_named(known, job.options.follows or "")
     if cohort is None:
         remedy = f"Choose one of: {some([each.name for each in known], 30)}." if known else "Import it first."
         raise UserError(f"There is no cohort named {job.options.follows}. {remedy}")
@@ -83,7 +84,7 @@ def _decide(job: Job, cohort: CohortData, reappear: Collection[int], checks: set
         line
         for each in cohorts.list_cohorts(job.connection, job.programme_id)
         if each.stage == info.stage and each.year < info.year
-        for line in entries.entry_ids(job.connection, each.id)
+        for line in cohorts.entry_ids(job.connection, each.id)
     }
     if suspects := [name_of[line] for line in accepted if line in older]:
         job.report.warnings.append(

@@ -7,11 +7,11 @@ import numpy as np
 
 from recommender.arrays import Floats
 from recommender.errors import UserError
-from storage import traits
-from storage.cohorts import CohortData, Trait
 from storage.formats.words import some
+from storage.queries import traits
+from storage.queries.cohorts import CohortData, Trait
+from workflows.core.wording import counted
 from workflows.importing.job import Job
-from workflows.wording import counted
 
 DIRECTIONS = {1: "higher", -1: "lower", 0: "neither"}
 

@@ -5,17 +5,17 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 import numpy as np
 
 from recommender.errors import UserError
-from storage import cohorts, lines
-from storage.cohorts import CohortData
-from storage.lines import Facts
-from workflows.cohorts import load_cohort
+from storage.queries import cohorts, lines
+from storage.queries.cohorts import CohortData
+from storage.queries.lines import Facts
+from workflows.catalogue.cohorts import load_cohort
+from workflows.core.wording import counted
+from workflows.core.workspace import Workspace
 from workflows.importing import placing, tables, trial_lists
 from workflows.importing.job import Job, Options, Unchanged, importing
 from workflows.importing.report import Report
 from workflows.importing.run import rehearsal
 from workflows.importing.values import Values, find_traits, store_values
-from workflows.wording import counted
-from workflows.workspace import Workspace
 
 
 def write_traits(

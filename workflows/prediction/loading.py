@@ -13,13 +13,13 @@ from recommender.errors import UserError
 from recommender.prediction.engines import find_engine
 from recommender.prediction.population import Population, make_population
 from recommender.prediction.predicting import Plots
-from storage import imports, lines, plots
 from storage.formats import words
 from storage.formats.directions import guess_direction
 from storage.formats.plots.headers import short_name
-from workflows.cohorts import list_cohorts
-from workflows.markers import genotyped_lines, load_markers
-from workflows.workspace import Workspace
+from storage.queries import imports, lines, plots
+from workflows.catalogue.cohorts import list_cohorts
+from workflows.catalogue.markers import genotyped_lines, load_markers
+from workflows.core.workspace import Workspace
 
 RAREST_ALLELE = 0.005
 """An allele that only one family carries is rare, and is just what tells its lines apart."""

@@ -11,13 +11,14 @@ import pandas as pd
 from recommender.errors import UserError
 from recommender.prediction.engines import MULTI_TRAIT, find_engine
 from recommender.prediction.predicting import Plots, Prediction, Settings, predict
+from recommender.prediction.validation import Validation, folds, score
 from storage.formats.plots.headers import short_name
 from storage.formats.registry import read_sites
 from storage.formats.words import some
-from workflows.jobs import Work
+from workflows.core.jobs import Work
+from workflows.core.wording import counted
+from workflows.core.workspace import Workspace
 from workflows.prediction.loading import Inputs, find_name, load_inputs, stock
-from workflows.wording import counted
-from workflows.workspace import Workspace
 
 Table = Literal["values", "trials", "outliers", "plots", "correlations"]
 _OF_A_PLOT = [
@@ -151,3 +152,11 @@ def _with_known_places(settings: Settings, places: list[str]) -> Settings:
         places = list(dict.fromkeys([*places, *covariates.index]))
     targets = dict.fromkeys(find_name(name, places) or name for name in settings.targets)
     return replace(settings, targets=tuple(targets), covariates=covariates)
+
+
+def validation_work(
+    workspace: Workspace, traits: Sequence[str], settings: Validation, years: Collection[int] = ()
+) -> Work[pd.DataFrame]:
+    """A task for each fold. The answer has a row for each trait, scheme and engine."""
+    inputs = load_inputs(workspace, traits, settings.engines, years)
+    return Work(list(folds(inputs.plots, inputs.population, settings)), score)

@@ -10,16 +10,15 @@ from recommender.errors import UserError
 from recommender.prediction.engines import find_engine
 from storage.formats.directions import guess_direction
 from storage.formats.plots.headers import short_name
-from workflows.cohorts import list_cohorts, load_cohort
-from workflows.importing.placing import cohort_named
+from workflows.catalogue.cohorts import cohort_named, list_cohorts, load_cohort
+from workflows.catalogue.markers import genotyped_lines
+from workflows.core.jobs import Work
+from workflows.core.wording import counted
+from workflows.core.workspace import Workspace
+from workflows.importing.inventory import list_traits
 from workflows.importing.writing import add_lines, write_traits
-from workflows.inventory import list_traits
-from workflows.jobs import Work
-from workflows.markers import genotyped_lines
 from workflows.prediction.loading import stock
 from workflows.prediction.predicting import Outcome
-from workflows.wording import counted
-from workflows.workspace import Workspace
 
 Members = Literal["latest", "untested", "all"]
 Purpose = Literal["parents", "advancement", "both"]

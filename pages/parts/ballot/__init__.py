@@ -3,11 +3,11 @@
 from collections.abc import Callable
 
 from pages.parts.desk import lasting_fragment, mount, outbox_name, receive, request_of
-from storage.selections import Selection
-from workflows.selecting import log
-from workflows.selecting.ballot import Ballot
-from workflows.selecting.state import State
-from workflows.workspace import Workspace
+from storage.queries.selections import Selection
+from workflows.core.workspace import Workspace
+from workflows.review.ballot import Ballot
+from workflows.selections import log
+from workflows.selections.state import State
 
 _FILES = (
     "dom.js",

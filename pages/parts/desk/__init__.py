@@ -8,10 +8,10 @@ from typing import Any
 import streamlit as st
 
 from recommender.errors import UserError
-from storage.selections import Selection
-from workflows.selecting.delivery import Receipt, deliver
-from workflows.selecting.screen import PAGE, View, screen
-from workflows.workspace import Workspace
+from storage.queries.selections import Selection
+from workflows.core.workspace import Workspace
+from workflows.review.delivery import Receipt, deliver
+from workflows.review.screen import PAGE, View, screen
 
 FOLDER = Path(__file__).parent
 # There is no build step: the files of a component are joined into one module, and share its scope.

@@ -5,8 +5,8 @@ import streamlit as st
 from pages.parts import text
 from pages.parts.gate import passwords, policy
 from pages.parts.gate.policy import Way
-from workflows import signing_in
-from workflows.workspace import UNNAMED_BREEDER, User, is_admin, list_programmes
+from workflows.admin import signing_in
+from workflows.core.workspace import UNNAMED_BREEDER, User, is_admin, list_programmes
 
 
 def admit() -> User | None:

@@ -17,8 +17,8 @@ from pages.parts.gate import passwords, policy, provider
 from pages.parts.gate.policy import Way
 from recommender.errors import UserError
 from storage.database import StorageError
-from storage.people import Person
-from workflows import signing_in
+from storage.queries.people import Person
+from workflows.admin import signing_in
 
 RECHECK_SECONDS = 2
 SIGN_IN_HEADER = "Breeders-Eye-Sign-In"

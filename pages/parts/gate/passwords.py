@@ -9,8 +9,8 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from pages.parts.gate.policy import are_loopback, database
-from workflows import signing_in
-from workflows.workspace import NotAllowedError
+from workflows.admin import signing_in
+from workflows.core.workspace import NotAllowedError
 
 COOKIE = "breeders_eye_sign_in"
 FOLDER = Path(__file__).parent

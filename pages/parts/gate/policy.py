@@ -11,7 +11,7 @@ import streamlit as st
 
 from recommender.errors import UserError
 from storage.database import Database
-from workflows.team import has_people
+from workflows.admin.team import has_people
 
 SHORTEST_COOKIE_SECRET = 32
 

@@ -12,7 +12,7 @@ from streamlit.web.server.server_util import get_cookie_secret
 from streamlit.web.server.starlette.starlette_app_utils import decode_signed_value
 from streamlit.web.server.starlette.starlette_server_config import USER_COOKIE_NAME
 
-from storage.people import Person
+from storage.queries.people import Person
 
 WANTED_COOKIE = "breeders_eye_wanted"
 

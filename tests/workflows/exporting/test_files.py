@@ -15,12 +15,12 @@ from storage.formats.out.workbook import Worksheet, workbook_bytes
 from tests.awkward import ALL, CHECK, NAMES, accept_awkward, import_awkward
 from tests.databases import on_sqlite
 from tests.work import Work
-from workflows.demo import simulated_drafts
+from workflows.core.workspace import ensure_programme
 from workflows.exporting.files import EXPORTS
 from workflows.importing import run
-from workflows.selecting import log
-from workflows.selecting.settings import Limit
-from workflows.workspace import ensure_programme
+from workflows.importing.demo import simulated_drafts
+from workflows.selections import log
+from workflows.selections.settings import Limit
 
 TEXTS = st.text(
     st.characters(exclude_categories=["Cs", "Cc", "Cn"]) | st.sampled_from("=+-@\t\n\"',<>&_ "), min_size=1

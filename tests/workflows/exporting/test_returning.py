@@ -10,7 +10,7 @@ from tests.workbooks import mark_up
 from workflows.exporting import returning
 from workflows.exporting.files import EXPORTS
 from workflows.importing import run
-from workflows.selecting import log
+from workflows.selections import log
 
 pytestmark = on_sqlite
 

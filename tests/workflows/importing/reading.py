@@ -1,8 +1,8 @@
 """What a programme holds, by name."""
 
-from workflows.cohorts import find_cohort, list_cohorts, load_cohort
-from workflows.markers import load_markers
-from workflows.selecting.problems import decided
+from workflows.catalogue.cohorts import find_cohort, list_cohorts, load_cohort
+from workflows.catalogue.markers import load_markers
+from workflows.selections.history import decided
 
 
 def cohort(workspace, name):

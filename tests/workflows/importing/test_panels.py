@@ -6,9 +6,9 @@ import pytest
 from tests.databases import on_sqlite
 from tests.genotype_files import plink_bed, random_panel
 from tests.workflows.importing.reading import cohort, cohort_names, genotyped, marker_file
-from workflows import inventory, naming, quality
-from workflows.importing import run
-from workflows.markers import genotyped_lines
+from workflows.catalogue import quality
+from workflows.catalogue.markers import genotyped_lines
+from workflows.importing import inventory, naming, run
 
 LINES = "line,yield\nAB-1,5\nAB-2,4\nAB-3,3\nRoyal,2\n"
 MARKERS = marker_file("ab 1", "AB-2:H7:1", "AB-3", "W-99")

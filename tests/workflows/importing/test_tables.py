@@ -2,13 +2,12 @@ import numpy as np
 import pytest
 
 from recommender.errors import UserError
-from storage.selections import Mark
+from storage.queries.selections import Mark
 from tests.workflows.importing.reading import cohort, cohort_names, history, values
-from workflows import inventory
-from workflows.cohorts import find_entry, list_cohorts
-from workflows.importing import run, writing
+from workflows.catalogue.cohorts import find_entry, list_cohorts
+from workflows.importing import inventory, run, writing
 from workflows.importing.template import template
-from workflows.selecting import log
+from workflows.selections import log
 
 TWO_YEARS = """line,cohort,family,check,selected,yield,market
 A,2020,F1,,1,5,feed

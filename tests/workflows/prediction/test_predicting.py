@@ -8,10 +8,10 @@ from recommender.simulation import Design, simulate
 from tests.databases import on_sqlite
 from tests.trials import trials
 from tests.workflows.importing.reading import cohort
-from workflows.cohorts import list_cohorts
-from workflows.demo import add_demo
+from workflows.catalogue.cohorts import list_cohorts
+from workflows.importing.demo import add_demo
+from workflows.importing.inventory import list_imports
 from workflows.importing.run import import_files
-from workflows.inventory import list_imports
 from workflows.prediction.loading import load_inputs, stock
 from workflows.prediction.predicting import prediction_work
 from workflows.prediction.writing import Destination, destinations, write_outcome

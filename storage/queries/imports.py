@@ -1,0 +1,100 @@
+"""Queries on imports: the record of each, and taking one or a cohort out again."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import Connection, delete, exists, func, select, update
+
+from storage.database import now
+from storage.queries.bulk import insert_row
+from storage.schema.germplasm import cohorts, entries, imports, trait_values, traits
+from storage.schema.names import listings
+from storage.schema.selections import events, marks, selections
+
+
+@dataclass(frozen=True)
+class Import:
+    id: int
+    kind: str
+    file_name: str
+    made_by: str
+    made_at: datetime
+    report: dict[str, Any]
+
+
+def add_import(connection: Connection, programme_id: int, kind: str, file_name: str, made_by: str) -> int:
+    return insert_row(
+        connection,
+        imports,
+        programme_id=programme_id,
+        kind=kind,
+        file_name=file_name,
+        digest="",
+        made_by=made_by,
+        made_at=now(),
+        report={},
+    )
+
+
+def change_import(connection: Connection, import_id: int, **values: Any) -> None:
+    connection.execute(update(imports).where(imports.c.id == import_id).values(**values))
+
+
+def file_with_digest(connection: Connection, programme_id: int, digest: str) -> str | None:
+    query = select(imports.c.file_name).where(
+        imports.c.programme_id == programme_id, imports.c.digest == digest
+    )
+    file_name: str | None = connection.scalar(query)
+    return file_name
+
+
+def list_imports(connection: Connection, programme_id: int) -> list[Import]:
+    """Oldest first."""
+    query = select(*imports.c["id", "kind", "file_name", "made_by", "made_at", "report"])
+    query = query.where(imports.c.programme_id == programme_id).order_by(imports.c.id)
+    return [Import(*row) for row in connection.execute(query)]
+
+
+def cohorts_listed_by(connection: Connection, import_id: int) -> set[int]:
+    query = select(entries.c.cohort_id).join_from(listings, entries).where(listings.c.import_id == import_id)
+    return set(connection.scalars(query.distinct()))
+
+
+def decision_counts(connection: Connection, programme_id: int) -> dict[int, int]:
+    """For each selection, how many lines have a decision in its log."""
+    query = select(events.c.selection_id, func.count(marks.c.entry_id.distinct())).select_from(
+        marks.join(events).join(selections).join(cohorts)
+    )
+    query = query.where(cohorts.c.programme_id == programme_id, marks.c.verdict.is_not(None))
+    return dict(connection.execute(query.group_by(events.c.selection_id)).all())
+
+
+def delete_import(connection: Connection, import_id: int) -> None:
+    """With it go its values, samples and decisions, entries that only it lists, and emptied cohorts."""
+    touched = cohorts_listed_by(connection, import_id)
+    own = select(listings.c.entry_id).where(listings.c.import_id == import_id)
+    elsewhere = exists().where(listings.c.entry_id == entries.c.id, listings.c.import_id != import_id)
+    connection.execute(delete(entries).where(entries.c.id.in_(own), ~elsewhere))
+    connection.execute(delete(imports).where(imports.c.id == import_id))
+    filled = exists().where(entries.c.cohort_id == cohorts.c.id)
+    connection.execute(delete(cohorts).where(cohorts.c.id.in_(touched), ~filled))
+
+
+def delete_cohort(connection: Connection, cohort_id: int) -> None:
+    """With it go its entries and selections, and the imports that brought nothing else."""
+    query = select(listings.c.import_id).join(entries).where(entries.c.cohort_id == cohort_id)
+    touched = list(connection.scalars(query.distinct()))
+    connection.execute(delete(cohorts).where(cohorts.c.id == cohort_id))
+    lists_more = exists().where(listings.c.import_id == imports.c.id)
+    connection.execute(delete(imports).where(imports.c.id.in_(touched), ~lists_more))
+
+
+def delete_unused_traits(connection: Connection, programme_id: int) -> None:
+    unused = traits.c.id.not_in(select(trait_values.c.trait_id).distinct())
+    connection.execute(delete(traits).where(traits.c.programme_id == programme_id, unused))
+
+
+def value_count(connection: Connection, import_id: int) -> int:
+    query = select(func.count()).where(trait_values.c.import_id == import_id)
+    return connection.execute(query).scalar_one()

@@ -1,0 +1,124 @@
+"""Storing and reading marker panels."""
+
+import zlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from sqlalchemy import Connection, bindparam, insert, select, update
+
+from recommender.arrays import Calls, Ints
+from recommender.genomics.alignment import Markers
+from recommender.genomics.filters import line_quality
+from storage.formats.contents import Genotypes
+from storage.queries.bulk import insert_columns
+from storage.schema.germplasm import entries, imports, lines
+from storage.schema.markers import call_blocks, panels, samples
+
+BLOCK_BYTES = 4_000_000
+"""Before compression: small enough to read one cohort out of a large panel, and for any driver."""
+
+
+@dataclass(frozen=True)
+class PanelInfo:
+    import_id: int
+    file_name: str
+    ploidy: int
+    marker_count: int
+
+
+class Sample(NamedTuple):
+    import_id: int
+    position: int
+    name: str
+    line_id: int
+    call_rate: float
+    heterozygosity: float | None
+    line: str
+
+
+def add_panel(connection: Connection, import_id: int, genotypes: Genotypes, line_ids: Sequence[int]) -> None:
+    count = len(genotypes.markers)
+    connection.execute(
+        insert(panels).values(
+            import_id=import_id,
+            ploidy=genotypes.ploidy,
+            marker_count=count,
+            markers=genotypes.markers,
+            counted=genotypes.counted or [""] * count,
+            other=genotypes.other or [""] * count,
+        )
+    )
+    call_rates, heterozygosities = line_quality(genotypes.calls)
+    insert_columns(
+        connection,
+        samples,
+        import_id=import_id,
+        position=list(range(len(line_ids))),
+        name=genotypes.lines,
+        line_id=list(line_ids),
+        call_rate=call_rates.tolist(),
+        heterozygosity=[None] * len(line_ids) if genotypes.het_share is None else heterozygosities.tolist(),
+    )
+    step = max(BLOCK_BYTES // count, 1)
+    for start in range(0, len(line_ids), step):
+        block = genotypes.calls[start : start + step]
+        packed = zlib.compress(block.tobytes(), level=1)
+        connection.execute(
+            insert(call_blocks).values(
+                import_id=import_id, start=start, stop=start + len(block), calls=packed
+            )
+        )
+
+
+def list_panels(connection: Connection, programme_id: int) -> list[PanelInfo]:
+    """Oldest first."""
+    query = select(imports.c.id, imports.c.file_name, panels.c.ploidy, panels.c.marker_count)
+    query = query.join_from(panels, imports).where(imports.c.programme_id == programme_id)
+    return [PanelInfo(*row) for row in connection.execute(query.order_by(imports.c.id))]
+
+
+def read_samples(connection: Connection, import_id: int) -> list[Sample]:
+    """In the file's order."""
+    query = select(samples, lines.c.name).join_from(samples, lines).where(samples.c.import_id == import_id)
+    return [Sample(*row) for row in connection.execute(query.order_by(samples.c.position))]
+
+
+def read_markers(connection: Connection, import_id: int) -> Markers:
+    query = select(*panels.c["markers", "counted", "other"]).where(panels.c.import_id == import_id)
+    return Markers(*connection.execute(query).one())
+
+
+def read_calls(connection: Connection, panel: PanelInfo, positions: Ints) -> Calls:
+    """The calls of the samples at these positions. Only the blocks that hold them are fetched."""
+    calls = np.empty((len(positions), panel.marker_count), dtype=np.uint8)
+    of_panel = call_blocks.c.import_id == panel.import_id
+    for start, stop in connection.execute(select(*call_blocks.c["start", "stop"]).where(of_panel)).all():
+        inside = (positions >= start) & (positions < stop)
+        if inside.any():
+            query = select(call_blocks.c.calls).where(of_panel, call_blocks.c.start == start)
+            block = np.frombuffer(zlib.decompress(connection.execute(query).scalar_one()), dtype=np.uint8)
+            calls[inside] = block.reshape(stop - start, -1)[positions[inside] - start]
+    return calls
+
+
+def genotyped_lines(connection: Connection, programme_id: int) -> dict[int, str]:
+    """The id and name of every line with a sample, whether or not it is in a cohort."""
+    query = select(*lines.c["id", "name"]).where(lines.c.programme_id == programme_id)
+    query = query.where(lines.c.id.in_(select(samples.c.line_id)))
+    return dict(connection.execute(query).all())
+
+
+def candidate_lines(connection: Connection, programme_id: int) -> set[int]:
+    """The lines that compete in any cohort."""
+    query = select(lines.c.id).join_from(entries, lines).where(lines.c.programme_id == programme_id)
+    return set(connection.scalars(query.where(~entries.c.is_check)))
+
+
+def move_samples(connection: Connection, import_id: int, line_at: Mapping[int, int]) -> None:
+    """Give the samples at these positions to other lines."""
+    if line_at:
+        same = (samples.c.import_id == import_id, samples.c.position == bindparam("at"))
+        rows = [{"at": position, "line_id": line_id} for position, line_id in line_at.items()]
+        connection.execute(update(samples).where(*same), rows)

@@ -1,0 +1,186 @@
+"""Queries on selections and their logs."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field
+from datetime import datetime
+from enum import StrEnum
+from typing import Any, NamedTuple
+from uuid import uuid4
+
+import numpy as np
+from sqlalchemy import Connection, delete, func, insert, select, update
+
+from recommender.arrays import Floats
+from storage.database import now
+from storage.queries.bulk import insert_row
+from storage.schema.germplasm import cohorts
+from storage.schema.selections import events, marks, rankings, selections
+
+
+class Verdict(StrEnum):
+    ACCEPT = "accept"
+    REJECT = "reject"
+    HOLD = "hold"
+
+
+class Kind(StrEnum):
+    MARK = "mark"
+    """Decisions, reasons, notes or tags for one line or many: one step to undo."""
+    UNDO = "undo"
+    REFIT = "refit"
+    SETTINGS = "settings"
+    FINISH = "finish"
+    REOPEN = "reopen"
+    MEETING = "meeting"
+    """Names the selections that a meeting joins."""
+
+
+class Mark(NamedTuple):
+    """What an event says of one line. None leaves that part as it was."""
+
+    entry_id: int
+    verdict: str | None = None
+    reason: str | None = None
+    note: str | None = None
+    tags: list[str] | None = None
+    shown_index: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    kind: str
+    made_by: str
+    data_version: int
+    round: int = 0
+    detail: dict[str, Any] = field(default_factory=dict)
+    marks: tuple[Mark, ...] = ()
+    uid: str = field(default_factory=lambda: uuid4().hex)
+    made_at: datetime = field(default_factory=now)
+    id: int = 0
+    """Its place in the log, once stored."""
+
+
+@dataclass(frozen=True)
+class Selection:
+    id: int
+    uid: str
+    cohort_id: int
+    name: str
+    breeder: str | None
+    """None where the selection is the programme's: imported, or settled in a meeting."""
+    import_id: int | None
+    started_at: datetime
+    finished_at: datetime | None
+
+
+_EVENT_COLUMNS = ("kind", "made_by", "data_version", "round", "detail", "uid", "made_at")
+
+
+def list_selections(connection: Connection, programme_id: int) -> list[Selection]:
+    """The programme's selections, oldest first."""
+    query = select(selections).join(cohorts).where(cohorts.c.programme_id == programme_id)
+    return [Selection(*row) for row in connection.execute(query.order_by(selections.c.id))]
+
+
+def last_worked_on(connection: Connection, programme_id: int) -> Selection | None:
+    """The selection with the latest event, imported ones aside."""
+    latest = select(func.max(events.c.id)).where(events.c.selection_id == selections.c.id).scalar_subquery()
+    query = select(selections).join(cohorts).where(cohorts.c.programme_id == programme_id)
+    row = connection.execute(query.where(selections.c.import_id.is_(None)).order_by(latest.desc())).first()
+    return Selection(*row) if row else None
+
+
+def find_selection(
+    connection: Connection, programme_id: int, selection_id: int, *, lock: bool = False
+) -> Selection | None:
+    """With `lock`, other writers to this selection wait until the transaction ends."""
+    query = select(selections).join(cohorts)
+    query = query.where(cohorts.c.programme_id == programme_id, selections.c.id == selection_id)
+    row = connection.execute(query.with_for_update(of=selections) if lock else query).one_or_none()
+    return Selection(*row) if row else None
+
+
+def imported_selection(connection: Connection, cohort_id: int) -> Selection | None:
+    query = select(selections).where(selections.c.cohort_id == cohort_id, selections.c.import_id.is_not(None))
+    row = connection.execute(query).first()
+    return Selection(*row) if row else None
+
+
+def add_selection(
+    connection: Connection, cohort_id: int, name: str, breeder: str | None, import_id: int | None = None
+) -> Selection:
+    selection_id = insert_row(
+        connection,
+        selections,
+        uid=uuid4().hex,
+        cohort_id=cohort_id,
+        name=name,
+        breeder=breeder,
+        import_id=import_id,
+        started_at=now(),
+    )
+    return Selection(*connection.execute(select(selections).where(selections.c.id == selection_id)).one())
+
+
+def delete_selection(connection: Connection, selection_id: int) -> None:
+    """With its log."""
+    connection.execute(delete(selections).where(selections.c.id == selection_id))
+
+
+def put_back(connection: Connection, selection: Selection) -> None:
+    """A deleted selection under its old id, with an empty log."""
+    connection.execute(insert(selections).values(asdict(selection)))
+
+
+def set_finished(connection: Connection, selection_id: int, at: datetime | None) -> None:
+    connection.execute(update(selections).where(selections.c.id == selection_id).values(finished_at=at))
+
+
+def add_imported_selection(
+    connection: Connection, cohort_id: int, import_id: int, made_by: str, decisions: Iterable[Mark]
+) -> Selection:
+    """Store a file's decisions as a finished selection that belongs to the programme."""
+    selection = add_selection(connection, cohort_id, "Imported decisions", None, import_id)
+    append(connection, selection.id, Event(Kind.MARK, made_by, import_id, marks=tuple(decisions)))
+    set_finished(connection, selection.id, selection.started_at)
+    return selection
+
+
+def append(connection: Connection, selection_id: int, event: Event) -> int:
+    """Add an event to the log and return its id."""
+    values = {name: getattr(event, name) for name in _EVENT_COLUMNS}
+    event_id = insert_row(connection, events, selection_id=selection_id, **values)
+    if event.marks:
+        connection.execute(insert(marks), [mark._asdict() | {"event_id": event_id} for mark in event.marks])
+    return event_id
+
+
+def read_events(connection: Connection, selection_id: int, after: int = 0) -> list[Event]:
+    """The log in order, from just after the event with id `after`."""
+    wanted = (events.c.selection_id == selection_id, events.c.id > after)
+    rows = connection.execute(
+        select(*events.c[*_EVENT_COLUMNS, "id"]).where(*wanted).order_by(events.c.id)
+    ).all()
+    if not rows:
+        return []
+    said = select(*marks.c["event_id", *Mark._fields]).join(events).where(*wanted, events.c.id <= rows[-1].id)
+    by_event = defaultdict(list)
+    for event_id, *mark in connection.execute(said.order_by(marks.c.event_id, marks.c.entry_id)):
+        by_event[event_id].append(Mark(*mark))
+    return [Event(**row._mapping, marks=tuple(by_event[row.id])) for row in rows]
+
+
+def read_ranking(connection: Connection, selection_id: int, fingerprint: str) -> Floats | None:
+    """The cached breeder index, if it was made from the state that `fingerprint` names."""
+    wanted = (rankings.c.selection_id == selection_id, rankings.c.fingerprint == fingerprint)
+    stored = connection.scalar(select(rankings.c.breeder_index).where(*wanted))
+    return None if stored is None else np.frombuffer(stored, dtype="<f8")
+
+
+def write_ranking(connection: Connection, selection_id: int, fingerprint: str, index: Floats) -> None:
+    connection.execute(delete(rankings).where(rankings.c.selection_id == selection_id))
+    stored = index.astype("<f8").tobytes()
+    connection.execute(
+        insert(rankings).values(selection_id=selection_id, fingerprint=fingerprint, breeder_index=stored)
+    )

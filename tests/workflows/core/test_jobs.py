@@ -1,0 +1,47 @@
+import os
+import sys
+import time
+from concurrent.futures import CancelledError
+from functools import partial
+
+import pytest
+
+from recommender.errors import UserError
+from recommender.models.registry import check_model
+from workflows.core.jobs import Job, Work
+
+
+def test_results_come_in_the_order_of_the_tasks():
+    job = Job(Work([partial(time.sleep, 0.2), *(partial(pow, 2, power) for power in range(5))], tuple))
+    assert job.result() == (None, 1, 2, 4, 8, 16)
+    assert job.done == job.total == 6
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no nice value")
+def test_tasks_run_in_another_process_at_low_priority():
+    process, niceness = Job(Work([os.getpid, partial(os.nice, 0)], list)).result()
+    assert process != os.getpid()
+    assert niceness == min(os.nice(0) + 10, 19 if sys.platform == "linux" else 20)
+
+
+def test_cancelling_does_not_wait_for_the_task():
+    job = Job(Work([int, *[partial(time.sleep, 3600)] * 50], list))
+    while not job.done:
+        job.wait(0.05)
+    job.cancel()
+    with pytest.raises(CancelledError):
+        job.result()
+
+
+def test_a_task_s_error_reaches_the_caller():
+    with pytest.raises(UserError, match="no model named oracle"):
+        Job(Work([partial(check_model, "oracle")], list)).result()
+
+
+def test_a_worker_that_dies_is_explained():
+    with pytest.raises(UserError, match="memory"):
+        Job(Work([partial(os._exit, 1)], list)).result()
+
+
+def test_no_tasks():
+    assert Job(Work([], len)).result() == 0

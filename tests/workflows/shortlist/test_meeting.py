@@ -1,0 +1,79 @@
+import pytest
+
+from recommender.errors import UserError
+from storage.queries.selections import Mark
+from tests.databases import on_sqlite
+from workflows.review.ballot import PAGE, Ballot, Group
+from workflows.selections import history, log
+from workflows.shortlist import meeting
+
+
+@pytest.fixture
+def sides(sheet, work):
+    ana, ben = work(sheet.acting_as("Ana"), "2024", target=2), work(sheet.acting_as("Ben"), "2024", target=3)
+    ana.decide("accept", "A", "B", "C", "D")
+    ana.mark("F", "reject", reason="No seed")
+    ben.mark("A", "accept", note="stiff straw", tags=["reserve"])
+    ben.mark("B", "hold")
+    ben.mark("C", "reject")
+    ben.mark("F", "reject", reason="Yield")
+    return ana, ben
+
+
+def compared(sheet, sides):
+    return meeting.compare(sheet, [each.selection for each in sides])
+
+
+def named(cohort, rows_by_title):
+    return ["".join(cohort.names[row] for row in rows) for rows in rows_by_title.values()]
+
+
+def test_disagreements_come_first_and_agreements_start_the_programmes_list(sheet, sides):
+    found = compared(sheet, sides)
+    assert named(found.cohort, {title: group.rows for title, group in found.groups.items()}) == [
+        "CB",
+        "D",
+        "A",
+        "F",
+    ]
+    ours = meeting.begin(sheet, found)
+    state = log.load(sheet, ours.id)
+    first, last = (state.of(sides[0].entry(name)) for name in "AF")
+    assert (first.verdict, first.note, first.tags) == ("accept", "Ben: stiff straw", ("reserve",))
+    assert (last.reason, last.answer) == ("Yield", False)
+    assert named(found.cohort, found.unsettled(state)) == ["CB", "D", "", ""]
+    assert (ours.breeder, state.settings.target, meeting.meetings(sheet, ours.cohort_id)) == (None, 3, [ours])
+
+    log.mark(sheet, ours, [Mark(sides[0].entry("C"), "accept")])
+    log.finish(sheet, ours)
+    assert sorted(history.decided(sheet.acting_as("Newcomer"), sides[0].info).answers) == [
+        (0, True),
+        (2, True),
+        (5, False),
+    ]
+    assert sides[1].of("C").verdict == "reject", "a meeting leaves each side as it was"
+
+
+@on_sqlite
+def test_a_change_of_mind_reopens_what_was_taken_over_as_agreed(sheet, sides):
+    ours = meeting.begin(sheet, compared(sheet, sides))
+    sides[1].mark("A", "reject")
+    assert 0 in compared(sheet, sides).unsettled(log.load(sheet, ours.id))[meeting.DISAGREE]
+
+
+@on_sqlite
+def test_the_targets_of_one_breeders_segments_add_up(sheet, work):
+    segments = [work(sheet, "2024", name, target=2) for name in ("Red", "White")]
+    assert meeting.usual_target(compared(sheet, segments)) == 4
+    with pytest.raises(UserError, match="two or more selections"):
+        compared(sheet, segments[:1] * 2)
+
+
+@on_sqlite
+def test_a_long_group_is_sent_a_page_at_a_time(filled, work):
+    mine = work(filled, "2023")
+    ballot = Ballot(mine.cohort, [Group("Empty", "", []), Group("All", "", list(range(3, 123)))])
+    pages = [ballot.page(mine.state, "All", number)["lines"] for number in (0, 1, 99)]
+    assert len(pages[0]) == PAGE
+    assert [line["name"] for page in pages for line in page] == mine.cohort.names[3:]
+    assert ballot.page(mine.state, "Gone", 1)["tab"] == "Empty"

@@ -1,0 +1,1 @@
+"""People, sign-in, backups and archives."""

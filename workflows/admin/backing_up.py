@@ -1,0 +1,84 @@
+"""Backups as users meet them: made when due or on request, and restored."""
+
+import logging
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from threading import Event, Thread
+
+from recommender.errors import UserError
+from storage import backups
+from storage.backups import Backup, Reason, restoring
+from storage.database import Database
+from workflows.core.workspace import User, list_programmes, require_admin
+
+WHILE_WORKING = timedelta(minutes=15)
+AT_LEAST = timedelta(days=1)
+"""Another process may have written, which this one cannot tell cheaply."""
+
+logger = logging.getLogger(__name__)
+
+
+def list_backups(database: Database, by: User) -> list[Backup]:
+    """Newest first."""
+    _require(database, by)
+    return backups.list_backups(database.url)
+
+
+def back_up(database: Database, by: User) -> Backup:
+    _require(database, by)
+    return database.back_up(Reason.REQUEST)
+
+
+def restore(database: Database, by: User, backup: Path) -> Path:
+    """Returns where what was replaced has been kept."""
+    _require(database, by)
+    return restoring.restore(database.url, backup)
+
+
+def back_up_if_due(database: Database, patience: timedelta = WHILE_WORKING) -> Backup | None:
+    """After `patience` if this process has written since the last backup, and else daily."""
+    now = datetime.now(UTC)
+    made = (each.made_at for each in backups.list_backups(database.url) if each.reason == Reason.AUTOMATIC)
+    if last := next((at for at in made if at <= now), None):
+        written = database.written_at and database.written_at > last
+        if now - last < (patience if written else AT_LEAST):
+            return None
+    return database.back_up(Reason.AUTOMATIC) if list_programmes(database) else None
+
+
+class Keeper(Thread):
+    """Backs a database up whenever that is due, for as long as the app runs."""
+
+    def __init__(self, database: Database) -> None:
+        super().__init__(daemon=True)
+        self._database = database
+        self._stopping = Event()
+        self.trouble = ""
+        """Why the last try failed, if it did."""
+
+    def run(self) -> None:
+        # A failure is tried again only now and then: it may be a long copy that fills the disk.
+        while not self._stopping.wait(WHILE_WORKING.seconds if self.trouble else 20):
+            self._try(WHILE_WORKING)
+        self._try(timedelta())
+
+    def stop(self) -> None:
+        """Returns once the latest work is backed up too."""
+        self._stopping.set()
+        self.join()
+
+    def _try(self, patience: timedelta) -> None:
+        try:
+            back_up_if_due(self._database, patience)
+            self._database.consolidate()
+            self.trouble = ""
+        except Exception as error:
+            self.trouble = str(error) if isinstance(error, UserError) else "The app's log says why."
+            logger.error("The automatic backup failed. %s", error, exc_info=not isinstance(error, UserError))
+
+
+def _require(database: Database, by: User) -> None:
+    # Without sign-in nothing is read, so that a damaged database can still be replaced.
+    if not isinstance(by, str):
+        with database.read() as connection:
+            require_admin(connection, by, "make and restore backups")

@@ -1,0 +1,1 @@
+"""What a programme holds: cohorts, lines, traits and markers."""

@@ -1,0 +1,172 @@
+"""The markers of the lines in play: merged, filtered and imputed on those lines alone."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, replace
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from recommender.arrays import Calls, Ints
+from recommender.genomics.alignment import Alignment, Panel, merge
+from recommender.genomics.doses import MISSING
+from recommender.genomics.filters import ENOUGH_MARKERS, Filters, slabs
+from recommender.genomics.preparation import Screening, complete, screen
+from storage.database import Connection
+from storage.queries import markers, programmes
+from storage.queries.markers import PanelInfo, Sample
+from workflows.core.workspace import Workspace
+
+
+@dataclass(frozen=True, eq=False)
+class LineMarkers:
+    """Shared between callers: do not change the arrays."""
+
+    calls: Calls
+    """(genotyped lines, markers) without gaps, lines in the order of their names. Either size may be 0."""
+    rows: Ints
+    """For each line asked for, its row in `calls`, or -1."""
+    markers: list[str]
+    warning: str | None
+    """A sentence for the breeder, where few markers are left or panels hardly overlap."""
+
+
+@dataclass(frozen=True, eq=False)
+class Screened:
+    """The calls before imputation, with what the filters made of them."""
+
+    line_ids: Ints
+    markers: list[str]
+    calls: Calls
+    panels: list[PanelInfo]
+    panel_lines: list[Ints]
+    alignments: list[Alignment]
+    filters: Filters
+    screening: Screening
+
+    @property
+    def verdicts(self) -> NDArray[np.str_]:
+        """Each marker's fate."""
+        counts, filters = self.screening.tally, self.filters
+        fates = {
+            "kept": self.screening.kept,
+            f"over {filters.max_missing * 100:g}% missing": counts.gappy(filters),
+            "the same in every line": ~counts.varies,
+        }
+        rare = f"minor allele under {filters.min_allele_frequency * 100:g}%"
+        return np.select(list(fates.values()), list(fates), rare)
+
+    @property
+    def warning(self) -> str | None:
+        kept, total = int(self.screening.kept.sum()), len(self.markers)
+        if kept < min(ENOUGH_MARKERS, total / 2):
+            gappy = int((self.screening.tally.gappy(self.filters) & ~self.screening.kept).sum())
+            return (
+                f"Only {kept:,} of {total:,} markers pass the filters: {gappy:,} have over "
+                f"{self.filters.max_missing:.0%} missing calls and {total - kept - gappy:,} hardly vary. "
+                "Markers will say little until the filters are loosened on the Data page."
+            )
+        files = [p.file_name for p, own in zip(self.panels, self.screening.rescued, strict=True) if own.any()]
+        if files:
+            return (
+                f"The marker files share only {self.screening.common.sum():,} usable markers, so those of "
+                f"{', '.join(files)} were kept too, and estimated for the other lines. "
+                "Less carries over between lines on different panels."
+            )
+        return None
+
+
+def load_markers(workspace: Workspace, line_ids: Iterable[int], rarest: float = 1) -> LineMarkers:
+    """Give every line in play at once, repeats allowed: a cohort and its history, never later cohorts.
+
+    Alleles as rare as `rarest` are kept even where the programme's filter is stricter.
+    """
+    wanted = [int(line_id) for line_id in line_ids]
+    calls, row_of, names, warning = _complete(workspace, workspace.revision(), frozenset(wanted), rarest)
+    return LineMarkers(calls, np.array([row_of.get(line, -1) for line in wanted], dtype=int), names, warning)
+
+
+def screen_markers(workspace: Workspace, line_ids: Iterable[int], rarest: float = 1) -> Screened:
+    with workspace.read() as connection:
+        return screen_stored(
+            connection, workspace.programme.id, {int(line_id) for line_id in line_ids}, rarest
+        )
+
+
+def screen_stored(connection: Connection, programme_id: int, wanted: set[int], rarest: float = 1) -> Screened:
+    filters = _filters(connection, programme_id)
+    filters = replace(filters, min_allele_frequency=min(filters.min_allele_frequency, rarest))
+    usable: dict[PanelInfo, list[Sample]] = {}
+    for panel in markers.list_panels(connection, programme_id):
+        samples = markers.read_samples(connection, panel.import_id)
+        samples = [sample for sample in samples if not filters.fails(sample.call_rate)]
+        if any(sample.line_id in wanted for sample in samples):
+            usable[panel] = samples
+    names = {sample.line_id: sample.line for samples in usable.values() for sample in samples}
+    in_play = sorted(names.keys() & wanted, key=names.__getitem__)
+    bridges = sorted(_bridges(connection, programme_id, usable) - wanted, key=names.__getitem__)
+    row_of = {line_id: row for row, line_id in enumerate(in_play + bridges)}
+
+    panels = []
+    for panel, samples in usable.items():
+        positions, rows = np.array(
+            [(s.position, row_of[s.line_id]) for s in samples if s.line_id in row_of]
+        ).T
+        calls = markers.read_calls(connection, panel, positions)
+        panels.append(Panel(markers.read_markers(connection, panel.import_id), calls, rows))
+    merged = merge(panels, len(row_of))
+    calls = merged.calls[: len(in_play)]
+    panel_lines = [np.unique(panel.rows[panel.rows < len(in_play)]) for panel in panels]
+    return Screened(
+        line_ids=np.array(in_play, dtype=int),
+        markers=merged.markers,
+        calls=calls,
+        panels=list(usable),
+        panel_lines=panel_lines,
+        alignments=merged.alignments,
+        filters=filters,
+        screening=screen(calls, panel_lines, filters),
+    )
+
+
+def genotyped_lines(workspace: Workspace) -> dict[int, str]:
+    """The id and name of every line with a sample, whether or not it is in a cohort."""
+    with workspace.read() as connection:
+        return markers.genotyped_lines(connection, workspace.programme.id)
+
+
+def read_filters(workspace: Workspace) -> Filters:
+    with workspace.read() as connection:
+        return _filters(connection, workspace.programme.id)
+
+
+def set_filters(workspace: Workspace, filters: Filters) -> None:
+    with workspace.change_data() as connection:
+        programmes.change_settings(connection, workspace.programme.id, marker_filters=asdict(filters))
+
+
+def _filters(connection: Connection, programme_id: int) -> Filters:
+    return Filters(**programmes.read_settings(connection, programme_id).get("marker_filters", {}))
+
+
+def _bridges(connection: Connection, programme_id: int, panels: dict[PanelInfo, list[Sample]]) -> set[int]:
+    """Checks and parents on several panels. They compete nowhere, and show which allele each file counts."""
+    counts = Counter(line for samples in panels.values() for line in {sample.line_id for sample in samples})
+    repeated = {line for line, count in counts.items() if count > 1}
+    return repeated and repeated - markers.candidate_lines(connection, programme_id)
+
+
+@lru_cache(maxsize=2)
+def _complete(
+    workspace: Workspace, revision: str, wanted: frozenset[int], rarest: float
+) -> tuple[Calls, dict[int, int], list[str], str | None]:
+    screened = screen_markers(workspace, wanted, rarest)
+    calls, names = complete(screened.calls, screened.markers, screened.panel_lines, screened.screening)
+    # A line without one call among the kept markers would pass for a perfectly average one.
+    called = np.zeros(len(calls), dtype=bool)
+    kept = screened.screening.kept
+    for rows in slabs(screened.calls):
+        called[rows] = ((screened.calls[rows] != MISSING) & kept).any(axis=1)
+    row_of = {line_id: row for row, line_id in enumerate(screened.line_ids[called].tolist())}
+    return calls if called.all() else calls[called], row_of, names, screened.warning

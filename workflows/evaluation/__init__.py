@@ -1,0 +1,1 @@
+"""How well the models do on the programme's own decisions, and what they have learnt."""

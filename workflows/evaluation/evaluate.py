@@ -1,0 +1,123 @@
+"""How well the models would have done on the programme's own decided cohorts."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import pandas as pd
+
+from recommender.errors import UserError
+from recommender.evaluation.cases import GROUP, Case, count_groups
+from recommender.evaluation.plans import Plan, Score, Study
+from recommender.evaluation.studies import FEWEST_GROUPS, PAST_COHORTS, Sample
+from recommender.models.features import available
+from recommender.problem import Predictors
+from storage.queries.cohorts import CohortInfo
+from workflows.catalogue.cohorts import list_cohorts
+from workflows.core.jobs import Work
+from workflows.core.workspace import Workspace
+from workflows.evaluation.results import CHANCE, Evaluation, assemble
+from workflows.ranking.training import pose_decided
+from workflows.selections.history import decided, history
+from workflows.selections.settings import Settings
+
+QUICK_COHORTS = 4
+_CHANCE_REPEATS = 20
+"""At least this many random orders a cohort, so that the baseline of a quick run is not itself luck."""
+
+
+def testable_cohorts(workspace: Workspace) -> list[CohortInfo]:
+    """The decided cohorts with two earlier ones to learn from, as in the paper; failing that, with fewer."""
+    earlier = {
+        cohort: min(len(history(workspace, cohort, Settings(target=1))), PAST_COHORTS)
+        for cohort in list_cohorts(workspace)
+        if (truth := decided(workspace, cohort)) and len({answer.accepted for answer in truth.answers}) == 2
+    }
+    most = max(earlier.values(), default=0)
+    return [cohort for cohort, count in earlier.items() if count == most]
+
+
+def evaluate(workspace: Workspace, plan: Plan, cohorts: Sequence[CohortInfo] = ()) -> Work[Evaluation]:
+    """Each cohort is posed as it stood then, so neither models nor marker filters see a later one."""
+    cohorts = cohorts or testable_cohorts(workspace)[0 if plan.full else -QUICK_COHORTS :]
+    if not cohorts:
+        raise UserError(
+            "There is no cohort with both accepted and rejected lines to test on. "
+            "Import past decisions or finish a selection first."
+        )
+    needed = Predictors.TRAITS if set(plan.predictors) == {Predictors.TRAITS} else Predictors.ALL
+    cases = []
+    for cohort in dict.fromkeys(cohorts):
+        posed, selected, answered = pose_decided(workspace, cohort, needed)
+        cases.append(Case(cohort.name, posed.problem, selected, None if answered.all() else ~answered))
+    return evaluate_cases(cases, plan)
+
+
+def evaluate_cases(cases: Sequence[Case], plan: Plan) -> Work[Evaluation]:
+    """Every study of the plan that each case is large enough for, beside a random order."""
+    asked = [Predictors(each) for each in dict.fromkeys(plan.predictors)]
+    contenders = [(model, each) for model in dict.fromkeys(plan.models) if model != CHANCE for each in asked]
+    remarks = [f"Tested on {', '.join(case.name for case in cases)}, each time without any later cohort."]
+    runs: list[tuple[Sample, Study]] = []
+    for case in cases:
+        lacking = [each for each in asked if each != Predictors.ALL and not available(case.problem, each)]
+        studies = [study for study in Study if study in plan.studies and _allows(case, plan, study)]
+        remarks += _remarks(case, plan, studies, lacking)
+        samples = plan.samples(len(case.answers))
+        for study in studies:
+            once = study == Study.FINE_TUNING and not plan.full
+            runs += [
+                (Sample(case, plan, model, predictors, repeat), study)
+                for model, predictors in contenders
+                if predictors not in lacking
+                for repeat in range(1 if once else samples)
+            ]
+            if study != Study.TRAINING_SIZE:
+                repeats = range(max(samples, _CHANCE_REPEATS))
+                runs += [(Sample(case, plan, CHANCE, Predictors.ALL, repeat), study) for repeat in repeats]
+    if not any(sample.model == plan.models[0] for sample, _ in runs):
+        raise UserError(" ".join(["Nothing is left to evaluate.", *remarks[1:]]))
+    return Work(_tasks(runs), partial(assemble, plan, remarks))
+
+
+def _allows(case: Case, plan: Plan, study: Study) -> bool:
+    if study == Study.FINE_TUNING and not plan.full:
+        return len({answer.accepted for answer in case.answers}) == 2
+    return count_groups(case.answers) >= FEWEST_GROUPS and (
+        study != Study.TRAINING_SIZE or bool(case.problem.history)
+    )
+
+
+def _remarks(case: Case, plan: Plan, studies: list[Study], lacking: Sequence[Predictors]) -> list[str]:
+    remarks = [
+        f"{case.name} has no usable {each}, so it is left out of the results for {each}." for each in lacking
+    ]
+    if skipped := [study for study in plan.studies if study not in studies]:
+        remarks.append(
+            f"{case.name} is left out of {', '.join(skipped)}: sampling needs {FEWEST_GROUPS} accepted and "
+            f"{FEWEST_GROUPS * (GROUP - 1)} rejected lines, and training-size an earlier cohort too."
+        )
+    if case.unreviewed is not None:
+        remarks.append(
+            f"Only the {len(case.answers):,} reviewed lines of {case.name} count. "
+            "The best-ranked lines are the hardest to tell apart, so the true saving is likely larger."
+        )
+    return remarks
+
+
+def _tasks(runs: list[tuple[Sample, Study]]) -> list[partial[pd.DataFrame]]:
+    """A task a run, but one for all of a cohort's random orders, which cost less than sending the cohort."""
+    batches: dict[object, list[tuple[Sample, Study]]] = {}
+    for sample, study in runs:
+        batches.setdefault(sample.case if sample.model == CHANCE else sample, []).append((sample, study))
+    return [partial(_run, batch) for batch in batches.values()]
+
+
+def _run(runs: list[tuple[Sample, Study]]) -> pd.DataFrame:
+    return pd.DataFrame(
+        [
+            (sample.case.name, sample.repeat + 1, sample.model, sample.predictors, *score)
+            for sample, study in runs
+            for score in sample.scores(study)
+        ],
+        columns=["cohort", "repeat", "model", "predictors", *Score._fields],
+    )

@@ -1,0 +1,145 @@
+"""What the model has learnt about a breeder, up to and including one cohort."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import cast
+
+import numpy as np
+
+from recommender.arrays import Floats
+from recommender.loop import best_first
+from recommender.models.joint import Joint
+from recommender.models.registry import ranker_type
+from recommender.preferences.explained import Explained, explained_variance
+from recommender.preferences.responses import Responses, responses
+from recommender.preferences.retrospective import Retrospective, retrospective
+from recommender.problem import PastCohort, Predictors, Problem
+from storage.formats.out.tables import Table
+from storage.queries.cohorts import CohortInfo
+from workflows.catalogue.cohorts import load_cohort
+from workflows.core.cache import Remembered
+from workflows.core.jobs import Work
+from workflows.core.workspace import Workspace
+from workflows.exporting.tables import labelled
+from workflows.ranking.ranking import learner_for, rank
+from workflows.ranking.training import Posed, pose
+from workflows.selections import lookup
+from workflows.selections.history import Decided, decided
+from workflows.selections.state import State
+
+POOLED = "All together"
+
+
+@dataclass(frozen=True, eq=False)
+class Season:
+    """One cohort with decisions."""
+
+    name: str
+    decisions: PastCohort
+    weights: Floats
+    retrospective: Retrospective
+
+
+@dataclass(frozen=True, eq=False)
+class Learnt:
+    problem: Problem
+    traits: list[str]
+    responses: Responses
+    seasons: list[Season]
+    """Oldest first."""
+    pooled: Retrospective
+
+    @property
+    def by_weight(self) -> list[int]:
+        """The traits that vary in the cohort, the weightiest first."""
+        order = np.argsort(-np.abs(self.responses.weights), kind="stable").tolist()
+        return [trait for trait in order if self.responses.curves[trait]]
+
+
+@dataclass(frozen=True)
+class ExplainedRow:
+    name: str
+    lines: int
+    rejected: int
+    accepted: int
+    markers: Explained | None
+    traits: Explained | None
+
+
+_known: Remembered[Learnt] = Remembered(4)
+
+
+def learnt(workspace: Workspace, cohort: CohortInfo) -> Learnt | None:
+    """From earlier cohorts and this one's open selection, or else its finished one; None if undecided."""
+    state = lookup.supposing(workspace, cohort, None)
+    candidates = Decided(load_cohort(workspace, cohort.id), state.standings)
+    if not candidates.answers:
+        candidates = decided(workspace, cohort) or candidates
+    key = (workspace.revision(), workspace.user, cohort.id, state.settings.learning, candidates.answers)
+    if known := _known.get(key):
+        return known
+
+    posed, model = _fitted(workspace, state, candidates)
+    problem = posed.problem
+    if not (problem.history or candidates.answers):
+        return None
+    found = responses(model, candidates.answers)
+    everything = zip(
+        [*posed.history, candidates],
+        [*problem.history, PastCohort(problem.candidates, candidates.answers)],
+        [*found.earlier_weights, found.weights],
+        strict=True,
+    )
+    seasons = [
+        Season(source.data.info.name, past, weights, retrospective([past]))
+        for source, past, weights in everything
+        if past.answers
+    ]
+    pooled = retrospective([season.decisions for season in seasons])
+    return _known.put(key, Learnt(problem, [trait.name for trait in posed.traits], found, seasons, pooled))
+
+
+def _fitted(workspace: Workspace, state: State, candidates: Decided) -> tuple[Posed, Joint]:
+    """The selection's own model where that is a joint one on all the data, since it is fitted already."""
+    settings = state.settings
+    whole = settings.predictors == Predictors.ALL and issubclass(ranker_type(settings.model), Joint)
+    if whole and candidates.standings is state.standings:
+        learner = learner_for(workspace, state)
+        return learner.posed, cast(Joint, learner.loop.ranker)
+    posed = pose(workspace, candidates, replace(settings, predictors=Predictors.ALL))
+    return posed, Joint(posed.problem, Predictors.ALL, seed=0)
+
+
+def explaining(found: Learnt) -> Work[list[ExplainedRow]]:
+    """The paper's Table 1: a row for each cohort and, given several, one for all together."""
+    groups: list[tuple[str, tuple[PastCohort, ...]]] = [
+        (season.name, (season.decisions,)) for season in found.seasons
+    ]
+    if len(groups) > 1:
+        groups.append((POOLED, tuple(season.decisions for season in found.seasons)))
+
+    def assemble(results: list[Explained | None]) -> list[ExplainedRow]:
+        rows = []
+        for (name, cohorts), markers, traits in zip(groups, results[::2], results[1::2], strict=True):
+            answers = [answer.accepted for past in cohorts for answer in past.answers]
+            lines = sum(len(past.cohort) for past in cohorts)
+            rows.append(ExplainedRow(name, lines, answers.count(False), answers.count(True), markers, traits))
+        return rows
+
+    tasks = [
+        partial(explained_variance, replace(found.problem, history=cohorts), predictors)
+        for _, cohorts in groups
+        for predictors in (Predictors.MARKERS, Predictors.TRAITS)
+    ]
+    return Work(tasks, assemble)
+
+
+def breeder_index_table(workspace: Workspace, cohort: CohortInfo) -> Table:
+    """Every candidate, best first, as the breeder's open selection ranks it or as a new one would."""
+    ranking = rank(workspace, lookup.supposing(workspace, cohort, None))
+    data = ranking.cohort
+    rows: list[list[object]] = [
+        [data.names[row], data.families[row], place, float(ranking.index[row])]
+        for place, row in enumerate(best_first(ranking.index, ~data.is_check).tolist(), start=1)
+    ]
+    return labelled(workspace, Table(["line", "family", "rank", "breeder_index"], rows))

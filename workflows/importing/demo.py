@@ -1,0 +1,124 @@
+"""The demo: a simulated programme with four cohorts decided and the last one waiting."""
+
+import numpy as np
+
+from recommender.errors import UserError
+from recommender.genomics.filters import line_quality
+from recommender.simulation import Design, SimulatedProgramme, simulate
+from recommender.simulation.traits import FUSARIUM, PROTEIN, YIELD
+from recommender.simulation.trials import Trial, sow
+from storage.database import Database
+from storage.formats.contents import Column, Genotypes, Layout, LinesTable, PlotsTable, Verdict
+from workflows.catalogue.cohorts import list_cohorts
+from workflows.core.workspace import UNNAMED_BREEDER, User, Workspace, ensure_programme
+from workflows.importing.job import Options
+from workflows.importing.run import Draft, store_any
+
+DEMO_PROGRAMME = "Demo"
+
+
+def add_demo(database: Database, user: User = UNNAMED_BREEDER, design: Design | None = None) -> Workspace:
+    """The demo's workspace. If it is there already, it stays as the breeder left it."""
+    workspace = ensure_programme(database, DEMO_PROGRAMME, user, simulated=True)
+    if not workspace.programme.simulated:
+        raise UserError(f"A real programme is named {DEMO_PROGRAMME}. Add the demo to another database.")
+    if not list_cohorts(workspace):
+        programme = simulate(design)
+        plots = Draft("Simulated plots", simulated_plots(programme))
+        store_any(workspace, [*simulated_drafts(programme), plots])
+    return workspace
+
+
+def simulated_drafts(programme: SimulatedProgramme) -> list[Draft]:
+    """The programme as a table of lines and a marker file. The last cohort has no decisions."""
+    directions = {trait.name: trait.direction for trait in programme.traits}
+    return [
+        Draft("Simulated lines", _table(programme), Options(directions=directions)),
+        Draft("Simulated markers", _genotypes(programme)),
+    ]
+
+
+def _table(programme: SimulatedProgramme) -> LinesTable:
+    parts = [
+        (name, lines) for name, cohort in programme.cohorts.items() for lines in (cohort, programme.checks)
+    ]
+    rows = [(name, lines, row) for name, lines in parts for row in range(len(lines.names))]
+    waiting = list(programme.cohorts)[-1]
+    decisions: list[Verdict | None] = [
+        None
+        if name == waiting or lines is programme.checks
+        else "accept"
+        if lines.selected[row]
+        else "reject"
+        for name, lines, row in rows
+    ]
+    gebvs = np.concatenate([lines.gebvs for _, lines in parts]).round(2)
+    return LinesTable(
+        format="lines table",
+        layout=Layout(
+            None, (), [Column(trait.name, "trait", trait.direction) for trait in programme.traits], ()
+        ),
+        lines=[lines.names[row] for _, lines, row in rows],
+        cohorts=[name for name, _, _ in rows],
+        families=[lines.families[row] for _, lines, row in rows],
+        female_parents=[lines.parents[row][0] for _, lines, row in rows],
+        male_parents=[lines.parents[row][1] for _, lines, row in rows],
+        stages=[""] * len(rows),
+        decisions=decisions,
+        checks=[lines is programme.checks for _, lines, _ in rows],
+        notes=[""] * len(rows),
+        traits={trait.name: gebvs[:, column] for column, trait in enumerate(programme.traits)},
+        texts={"Market class": [lines.market_classes[row] for _, lines, row in rows]},
+        blanks_rejected=0,
+        assumed=[],
+    )
+
+
+def _genotypes(programme: SimulatedProgramme) -> Genotypes:
+    parts = [*programme.cohorts.values(), programme.checks]
+    calls = np.concatenate([lines.calls for lines in parts])
+    names = [name for lines in parts for name in lines.names]
+    return Genotypes(
+        "simulated", names, list(programme.markers), calls, 2, 0.0, float(line_quality(calls)[1].mean())
+    )
+
+
+LOCATIONS = ("Hill", "Valley", "Coast")
+
+
+def simulated_plots(programme: SimulatedProgramme) -> PlotsTable:
+    years = list(programme.cohorts)[-2:]
+    parts = [*(programme.cohorts[year] for year in years), programme.checks]
+    names, families = (
+        [each for part in parts for each in getattr(part, field)] for field in ("names", "families")
+    )
+    truth = np.concatenate([part.true_values for part in parts])
+    *cohorts, checks = np.split(np.arange(len(names)), np.cumsum([len(part.names) for part in parts[:-1]]))
+    trials: list[Trial] = []
+    places = []
+    for year, entries in zip(years, cohorts, strict=True):
+        for site, location in enumerate(LOCATIONS):
+            sown = entries[~np.isin(entries % 4, (site, 3))] if year == years[-1] else entries
+            trials.append(sow(truth, families, sown, checks, seed=len(trials)))
+            places += [(location, year)] * len(trials[-1].lines)
+    lines, rows, columns, values = (
+        np.concatenate([getattr(trial, field) for trial in trials])
+        for field in ("lines", "rows", "columns", "values")
+    )
+    values[[location != "Valley" for location, _ in places], FUSARIUM] = np.nan
+    blank = [""] * len(lines)
+    return PlotsTable(
+        format="simulated",
+        lines=[names[line] for line in lines],
+        names_lines=True,
+        names_environments=True,
+        origins={},
+        checks=np.isin(lines, checks).tolist(),
+        labels=dict.fromkeys(("name", "set", "rep", "block", "plot"), blank)
+        | {"env": ["_".join(place) for place in places], "location": [location for location, _ in places]},
+        numbers={"year": np.array([float(year) for _, year in places]), "row": rows, "col": columns},
+        traits={
+            programme.traits[trait].name: values[:, trait].round(2) for trait in (YIELD, PROTEIN, FUSARIUM)
+        },
+        assumed=[],
+    )

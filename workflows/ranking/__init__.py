@@ -1,0 +1,1 @@
+"""The breeder index: training data, the ranking in the background, and its reasons."""

@@ -1,0 +1,85 @@
+"""Keeping a selection's ranking up to date in the background, so that saving never waits for a model."""
+
+import logging
+from contextlib import suppress
+from dataclasses import dataclass, field
+from threading import Lock, Thread
+
+from recommender.errors import UserError
+from storage.database import StorageError
+from storage.queries import selections
+from workflows.catalogue.cohorts import load_cohort
+from workflows.core.cache import Remembered
+from workflows.core.workspace import Workspace
+from workflows.ranking.insight import Insight
+from workflows.ranking.ranking import Ranking, learner_for, rank_by_directions
+from workflows.selections.state import State
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, eq=False)
+class Followed:
+    fingerprint: str
+    ranking: Ranking
+    insight: Insight | None = None
+    """None while the ranking is the stored one and the model is still being fitted again."""
+
+
+@dataclass
+class _Follower:
+    lock: Lock = field(default_factory=Lock)
+    latest: Followed | None = None
+    worker: Thread | None = None
+
+
+_followers: Remembered[_Follower] = Remembered(64)
+
+
+def fingerprint(workspace: Workspace, state: State) -> str:
+    return f"{workspace.revision()}:{state.position}"
+
+
+def follow(workspace: Workspace, state: State, patience: float) -> Followed | None:
+    """The newest ranking there is after waiting `patience` seconds at most; None before the first.
+
+    It is that of `state` if its fingerprint says so. Otherwise ask again soon.
+    """
+    wanted = fingerprint(workspace, state)
+    place = (workspace.database.name, state.selection.id, state.selection.uid)
+    follower = _followers.put(place, _followers.get(place) or _Follower())
+    with follower.lock:
+        latest = follower.latest = follower.latest or _stored(workspace, state, wanted)
+        if latest and latest.fingerprint == wanted and latest.insight:
+            return latest
+        if not (follower.worker and follower.worker.is_alive()):
+            follower.worker = Thread(target=_work, args=(follower, workspace, state, wanted), daemon=True)
+            follower.worker.start()
+        worker = follower.worker
+    worker.join(patience)
+    return follower.latest
+
+
+def _stored(workspace: Workspace, state: State, wanted: str) -> Followed | None:
+    cohort = load_cohort(workspace, state.selection.cohort_id)
+    with workspace.read() as connection:
+        index = selections.read_ranking(connection, state.selection.id, wanted)
+    return None if index is None else Followed(wanted, Ranking(cohort, index))
+
+
+def _work(follower: _Follower, workspace: Workspace, state: State, wanted: str) -> None:
+    try:
+        learner = learner_for(workspace, state)
+        ranking = learner.rank(state)
+        follower.latest = Followed(wanted, ranking, Insight(state, ranking, learner))
+    except Exception as error:
+        if not isinstance(error, UserError):
+            logger.exception("The model failed")
+        why = error if isinstance(error, UserError) else "Retrain, or choose another model in Settings."
+        fallback = rank_by_directions(workspace, state, f"The model could not run. {why}")
+        follower.latest = Followed(wanted, fallback, Insight(state, fallback))
+        return
+    # Only a cache: it is no decision, so it needs no right to write and may fail.
+    with suppress(StorageError), workspace.database.write() as connection:
+        if selections.find_selection(connection, workspace.programme.id, state.selection.id, lock=True):
+            selections.write_ranking(connection, state.selection.id, wanted, ranking.index)

@@ -1,0 +1,123 @@
+"""A selection's breeder index, from the one loop, with the fitted model kept between requests."""
+
+from dataclasses import dataclass, field
+from threading import Lock
+
+import numpy as np
+
+from recommender.arrays import Floats
+from recommender.loop import Loop, best_first
+from recommender.problem import Answers, Predictors, Problem
+from storage.formats.out.tables import Table
+from storage.queries.cohorts import CohortData
+from workflows.catalogue.cohorts import load_cohort
+from workflows.core.cache import Remembered
+from workflows.core.wording import counted
+from workflows.core.workspace import Workspace
+from workflows.ranking.training import Posed, pose, problem_alone, refuse_too_large
+from workflows.selections import limits
+from workflows.selections.history import Decided
+from workflows.selections.state import State
+
+
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    cohort: CohortData
+    index: Floats
+    """(entries,) in the cohort's rows; NaN for checks."""
+    basis: str = ""
+    """What the model has learnt from, in a sentence."""
+    warning: str = ""
+
+    def index_for(self, cohort: CohortData) -> Floats:
+        """The index in the rows of a cohort that may have changed since; NaN for a new line."""
+        if cohort is self.cohort:
+            return self.index
+        rows = [self.cohort.row_of.get(entry, -1) for entry in cohort.entry_ids.tolist()]
+        return np.append(self.index, np.nan)[rows]
+
+
+@dataclass(frozen=True, eq=False)
+class Learner:
+    """One selection's model. Hold `lock` while using `loop`."""
+
+    key: tuple[object, ...]
+    posed: Posed
+    loop: Loop
+    lock: Lock = field(default_factory=Lock)
+
+    def answers(self, state: State) -> tuple[Answers, Answers]:
+        """The settled and the recent answers, by the problem's rows."""
+        candidates = self.posed.candidates
+        return candidates.in_rows(state.rounds.settled), candidates.in_rows(state.rounds.recent)
+
+    def rank(self, state: State) -> Ranking:
+        settled, recent = self.answers(state)
+        with self.lock:
+            index = self.loop.index(settled, recent)
+        candidates = self.posed.candidates
+        basis = _basis(
+            self.posed.problem, settled + recent if self.loop.ranker.learns_per_decision else settled
+        )
+        return Ranking(candidates.data, candidates.in_entries(index), basis, self.posed.warning)
+
+
+_learners: Remembered[Learner] = Remembered(12)
+
+
+def rank(workspace: Workspace, state: State) -> Ranking:
+    """The selection's ranking as it stands. Waits for the model, and raises if that cannot run."""
+    return learner_for(workspace, state).rank(state)
+
+
+def undecided_table(state: State, ranking: Ranking) -> Table:
+    """The lines that wait for a decision, best first; those that a rule sets aside are left out."""
+    cohort = ranking.cohort
+    rows = best_first(ranking.index, limits.waiting(cohort, state))
+    ranked = enumerate(zip(rows.tolist(), ranking.index[rows].tolist(), strict=True), start=1)
+    return Table(
+        ["line", "rank", "breeder_index"],
+        [[cohort.names[row], place, index] for place, (row, index) in ranked],
+    )
+
+
+def rank_by_directions(workspace: Workspace, state: State, warning: str) -> Ranking:
+    """What a breeder can still work with when the model fails."""
+    from recommender.models.directions import starting_index
+
+    candidates = Decided(load_cohort(workspace, state.selection.cohort_id), {})
+    index = starting_index(problem_alone(candidates, state.settings.target))
+    basis = "Ranked by each trait's good direction. You can go on deciding, and export as usual."
+    return Ranking(candidates.data, candidates.in_entries(index), basis, warning)
+
+
+def learner_for(workspace: Workspace, state: State) -> Learner:
+    """Whoever is looking, a selection's model learns from the history of its own breeder."""
+    settings, selection = state.settings, state.selection
+    revision = workspace.revision()
+    candidates = Decided(load_cohort(workspace, selection.cohort_id), state.standings)
+    outdated = {version: sorted(rows) for version, rows in candidates.outdated.items()}
+    key = (revision, selection.breeder, settings.learning, outdated)
+    place = (workspace.database.name, selection.cohort_id, selection.id)
+    learner = _learners.get(place)
+    if learner is None or learner.key != key:
+        breeder = workspace.acting_as(selection.breeder)
+        refuse_too_large(breeder, candidates.data.info, settings)
+        posed = pose(breeder, candidates, settings)
+        learner = Learner(key, posed, Loop(posed.problem, settings.model, Predictors(settings.predictors)))
+    return _learners.put(place, learner)
+
+
+def _basis(problem: Problem, learnt: Answers) -> str:
+    from recommender.models.directions import has_both_answers
+
+    history = problem.history
+    past = sum(len(cohort.answers) for cohort in history)
+    if not has_both_answers(problem, learnt):
+        so_far = "Only one kind of answer so far" if past or learnt else "No earlier decisions to learn from"
+        if not problem.directions.any():
+            return f"{so_far}, and no trait has a good direction, so the order means little yet."
+        return f"{so_far}, so the ranking starts from each trait's good direction."
+    sources = [f"{counted(past, 'decision')} in {counted(len(history), 'earlier cohort')}"] if past else []
+    sources += [f"{counted(len(learnt), 'decision')} in this selection"] if learnt else []
+    return f"Learnt from {' and '.join(sources)}."

@@ -1,0 +1,124 @@
+"""Turning a programme's cohorts and decisions into the arrays that models are given."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from recommender.arrays import Bools, Floats
+from recommender.errors import UserError
+from recommender.models.registry import ranker_type
+from recommender.problem import Cohort, PastCohort, Predictors, Problem, standardise
+from recommender.threads import use_one_thread
+from storage.queries.cohorts import CohortInfo, Trait
+from workflows.catalogue.markers import LineMarkers, load_markers, screen_markers
+from workflows.core.workspace import Workspace
+from workflows.selections.history import Decided, decided, history
+from workflows.selections.settings import Settings
+
+
+@dataclass(frozen=True, eq=False)
+class Posed:
+    """A problem, with what names its rows and columns."""
+
+    problem: Problem
+    candidates: Decided
+    history: list[Decided]
+    warning: str = ""
+    """What the breeder should know about the markers."""
+
+    @property
+    def traits(self) -> list[Trait]:
+        return self.candidates.traits
+
+
+def pose(workspace: Workspace, candidates: Decided, settings: Settings) -> Posed:
+    """The problem of ranking `candidates`, from them and earlier cohorts alone."""
+    use_one_thread()
+    past = history(workspace, candidates.data.info, settings)
+    if settings.predictors == Predictors.TRAITS:
+        return Posed(_problem(candidates, past, settings.target), candidates, past)
+    line_ids = np.concatenate([each.data.line_ids[each.rows] for each in (*past, candidates)])
+    markers = load_markers(workspace, line_ids)
+    return Posed(
+        _problem(candidates, past, settings.target, markers), candidates, past, markers.warning or ""
+    )
+
+
+def problem_alone(candidates: Decided, target: int) -> Problem:
+    """Without history or markers."""
+    return _problem(candidates, [], target)
+
+
+def pose_decided(
+    workspace: Workspace, cohort: CohortInfo, predictors: str = Predictors.ALL
+) -> tuple[Posed, Bools, Bools]:
+    """A decided cohort's problem before its decisions, which rows were accepted, and which answered."""
+    truth = decided(workspace, cohort)
+    selected, answered = np.zeros((2, cohort.candidates), dtype=bool)
+    for row, accepted in truth.answers if truth else ():
+        selected[row], answered[row] = accepted, True
+    if truth is None or not selected.any():
+        raise UserError(
+            f"Cohort {cohort.name} has no accepted lines yet. Import its decisions or finish it first."
+        )
+    return pose(workspace, truth, Settings(int(selected.sum()), predictors=predictors)), selected, answered
+
+
+def _problem(
+    candidates: Decided, past: list[Decided], target: int, markers: LineMarkers | None = None
+) -> Problem:
+    everyone = [*past, candidates]
+    families = [each.data.families[row] or "" for each in everyone for row in each.rows]
+    code = {family: number for number, family in enumerate(sorted(set(families) - {""}))}
+    codes = np.array([code.get(family, -1) for family in families], dtype=int)
+    genotypes = markers.rows if markers else np.full(len(codes), -1)
+    ends = np.cumsum([len(each.rows) for each in everyone])[:-1]
+    parts = zip(everyone, np.split(codes, ends), np.split(genotypes, ends), strict=True)
+    *earlier, current = (Cohort(*_traits_as_decided(each, candidates.traits), *rest) for each, *rest in parts)
+    return Problem(
+        candidates=current,
+        history=tuple(PastCohort(cohort, each.answers) for cohort, each in zip(earlier, past, strict=True)),
+        calls=markers.calls if markers else np.zeros((0, 0), dtype=np.uint8),
+        directions=np.array([trait.direction for trait in candidates.traits], dtype=float),
+        target=min(target, len(current)),
+        family_names=tuple(code),
+    )
+
+
+def _traits_as_decided(cohort: Decided, traits: list[Trait]) -> tuple[Floats, Floats]:
+    """Values and scores in the columns of `traits`, each decided line's as they stood at its decision."""
+    column_of = {trait.id: column for column, trait in enumerate(cohort.data.traits)}
+    columns = [column_of.get(trait.id, -1) for trait in traits]
+
+    def arranged(table: Floats) -> Floats:
+        return np.pad(table[cohort.rows], ((0, 0), (0, 1)), constant_values=np.nan)[:, columns]
+
+    latest = arranged(cohort.data.values)
+    values, scores = latest.copy(), standardise(latest)
+    for version, rows in cohort.outdated.items():
+        then = arranged(cohort.data.values_at(version))
+        if cohort.imported:
+            # The order in which an old season's files arrive says nothing about what its breeder saw.
+            then = np.where(np.isnan(then), latest, then)
+        values[rows], scores[rows] = then[rows], standardise(then)[rows]
+    return values, scores
+
+
+SAMPLE = 500
+"""Lines enough to show how many are genotyped, and how many markers pass the filters."""
+
+
+def refuse_too_large(workspace: Workspace, cohort: CohortInfo, settings: Settings) -> None:
+    """The model has the last word, on the exact size."""
+    from recommender.models.refitted import Refitted
+
+    ranker = ranker_type(settings.model)
+    if not issubclass(ranker, Refitted) or settings.predictors == Predictors.TRAITS:
+        return
+    past = history(workspace, cohort, settings)
+    lines = [int(each.data.line_ids[each.rows[row]]) for each in past for row, _ in each.answers]
+    if len(lines) >= 2 * SAMPLE:
+        sample = set(lines[:: len(lines) // SAMPLE])
+        screened = screen_markers(workspace, sample)
+        genotyped = len(lines) * len(screened.line_ids) // len(sample)
+        ranker.require_size(genotyped, int(screened.screening.kept.sum()), Predictors.MARKERS)

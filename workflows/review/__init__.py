@@ -1,0 +1,1 @@
+"""What the deciding screens are sent, and what they send back."""

@@ -1,0 +1,69 @@
+"""Groups of lines laid out for deciding one by one, as the second look and the meeting do."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from recommender.arrays import Floats
+from storage.queries.cohorts import CohortData
+from storage.queries.selections import Selection
+from workflows.review.cards import CHOICES, Cards, marked
+from workflows.selections import scales
+from workflows.selections.state import State
+
+PAGE = 50
+
+
+@dataclass(frozen=True, eq=False)
+class Group:
+    """Lines to decide on for one reason, the most pressing first."""
+
+    title: str
+    explanation: str
+    rows: list[int]
+    remarks: dict[int, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
+class Ballot:
+    """Fixed while the breeder works through it, so that no row moves under the pointer."""
+
+    cohort: CohortData
+    groups: Sequence[Group]
+    index: Floats | None = None
+    sides: Sequence[State] = ()
+    """Selections whose decisions are shown beside each line."""
+
+    def page(self, state: State, title: object, number: int) -> dict[str, Any]:
+        """One page of the group with that title, or else of the first, as plain values."""
+        group = next((each for each in self.groups if each.title == title), self.groups[0])
+        start = max(min(number, (len(group.rows) - 1) // PAGE), 0) * PAGE
+        index = np.full(len(self.cohort.names), np.nan) if self.index is None else self.index
+        cards = Cards(self.cohort, state, index, [])
+        return {
+            "position": state.position,
+            "dataVersion": max(self.cohort.versions, default=0),
+            "tabs": [{"title": each.title, "count": len(each.rows)} for each in self.groups],
+            "tab": group.title,
+            "explanation": group.explanation,
+            "paging": {"start": start, "size": PAGE, "all": len(group.rows)},
+            "indexed": self.index is not None,
+            "sides": [side_name(side.selection) for side in self.sides],
+            "traits": cards.traits(),
+            "checks": [cards.of(row) for row in scales.checks_in_view(self.cohort, state.settings)],
+            "choices": CHOICES,
+            "lines": [
+                cards.of(row)
+                | {
+                    "remark": group.remarks.get(row),
+                    "sides": [marked(side.of(self.cohort.entry_ids[row])) for side in self.sides],
+                }
+                for row in group.rows[start : start + PAGE]
+            ],
+        }
+
+
+def side_name(selection: Selection) -> str:
+    return " · ".join(filter(None, (selection.breeder, selection.name)))

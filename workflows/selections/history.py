@@ -1,0 +1,106 @@
+"""History: the decisions on earlier cohorts that a selection learns from."""
+
+from bisect import bisect_right
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from recommender.arrays import Floats, Ints
+from recommender.problem import Answer, Answers
+from storage.queries.cohorts import CohortData, CohortInfo, Trait
+from workflows.catalogue.cohorts import list_cohorts, load_cohort
+from workflows.core.workspace import Workspace
+from workflows.selections import log
+from workflows.selections.settings import Settings
+from workflows.selections.state import Standing
+
+
+@dataclass(frozen=True, eq=False)
+class Decided:
+    """A cohort with the decisions made on it, by entry id."""
+
+    data: CohortData
+    standings: Mapping[int, Standing]
+    imported: bool = False
+
+    @cached_property
+    def rows(self) -> Ints:
+        """For each row of the models' arrays, the row in `data`: the candidates, by name."""
+        return np.flatnonzero(~self.data.is_check)
+
+    @cached_property
+    def row_of(self) -> dict[int, int]:
+        """Each candidate's row in the models' arrays, by entry id."""
+        return dict(zip(self.data.entry_ids[self.rows].tolist(), range(len(self.rows)), strict=True))
+
+    @cached_property
+    def names(self) -> list[str]:
+        return [self.data.names[row] for row in self.rows]
+
+    @cached_property
+    def traits(self) -> list[Trait]:
+        """The models' columns: by name, so that the order of a file's columns changes no ranking."""
+        return sorted(self.data.traits, key=lambda trait: trait.name)
+
+    def in_entries(self, index: Floats) -> Floats:
+        """A value for each candidate, placed in the rows of `data`; NaN for checks."""
+        placed = np.full(len(self.data.names), np.nan)
+        placed[self.rows] = index
+        return placed
+
+    @cached_property
+    def answers(self) -> Answers:
+        trains = [(entry, each.answer) for entry, each in self.standings.items() if each.answer is not None]
+        return self.in_rows(tuple(Answer(entry, bool(accepted)) for entry, accepted in trains))
+
+    def in_rows(self, answers: Answers) -> Answers:
+        """Answers by entry id as answers by row. A line that has become a check drops out."""
+        return tuple(
+            Answer(self.row_of[entry], accepted) for entry, accepted in answers if entry in self.row_of
+        )
+
+    @cached_property
+    def outdated(self) -> dict[int, list[int]]:
+        """The rows decided before the latest trait values came, by the version they were decided on."""
+        versions, found = self.data.versions, dict[int, list[int]]()
+        for entry, standing in self.standings.items() if versions else ():
+            if standing.event and standing.event.data_version < versions[-1] and standing.answer is not None:
+                place = bisect_right(versions, standing.event.data_version)
+                if entry in self.row_of:
+                    found.setdefault(versions[place - 1] if place else 0, []).append(self.row_of[entry])
+        return found
+
+
+def decided(workspace: Workspace, cohort: CohortInfo, learn_from: str | None = None) -> Decided | None:
+    """The cohort's finished decisions: the user's own, else the named colleague's, else the programme's."""
+    finished = [each for each in log.list_selections(workspace, cohort.id) if each.finished_at]
+    for breeder in (workspace.user, learn_from, None):
+        chosen = sorted(
+            (each for each in finished if each.breeder == breeder), key=lambda each: each.finished_at or 0
+        )
+        standings: dict[int, Standing] = {}
+        for selection in chosen:
+            for entry, standing in log.load(workspace, selection.id).standings.items():
+                # A breeder's selections are segments, and a line wanted in any of them was wanted.
+                # The programme's replace one another.
+                if standing.answer is not None and not (
+                    breeder and entry in standings and standings[entry].answer
+                ):
+                    standings[entry] = standing
+        if standings:
+            imported = all(selection.import_id for selection in chosen)
+            return Decided(load_cohort(workspace, cohort.id), standings, imported)
+    return None
+
+
+def history(workspace: Workspace, cohort: CohortInfo, settings: Settings) -> list[Decided]:
+    """The decided cohorts that come before this one, at its stage unless the settings say otherwise."""
+    earlier = [
+        decided(workspace, each, settings.learn_from)
+        for each in list_cohorts(workspace)
+        if (each.year, each.id) < (cohort.year, cohort.id)
+        and (settings.all_stages or each.stage == cohort.stage)
+    ]
+    return [each for each in earlier if each and each.answers]

@@ -1,0 +1,186 @@
+"""Starting a selection, reading it, and every step that is added to its log."""
+
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
+
+from recommender.errors import UserError
+from storage.database import Connection, now
+from storage.queries import programmes, selections
+from storage.queries.cohorts import CohortData, CohortInfo
+from storage.queries.selections import Event, Kind, Mark, Selection, Verdict
+from workflows.catalogue.cohorts import load_cohort
+from workflows.core.cache import Remembered
+from workflows.core.workspace import Workspace
+from workflows.selections.settings import Settings
+from workflows.selections.state import State, fold
+
+LONGEST_TEXT = 10_000
+# PostgreSQL holds no NUL, and UTF-8 no half of a surrogate pair. Either would fail a whole outbox.
+_UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
+_states: Remembered[State] = Remembered(64)
+
+
+def list_selections(workspace: Workspace, cohort_id: int | None = None) -> list[Selection]:
+    """Oldest first."""
+    with workspace.read() as connection:
+        known = selections.list_selections(connection, workspace.programme.id)
+    return [selection for selection in known if cohort_id in (None, selection.cohort_id)]
+
+
+def last_worked_on(workspace: Workspace) -> Selection | None:
+    with workspace.read() as connection:
+        return selections.last_worked_on(connection, workspace.programme.id)
+
+
+def start(
+    workspace: Workspace,
+    cohort: CohortInfo,
+    settings: Settings | None = None,
+    name: str = "",
+    *,
+    own: bool = True,
+) -> Selection:
+    """A new selection for the workspace's user or, with `own` false, for the programme."""
+    if not cohort.candidates:
+        raise UserError(f"Cohort {cohort.name} has only checks. Import its candidates first.")
+    settings = settings or Settings.usual(cohort.candidates)
+    name = name.strip() or f"Selection {len(list_selections(workspace, cohort.id)) + 1}"
+    with workspace.write() as connection:
+        selection = selections.add_selection(connection, cohort.id, name, workspace.user if own else None)
+        Writer(workspace, connection, selection.id).add(Kind.SETTINGS, detail=settings.to_json())
+    return selection
+
+
+def load(workspace: Workspace, selection_id: int) -> State:
+    with workspace.read() as connection:
+        key, state = _read(workspace, connection, selection_id)
+    return _states.put(key, state)
+
+
+def _read(
+    workspace: Workspace, connection: Connection, selection_id: int, *, lock: bool = False
+) -> tuple[tuple[str, int], State]:
+    selection = selections.find_selection(connection, workspace.programme.id, selection_id, lock=lock)
+    if selection is None:
+        raise UserError("That selection has been removed. Choose another.")
+    key = (programmes.revision(connection, workspace.programme.id), selection_id)
+    known = _states.get(key)
+    events = selections.read_events(connection, selection_id, after=known.position if known else 0)
+    if known and not events and known.selection == selection:
+        return key, known
+    return key, fold(selection, events, known)
+
+
+class Writer:
+    """Adds to one selection's log inside a transaction, while other writers to it wait."""
+
+    def __init__(self, workspace: Workspace, connection: Connection, selection_id: int) -> None:
+        self._workspace = workspace
+        self._connection = connection
+        self.state = _read(workspace, connection, selection_id, lock=True)[1]
+        self.data_version = programmes.data_version(connection, workspace.programme.id)
+
+    def add(self, kind: Kind, **fields: Any) -> Event:
+        """`fields` are those of `Event`."""
+        state = self.state
+        if state.finished and kind != Kind.REOPEN:
+            raise UserError(f"{state.selection.name} is finished. Reopen it to change it.")
+        fields = {"data_version": self.data_version, "round": state.rounds.number} | fields
+        event = Event(kind, self._workspace.user, **fields)
+        event = replace(event, id=selections.append(self._connection, state.selection.id, event))
+        self.state = fold(state.selection, [event], state)
+        return event
+
+
+@contextmanager
+def writing(workspace: Workspace, selection_id: int) -> Iterator[Writer]:
+    with workspace.write() as connection:
+        yield Writer(workspace, connection, selection_id)
+
+
+def checked(cohort: CohortData, marks: Iterable[Mark]) -> tuple[Mark, ...]:
+    """The marks, one a line, once it is sure that they can be recorded."""
+    by_entry = {mark.entry_id: mark for mark in marks}
+    for mark in by_entry.values():
+        row = cohort.row_of.get(mark.entry_id)
+        if row is None:
+            raise UserError(f"That line is no longer in cohort {cohort.info.name}.")
+        if cohort.is_check[row]:
+            raise UserError(f"{cohort.names[row]} is a check, and checks are never candidates.")
+        if mark.verdict is not None and mark.verdict not in list(Verdict):
+            raise UserError(f"A decision is accept, reject or hold, not {mark.verdict}.")
+        written = "".join(filter(None, (mark.reason, mark.note, *(mark.tags or ()))))
+        if _UNSTORABLE.search(written):
+            raise UserError(f"The note on {cohort.names[row]} holds a broken character. Type it again.")
+        if len(written) > LONGEST_TEXT:
+            raise UserError(
+                f"The note on {cohort.names[row]} is over {LONGEST_TEXT:,} characters. Shorten it."
+            )
+    return tuple(by_entry.values())
+
+
+def mark(workspace: Workspace, selection: Selection, marks: Iterable[Mark]) -> Event:
+    """Record decisions, reasons, notes or tags for any number of lines, as one step to undo."""
+    marks = checked(load_cohort(workspace, selection.cohort_id), marks)
+    if not marks:
+        raise UserError("No line was chosen.")
+    with writing(workspace, selection.id) as writer:
+        return writer.add(Kind.MARK, marks=marks)
+
+
+def undo(workspace: Workspace, selection: Selection, step_uid: str | None = None) -> Event:
+    """Take back the step named, or else the user's last one, and return it."""
+    with writing(workspace, selection.id) as writer:
+        for step in (step.event for step in reversed(writer.state.steps)):
+            if step.uid == step_uid or (step_uid is None and step.made_by == workspace.user):
+                writer.add(Kind.UNDO, detail={"undoes": step.uid})
+                return step
+    raise UserError("There is nothing to undo.")
+
+
+def retrain(workspace: Workspace, selection: Selection) -> None:
+    """End the round now."""
+    with writing(workspace, selection.id) as writer:
+        writer.add(Kind.REFIT)
+
+
+def change_settings(workspace: Workspace, selection: Selection, **changes: Any) -> None:
+    """`changes` are fields of `Settings`; the others stay."""
+    with writing(workspace, selection.id) as writer:
+        settings = replace(writer.state.settings, **changes)
+        if settings != writer.state.settings:
+            writer.add(Kind.SETTINGS, detail=settings.to_json())
+
+
+def rename_trait(workspace: Workspace, connection: Connection, old: str, new: str) -> None:
+    """Keep every selection's limits and weights on a trait that is given another name."""
+    for selection in selections.list_selections(connection, workspace.programme.id):
+        writer = Writer(workspace, connection, selection.id)
+        before = writer.state.settings
+        after = replace(
+            before,
+            limits=tuple(replace(each, trait=new) if each.trait == old else each for each in before.limits),
+            weights={new if trait == old else trait: weight for trait, weight in before.weights.items()},
+        )
+        if after != before:
+            # Not through the writer, which would refuse a finished selection.
+            fields = workspace.user, writer.data_version, writer.state.rounds.number, after.to_json()
+            selections.append(connection, selection.id, Event(Kind.SETTINGS, *fields))
+
+
+def finish(workspace: Workspace, selection: Selection) -> None:
+    """Close the selection, which makes its decisions history for later cohorts."""
+    with workspace.change_data() as connection:
+        Writer(workspace, connection, selection.id).add(Kind.FINISH)
+        selections.set_finished(connection, selection.id, now())
+
+
+def reopen(workspace: Workspace, selection: Selection) -> None:
+    with workspace.change_data() as connection:
+        writer = Writer(workspace, connection, selection.id)
+        if writer.state.finished:
+            writer.add(Kind.REOPEN)
+            selections.set_finished(connection, selection.id, None)

@@ -1,0 +1,133 @@
+"""What a selection's log adds up to. The same log always gives the same state."""
+
+from collections import Counter
+from collections.abc import Sequence
+from copy import copy
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from recommender.rounds import Rounds
+from storage.queries.selections import Event, Kind, Mark, Selection, Verdict
+from workflows.selections.settings import Settings
+
+MERIT_REASONS = ("Yield", "Quality", "Disease", "Agronomy", "Pedigree", "Field impression")
+OTHER_REASONS = ("No seed", "Mix-up", "Other, not merit")
+"""A rejection for one of these says nothing about the breeder's taste, so it does not train."""
+_NOT_MERIT = {reason.casefold() for reason in OTHER_REASONS}
+
+RESCUED = "rescued"
+"""The tag that keeps a line in the running, whatever the limits say."""
+USUAL_TAGS = ("reserve", "keep as parent")
+
+
+@dataclass(frozen=True, slots=True)
+class Standing:
+    """Where one line stands."""
+
+    verdict: str | None = None
+    reason: str = ""
+    note: str = ""
+    tags: tuple[str, ...] = ()
+    shown_index: float | None = None
+    event: Event | None = None
+    """The event that gave the verdict: who, when, in which round and on which data."""
+
+    @property
+    def answer(self) -> bool | None:
+        """What the model learns from this line, if anything."""
+        if self.verdict == Verdict.REJECT and self.reason.casefold() not in _NOT_MERIT:
+            return False
+        return True if self.verdict == Verdict.ACCEPT else None
+
+    def after(self, mark: Mark, event: Event) -> "Standing":
+        # A reason belongs to its verdict; notes and tags belong to the line.
+        kept_reason = self.reason if mark.verdict in (None, self.verdict) or not self.verdict else ""
+        return Standing(
+            verdict=mark.verdict or self.verdict,
+            reason=kept_reason if mark.reason is None else mark.reason,
+            note=self.note if mark.note is None else mark.note,
+            tags=self.tags if mark.tags is None else tuple(mark.tags),
+            shown_index=mark.shown_index if mark.verdict else self.shown_index,
+            event=event if mark.verdict else self.event,
+        )
+
+
+UNREVIEWED = Standing()
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """A mark event that is in force, and so can be undone."""
+
+    event: Event
+    before: tuple[Standing, ...]
+    """Where each of its lines stood until then."""
+
+
+@dataclass(frozen=True, eq=False)
+class State:
+    """Lines are named by entry id, in `rounds` too. States are shared: do not change one."""
+
+    selection: Selection
+    settings: Settings
+    rounds: Rounds
+    events: tuple[Event, ...] = ()
+    """The whole log."""
+    steps: list[Step] = field(default_factory=list)
+    standings: dict[int, Standing] = field(default_factory=dict)
+
+    @property
+    def position(self) -> int:
+        return self.events[-1].id if self.events else 0
+
+    @property
+    def finished(self) -> bool:
+        return self.selection.finished_at is not None
+
+    @cached_property
+    def counts(self) -> Counter[str | None]:
+        return Counter(standing.verdict for standing in self.standings.values())
+
+    def of(self, entry_id: int) -> Standing:
+        return self.standings.get(entry_id, UNREVIEWED)
+
+    def with_verdict(self, verdict: Verdict) -> list[int]:
+        return [entry for entry, standing in self.standings.items() if standing.verdict == verdict]
+
+
+def fold(selection: Selection, events: Sequence[Event], known: State | None = None) -> State:
+    """The state after `events`, which go on from `known` if that is given.
+
+    An undone step counts as if it had never been taken, so the round that it ended opens again.
+    """
+    log = (*known.events, *events) if known else tuple(events)
+    if known is None or any(event.kind == Kind.UNDO for event in events):
+        events = log
+        # Imported decisions have no settings: their target is what was accepted.
+        accepted = sum(mark.verdict == Verdict.ACCEPT for event in log[:1] for mark in event.marks)
+        settings = Settings(max(accepted, 1))
+        known = State(selection, settings, Rounds(settings.round_rule))
+    undone = {event.detail["undoes"] for event in events if event.kind == Kind.UNDO}
+    state = State(selection, known.settings, copy(known.rounds), log, [*known.steps], {**known.standings})
+    for event in events:
+        # A step whose lines have all been removed since has no marks left.
+        if event.marks and event.uid not in undone and not event.detail.get("overtaken"):
+            _take_step(state, event)
+        elif event.kind == Kind.REFIT:
+            state.rounds.refit()
+        elif event.kind == Kind.SETTINGS:
+            earlier, state = state.settings, replace(state, settings=Settings.from_json(event.detail))
+            if (earlier.learning, earlier.round_rule) != (state.settings.learning, state.settings.round_rule):
+                state.rounds.refit(state.settings.round_rule)
+    return state
+
+
+def _take_step(state: State, event: Event) -> None:
+    step = Step(event, tuple(state.of(mark.entry_id) for mark in event.marks))
+    decisions = []
+    for mark, before in zip(event.marks, step.before, strict=True):
+        state.standings[mark.entry_id] = after = before.after(mark, event)
+        if (before.verdict, before.answer) != (after.verdict, after.answer):
+            decisions.append((mark.entry_id, after.answer))
+    state.rounds.decide(decisions)
+    state.steps.append(step)

@@ -1,0 +1,1 @@
+"""From decisions to a final list: the chosen set, a second look, the meeting and the next stage."""

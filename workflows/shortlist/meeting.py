@@ -1,0 +1,135 @@
+"""Settling several selections of one cohort into one list, which is the programme's."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from recommender.errors import UserError
+from storage.queries.cohorts import CohortData
+from storage.queries.selections import Kind, Mark, Selection, Verdict
+from workflows.catalogue.cohorts import load_cohort
+from workflows.core.workspace import Workspace
+from workflows.review.ballot import Group
+from workflows.selections import log
+from workflows.selections.settings import Settings
+from workflows.selections.state import Standing, State
+
+DISAGREE, SOME, AGREED, REJECTED = "Disagree", "Wanted by some", "All accept", "Rejected"
+_EXPLANATIONS = {
+    DISAGREE: "Decided differently. Lines that one accepts and another rejects come first.",
+    SOME: "Accepted or held by whoever reviewed them, and rejected by nobody.",
+    AGREED: "Accepted in every selection. They start on the list.",
+    REJECTED: "Rejected by everyone who reviewed them. They start as rejected.",
+}
+_UNANIMOUS = {AGREED: Verdict.ACCEPT, REJECTED: Verdict.REJECT}
+
+
+@dataclass(frozen=True, eq=False)
+class Meeting:
+    cohort: CohortData
+    sides: list[State]
+    groups: dict[str, Group]
+    """By title, disagreements first. A line that nobody has decided is in none."""
+
+    def standings(self, row: int) -> list[Standing]:
+        return [side.of(self.cohort.entry_ids[row]) for side in self.sides]
+
+    def unsettled(self, settled: State) -> dict[str, list[int]]:
+        """Each group's rows that the meeting has yet to decide.
+
+        What was taken over as agreed is open again once a colleague has changed their mind.
+        """
+
+        def is_open(title: str, standing: Standing) -> bool:
+            taken_over = standing.event is not None and standing.event.detail.get("agreed", False)
+            return not standing.verdict or (taken_over and standing.verdict != _UNANIMOUS.get(title))
+
+        entries = self.cohort.entry_ids.tolist()
+        return {
+            title: [row for row in group.rows if is_open(title, settled.of(entries[row]))]
+            for title, group in self.groups.items()
+        }
+
+
+def compare(workspace: Workspace, selections: Sequence[Selection]) -> Meeting:
+    """The selections side by side, as they stand now."""
+    if len({each.id for each in selections}) < 2 or len({each.cohort_id for each in selections}) > 1:
+        raise UserError("A meeting needs two or more selections of one cohort.")
+    cohort = load_cohort(workspace, selections[0].cohort_id)
+    sides = [log.load(workspace, each.id) for each in selections]
+    found: dict[str, list[tuple[bool, int, float, int]]] = {title: [] for title in _EXPLANATIONS}
+    for entry in set[int]().union(*(side.standings for side in sides)):
+        row, verdicts = cohort.row_of[entry], [side.of(entry).verdict for side in sides]
+        promise = max(side.of(entry).shown_index or 0 for side in sides)
+        if any(verdicts) and not cohort.is_check[row]:
+            opposed = Verdict.ACCEPT in verdicts and Verdict.REJECT in verdicts
+            found[_title(verdicts)].append((not opposed, -verdicts.count(Verdict.ACCEPT), -promise, row))
+    groups = {
+        title: Group(title, _EXPLANATIONS[title], [row for *_, row in sorted(rows)])
+        for title, rows in found.items()
+    }
+    return Meeting(cohort, sides, groups)
+
+
+def begin(workspace: Workspace, meeting: Meeting, target: int | None = None, name: str = "") -> Selection:
+    """Start the programme's list with what all agree on, and with everybody's notes and tags."""
+    marks = [
+        mark
+        for title, group in meeting.groups.items()
+        for row in group.rows
+        if (mark := _taken_over(meeting, row, _UNANIMOUS.get(title)))[1:] != Mark(0)[1:]
+    ]
+    held = len(meetings(workspace, meeting.cohort.info.id))
+    name = name.strip() or f"Meeting {held + 1 if held else ''}"
+    settings = Settings(target or usual_target(meeting))
+    selection = log.start(workspace, meeting.cohort.info, settings, name, own=False)
+    with log.writing(workspace, selection.id) as writer:
+        writer.add(Kind.MEETING, detail={"selections": [side.selection.id for side in meeting.sides]})
+        if marks:
+            writer.add(Kind.MARK, marks=tuple(marks), detail={"agreed": True})
+    return selection
+
+
+def usual_target(meeting: Meeting) -> int:
+    """One breeder's selections are segments, whose targets add up. Colleagues select toward the same one."""
+    by_breeder: dict[str | None, int] = {}
+    for side in meeting.sides:
+        by_breeder[side.selection.breeder] = by_breeder.get(side.selection.breeder, 0) + side.settings.target
+    return min(max(by_breeder.values()), meeting.cohort.info.candidates)
+
+
+def joined(workspace: Workspace, state: State) -> list[Selection]:
+    """The selections that this one settles; none unless it is a meeting's list."""
+    ids = next((event.detail["selections"] for event in state.events if event.kind == Kind.MEETING), ())
+    return [each for each in log.list_selections(workspace, state.selection.cohort_id) if each.id in ids]
+
+
+def meetings(workspace: Workspace, cohort_id: int) -> list[Selection]:
+    """The cohort's meeting lists, oldest first."""
+    ours = [
+        each for each in log.list_selections(workspace, cohort_id) if not (each.breeder or each.import_id)
+    ]
+    return [each for each in ours if joined(workspace, log.load(workspace, each.id))]
+
+
+def _title(verdicts: list[str | None]) -> str:
+    given = set(verdicts) - {None}
+    if len(given) > 1:
+        return DISAGREE
+    if given == {Verdict.REJECT}:
+        return REJECTED
+    return AGREED if set(verdicts) == {Verdict.ACCEPT} else SOME
+
+
+def _taken_over(meeting: Meeting, row: int, verdict: Verdict | None) -> Mark:
+    standings = meeting.standings(row)
+    notes = [
+        f"{side.selection.breeder or side.selection.name}: {standing.note}"
+        for side, standing in zip(meeting.sides, standings, strict=True)
+        if standing.note
+    ]
+    tags = list(dict.fromkeys(tag for standing in standings for tag in standing.tags))
+    # A rejection trains if anybody made it on merit.
+    deciders = sorted((each for each in standings if each.verdict), key=lambda each: each.answer is None)
+    reason = deciders[0].reason if verdict else ""
+    note = "\n".join(notes)[: log.LONGEST_TEXT // 2]
+    return Mark(int(meeting.cohort.entry_ids[row]), verdict, reason or None, note or None, tags or None)
