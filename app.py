@@ -7,11 +7,12 @@ from pathlib import Path
 import streamlit as st
 from starlette.middleware import Middleware
 
-from pages.parts import gate, text, upkeep
-from pages.parts.gate.guard import Guard
+from pages.components import text
+from pages.server import gate, lifespan
+from pages.server.gate.guard import Guard
 from workflows.core.workspace import User, is_admin
 
-PARTS = Path(__file__).parent / "pages" / "parts"
+COMPONENTS = Path(__file__).parent / "pages" / "components"
 
 # Menu, then the module in `pages` (also the page's address) and its title.
 PAGES = {
@@ -43,9 +44,9 @@ PAGES = {
 
 
 def main() -> None:
-    st.set_page_config("Breeder's Eye", PARTS / "eye.svg", layout="wide")
-    st.logo(str(PARTS / "eye.svg"), size="large")
-    st.html(PARTS / "theme.css")
+    st.set_page_config("Breeder's Eye", COMPONENTS / "eye.svg", layout="wide")
+    st.logo(str(COMPONENTS / "eye.svg"), size="large")
+    st.html(COMPONENTS / "theme.css")
     with text.mendable():
         if user := gate.admit():
             st.session_state["user"] = user
@@ -69,7 +70,7 @@ def _navigate(user: User) -> None:
     page = st.navigation(menus, position="top")
     # Always a container, so that what follows keeps its place and is not drawn anew.
     with st.container(key="told"):
-        upkeep.show_trouble()
+        lifespan.show_trouble()
         text.show_told()
     page.run()
 
@@ -80,4 +81,4 @@ def _renderer(name: str) -> Callable[[], None]:
 
 
 # As an `st.App`, a link straight to a page still passes through `main`.
-app = st.App(main, middleware=[Middleware(Guard)], lifespan=upkeep.lifespan, on_script_error=text.apologise)
+app = st.App(main, middleware=[Middleware(Guard)], lifespan=lifespan.lifespan, on_script_error=text.apologise)

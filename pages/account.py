@@ -2,8 +2,9 @@
 
 import streamlit as st
 
-from pages.parts import gate, session, text
-from pages.parts.gate.policy import has_provider
+from pages.components import session, text
+from pages.server import gate
+from pages.server.gate.policy import has_provider
 from storage.queries.people import Person
 from workflows.admin import signing_in
 

@@ -5,7 +5,7 @@ from io import BytesIO
 
 import streamlit as st
 
-from pages.parts import session, text
+from pages.components import session, text
 from workflows.admin import archiving
 from workflows.core.wording import file_stem
 from workflows.core.workspace import Workspace, is_admin

@@ -4,7 +4,7 @@ from datetime import timedelta, timezone
 
 import streamlit as st
 
-from pages.parts import session, text
+from pages.components import session, text
 from storage.backups import Backup, Reason, folder_of
 from workflows.admin import backing_up
 

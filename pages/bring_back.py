@@ -6,9 +6,9 @@ from tempfile import TemporaryDirectory
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from pages.parts import session, text
-from pages.parts.deciding import undo_button
-from pages.parts.selection_bar import open_selection, say_why_locked
+from pages.components import session, text
+from pages.components.deciding import undo_button
+from pages.components.selection_bar import open_selection, say_why_locked
 from storage.formats.marked_up import MarkedUp, read_marked_up
 from workflows.core.wording import counted
 from workflows.exporting import returning

@@ -5,8 +5,8 @@ from itertools import cycle
 import plotly.graph_objects as go
 import streamlit as st
 
-from pages.parts import charts, session, text
-from pages.parts.selection_bar import open_selection
+from pages.components import charts, session, text
+from pages.components.selection_bar import open_selection
 from workflows.ranking import diversity
 from workflows.selections import verdicts
 from workflows.shortlist import chosen

@@ -5,8 +5,8 @@ from functools import partial
 
 import streamlit as st
 
-from pages.parts import session, text
-from pages.parts.selection_bar import Opened, open_selection
+from pages.components import session, text
+from pages.components.selection_bar import Opened, open_selection
 from storage.queries.selections import Verdict
 from workflows.core.wording import counted
 from workflows.exporting.files import EXPORTS

@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from pages.parts import session, text
-from pages.uploading import cards
-from pages.uploading.files import empty_tray, tray
+from pages.components import session, text
+from pages.components.importing import cards
+from pages.components.importing.files import empty_tray, tray
 from recommender.errors import UserError
 from storage.queries.cohorts import CohortInfo
 from workflows.catalogue.cohorts import load_cohort

@@ -5,8 +5,8 @@ from typing import Literal
 
 import streamlit as st
 
-from pages.parts import session, text
-from pages.parts.settings_form import expert_settings, main_settings
+from pages.components import session, text
+from pages.components.settings_form import expert_settings, main_settings
 from storage.queries.selections import Selection, Verdict
 from workflows.core.wording import counted
 from workflows.core.workspace import Workspace, is_admin

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from pages.parts import session, text
-from pages.parts.selection_bar import Opened, open_selection, say_why_locked
+from pages.components import session, text
+from pages.components.selection_bar import Opened, open_selection, say_why_locked
 from storage.queries.cohorts import Trait
 from workflows.core.wording import counted
 from workflows.selections import limits, log, scales

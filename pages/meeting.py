@@ -4,10 +4,10 @@ from functools import partial
 
 import streamlit as st
 
-from pages.parts import session, text
-from pages.parts.ballot import ballot
-from pages.parts.deciding import decide_many, undo_button
-from pages.parts.selection_bar import Opened, export_button, open_selection, say_why_locked
+from pages.components import session, text
+from pages.components.ballot import ballot
+from pages.components.deciding import decide_many, undo_button
+from pages.components.selection_bar import Opened, export_button, open_selection, say_why_locked
 from storage.queries.selections import Selection
 from workflows.review.ballot import Ballot, side_name
 from workflows.selections import log, verdicts

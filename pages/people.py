@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from pages.parts import session, text
-from pages.parts.gate.policy import has_provider
+from pages.components import session, text
+from pages.server.gate.policy import has_provider
 from storage.queries.people import Person, Role
 from workflows.admin import signing_in, team
 from workflows.admin.team import Member

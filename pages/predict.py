@@ -7,8 +7,8 @@ import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from pages.parts import jobs, session, text
-from pages.predicting import controls, results
+from pages.components import jobs, session, text
+from pages.components.prediction import controls, results
 from recommender.prediction.engines import DEFAULT, ENGINES
 from recommender.prediction.predicting import Settings
 from workflows.core.wording import counted

@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from pages.parts import session, text
-from pages.parts.desk import desk
-from pages.parts.selection_bar import selection_name
-from pages.parts.settings_form import expert_settings, main_settings
+from pages.components import session, text
+from pages.components.desk import desk
+from pages.components.selection_bar import selection_name
+from pages.components.settings_form import expert_settings, main_settings
 from storage.queries.cohorts import CohortData
 from storage.queries.selections import Selection
 from workflows.catalogue.cohorts import load_cohort

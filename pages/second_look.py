@@ -4,9 +4,9 @@ from functools import partial
 
 import streamlit as st
 
-from pages.parts import session, text
-from pages.parts.ballot import ballot
-from pages.parts.selection_bar import export_button, open_selection, say_why_locked
+from pages.components import session, text
+from pages.components.ballot import ballot
+from pages.components.selection_bar import export_button, open_selection, say_why_locked
 from workflows.review.ballot import Ballot
 from workflows.selections import verdicts
 from workflows.shortlist.second_look import second_look, second_opinion

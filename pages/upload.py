@@ -4,9 +4,9 @@ from typing import Literal
 
 import streamlit as st
 
-from pages.parts import session, text
-from pages.uploading import cards
-from pages.uploading.files import Tray, empty_tray, tray
+from pages.components import session, text
+from pages.components.importing import cards
+from pages.components.importing.files import Tray, empty_tray, tray
 from recommender.errors import UserError
 from storage.formats.words import some
 from workflows.core.wording import counted

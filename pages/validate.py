@@ -6,8 +6,8 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from pages.parts import charts, jobs, session, text
-from pages.predicting import controls, figures, results
+from pages.components import charts, jobs, session, text
+from pages.components.prediction import controls, figures, results
 from recommender.prediction.engines import ENGINES
 from recommender.prediction.schemes import SCHEMES
 from recommender.prediction.validation import Validation

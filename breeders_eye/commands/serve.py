@@ -27,7 +27,7 @@ def serve(
     """Start the app."""
     from streamlit.web import cli
 
-    from pages.parts.gate import policy
+    from pages.server.gate import policy
 
     os.environ.update({key: value for key, value in ((DATABASE, database), (PROGRAMME, programme)) if value})
     exposed = not policy.are_loopback(filter(None, (address, hostname)))

@@ -3,7 +3,7 @@
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 
-from pages.parts.gate.passwords import COOKIE
+from pages.server.gate.passwords import COOKIE
 from storage.queries.people import Role
 from storage.queries.selections import Selection
 from workflows.admin import signing_in, team

@@ -1,0 +1,61 @@
+"""What opens every page about the tab's selection."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import streamlit as st
+
+from pages.components import session, text
+from pages.components.desk import courier
+from storage.queries.cohorts import CohortData
+from storage.queries.selections import Selection
+from workflows.catalogue.cohorts import load_cohort
+from workflows.core.workspace import Workspace
+from workflows.selections import log
+from workflows.selections.state import State
+
+
+@dataclass(frozen=True)
+class Opened:
+    workspace: Workspace
+    cohort: CohortData
+    state: State
+
+    @property
+    def selection(self) -> Selection:
+        return self.state.selection
+
+    @cached_property
+    def may_change(self) -> bool:
+        return not self.state.finished and self.workspace.may_decide
+
+
+def selection_name(cohort: CohortData, selection: Selection) -> str:
+    return f"Cohort {cohort.info.name} · {selection.name}"
+
+
+def open_selection(title: str, purpose: str) -> Opened:
+    """Draw the page's heading and load the selection, with all that this browser has decided."""
+    workspace, selection = session.selection()
+    cohort = load_cohort(workspace, selection.cohort_id)
+    text.heading(title, f"{selection_name(cohort, selection)}. {purpose}", workspace.programme)
+    courier(workspace, selection)
+    return Opened(workspace, cohort, log.load(workspace, selection.id))
+
+
+def say_why_locked(opened: Opened) -> None:
+    """Nothing, for a selection that the user may change."""
+    if not opened.workspace.may_decide:
+        text.message("You may view this programme but not change it.")
+    elif opened.state.finished:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            text.message("This selection is finished.")
+            if st.button("Reopen to change", icon=":material/lock_open:"):
+                log.reopen(opened.workspace, opened.selection)
+                st.rerun()
+
+
+def export_button(opened: Opened) -> None:
+    label = "Finish and export" if opened.may_change else "Export"
+    if st.button(label, type="primary", icon=":material/download:"):
+        session.go("finish")

@@ -1,0 +1,155 @@
+"""What a browser tab is working on: the database, the programme, the breeder and the selection.
+
+The choice is kept in the address too, so that a reload or a bookmark comes back to it.
+"""
+
+import os
+from dataclasses import replace
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from pages.components import text
+from pages.server.gate.policy import database as database
+from storage.queries.programmes import Programme
+from storage.queries.selections import Selection
+from workflows.core.workspace import (
+    UNNAMED_BREEDER,
+    User,
+    Workspace,
+    ensure_programme,
+    last_used,
+    list_programmes,
+)
+from workflows.selections import log
+
+
+def user() -> User:
+    """Whom the gate has let in."""
+    admitted: User = st.session_state["user"]
+    return admitted
+
+
+def programmes() -> list[Programme]:
+    """Those that the user may see."""
+    return list_programmes(database(), user())
+
+
+def find_workspace() -> Workspace | None:
+    """The tab's programme, or None while the database has none."""
+    known = programmes()
+    wanted = _recall("programme") or os.environ.get("BREEDERS_EYE_PROGRAMME")
+    programme = next((each for each in known if each.name == wanted), None) or last_used(database(), known)
+    if programme is None:
+        return None
+    _keep("programme", programme.name)
+    workspace = Workspace.of(database(), programme, user())
+    selection = _chosen_selection(workspace)
+    if workspace.signed_in:
+        return workspace
+    breeder = st.session_state.get("breeder") or (selection and selection.breeder) or UNNAMED_BREEDER
+    return replace(workspace, user=breeder)
+
+
+def workspace() -> Workspace:
+    """The tab's programme. Without one, the page ends here with the way to get one."""
+    found = find_workspace()
+    if found is None:
+        dead_end("There is no data yet.", "upload", "Upload your lines")
+        st.stop()
+    return found
+
+
+def deciding_workspace() -> Workspace:
+    """`workspace`, for a page that is only there to change things. For a viewer it ends here."""
+    found = workspace()
+    if not found.may_decide:
+        dead_end(f"You may view {found.programme.name} but not change it.", "home", "Back to the cohorts")
+        st.stop()
+    return found
+
+
+def real_workspace(name: str | None = None) -> Workspace:
+    """Where uploads go: the programme named, else the tab's, but never a simulated one. It is made if new."""
+    found = find_workspace()
+    if name or found is None or found.programme.simulated:
+        found = ensure_programme(database(), name, (found.signed_in or found.user) if found else user())
+        choose_programme(found.programme)
+    return found
+
+
+def selection() -> tuple[Workspace, Selection]:
+    """The tab's selection. Without one, the page ends here with the way to start one."""
+    current = workspace()
+    found = _chosen_selection(current)
+    if found is None:
+        dead_end("No selection has been started yet.", "home", "Choose a cohort")
+        st.stop()
+    return current, found
+
+
+def choose_programme(programme: Programme) -> None:
+    if programme.name != _recall("programme"):
+        _keep("programme", programme.name)
+        _keep("selection", "")
+
+
+def choose_selection(chosen: Selection) -> None:
+    _keep("selection", str(chosen.id))
+    if chosen.breeder:
+        st.session_state["breeder"] = chosen.breeder
+
+
+def ask_breeder(place: DeltaGenerator, workspace: Workspace) -> str:
+    """Whose selection a new one is. Someone who has signed in is not asked."""
+    if workspace.signed_in:
+        return workspace.user
+    known = sorted({workspace.user, *filter(None, (each.breeder for each in log.list_selections(workspace)))})
+    name = place.selectbox(
+        "Breeder",
+        known,
+        index=known.index(workspace.user),
+        accept_new_options=True,
+        help="Type a new name for a colleague. Each breeder's model learns from their own selections.",
+    )
+    return name.strip() or workspace.user
+
+
+def link(page: str, label: str) -> None:
+    """A link to the page with that address, as `app.py` lists it."""
+    st.page_link(st.session_state["pages"][page], label=label, icon=":material/arrow_forward:")
+
+
+def go(page: str) -> None:
+    st.switch_page(st.session_state["pages"][page])
+
+
+def dead_end(why: str, page: str, label: str) -> None:
+    """What an empty page shows: why it is empty, and where to go next."""
+    text.message(why)
+    link(page, label)
+
+
+def _chosen_selection(workspace: Workspace) -> Selection | None:
+    known = log.list_selections(workspace)
+    wanted = _recall("selection")
+    found = next((each for each in known if str(each.id) == wanted), None)
+    if found is None and workspace.signed_in:
+        # In a team, the selection that was worked on last is usually a colleague's.
+        own = (each for each in reversed(known) if each.breeder == workspace.user and not each.finished_at)
+        found = next(own, None)
+    found = found or log.last_worked_on(workspace)
+    if found:
+        _keep("selection", str(found.id))
+    return found
+
+
+def _recall(name: str) -> str | None:
+    recalled: str | None = st.session_state.get(f"chosen {name}", st.query_params.get(name))
+    return recalled
+
+
+def _keep(name: str, value: str) -> None:
+    st.session_state[f"chosen {name}"] = value
+    if st.query_params.get(name, "") != value:
+        st.query_params[name] = value

@@ -1,0 +1,54 @@
+"""The cohorts: what each has, and its name, year and stage."""
+
+from functools import partial
+
+import streamlit as st
+
+from pages.components import session, text
+from pages.data.removing import removal_button
+from workflows.catalogue.cohorts import list_cohorts, load_cohort
+from workflows.catalogue.markers import genotyped_lines
+from workflows.core.workspace import Workspace
+from workflows.importing.inventory import edit_cohort
+from workflows.importing.removal import remove_cohort
+
+
+def show(workspace: Workspace) -> None:
+    cohorts = {cohort.id: cohort for cohort in reversed(list_cohorts(workspace))}
+    if not cohorts:
+        session.dead_end("There is no cohort yet.", "upload", "Upload your lines")
+        return
+    genotyped = genotyped_lines(workspace).keys()
+    left, right = st.columns([5, 2], gap="large")
+    with left:
+        rows = []
+        for info in cohorts.values():
+            cohort = load_cohort(workspace, info.id)
+            candidates = cohort.line_ids[~cohort.is_check].tolist()
+            families = len(set(filter(None, cohort.families)))
+            counts = [info.candidates, int(cohort.is_check.sum()), families, len(cohort.traits)]
+            rows.append([info.name, str(info.year), info.stage, *counts, len(genotyped & candidates)])
+        text.table(["Cohort", "Year", "Stage", "Lines", "Checks", "Families", "Traits", "With markers"], rows)
+        text.paragraph(
+            "A cohort learns from earlier cohorts at its stage. "
+            "Lines without markers are ranked by their traits.",
+            quiet=True,
+        )
+    with right.container(border=True):
+        chosen = cohorts[st.selectbox("Change a cohort", cohorts, format_func=lambda key: cohorts[key].name)]
+        with st.form(f"cohort {chosen.id}", border=False):
+            name = st.text_input("Name", chosen.name, max_chars=100)
+            first, second = st.columns(2)
+            year = first.number_input("Year", 1, 9999, chosen.year)
+            stage = second.text_input("Stage", chosen.stage or "", max_chars=100)
+            if st.form_submit_button("Save", type="primary", disabled=not workspace.may_decide):
+                with text.mendable():
+                    edit_cohort(workspace, chosen.id, name=name, year=year, stage=stage)
+                    text.tell_after_rerun(f"Saved cohort {name}.")
+                    st.rerun()
+        removal_button(
+            workspace,
+            "Remove this cohort…",
+            f"cohort {chosen.name}",
+            partial(remove_cohort, workspace, chosen.id),
+        )

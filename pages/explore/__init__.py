@@ -1,0 +1,140 @@
+"""The whole cohort: as a table, on a chart and side by side, with decisions on many lines at once."""
+
+import time
+from collections.abc import Sequence
+from typing import cast
+
+import numpy as np
+import streamlit as st
+
+from pages.components import text
+from pages.components.deciding import decide_many, undo_button
+from pages.components.selection_bar import Opened, open_selection
+from pages.explore import compare, scatter, table
+from pages.explore.filters import filters
+from recommender.arrays import Floats
+from recommender.loop import best_first
+from workflows.core.wording import counted
+from workflows.ranking.background import Followed, fingerprint, follow
+from workflows.selections import scales
+from workflows.shortlist import exploring
+
+_PATIENCE_SECONDS = 2
+_FIRST_PATIENCE_SECONDS = 10
+"""While there is no older ranking to show."""
+_VIEWS = ("Table", "Chart", "Side by side", "Checks")
+
+
+def render() -> None:
+    opened = open_selection("Explore", "Find lines, compare them, and decide many at once.")
+    bar = st.container(horizontal=True, vertical_alignment="center")
+    view = bar.segmented_control(
+        "View", _VIEWS, default=_VIEWS[0], required=True, key="explore view", label_visibility="collapsed"
+    )
+    if view == "Checks":
+        _checks(opened)
+        return
+    # A container of its own, so that a remark on the ranking does not shift what follows and redraw it.
+    with st.container(key="remark"):
+        cohort, index = opened.cohort, _index(opened)
+    if view == "Side by side":
+        rows = compare.side_by_side(opened, index)
+        with bar:
+            _actions(opened, index, rows, f"{counted(len(rows), 'line')} compared", comparable=False)
+    else:
+        found = exploring.matching(cohort, opened.state, filters(opened)) & ~cohort.is_check
+        rows = best_first(np.nan_to_num(index), found).tolist()
+        # Checks are in view whatever the filters say. Of many, most follow the candidates.
+        first = scales.checks_in_view(cohort, opened.state.settings)
+        in_view = list(dict.fromkeys([*first, *rows, *np.flatnonzero(cohort.is_check).tolist()]))
+        picked = (table.table if view == "Table" else scatter.scatter)(opened, in_view, index)
+        said = f"{counted(len(picked), 'line')} picked" if picked else f"{counted(len(rows), 'line')} shown"
+        with bar:
+            _actions(opened, index, picked or rows, said)
+
+
+def _index(opened: Opened) -> Floats:
+    """The breeder index. It stays as first drawn until something is decided, or ticked rows would move."""
+    wanted = (opened.selection.id, fingerprint(opened.workspace, opened.state))
+    if st.session_state.get("explored", (None,))[0] != wanted:
+        with st.spinner("Ranking…"):
+            followed = _await_ranking(opened, wanted[1])
+        st.session_state["explored"] = wanted, followed
+    followed = cast(Followed | None, st.session_state["explored"][1])
+    if followed is None or followed.fingerprint != wanted[1]:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            text.paragraph("The model is still learning from your latest decisions.", quiet=True)
+            st.button(
+                "Update the breeder index", type="tertiary", icon=":material/refresh:", on_click=_forget
+            )
+    if followed is None:
+        return np.full(len(opened.cohort.names), np.nan)
+    if followed.ranking.warning:
+        text.paragraph(followed.ranking.warning, quiet=True)
+    return followed.ranking.index_for(opened.cohort)
+
+
+def _await_ranking(opened: Opened, wanted: str) -> Followed | None:
+    started = time.monotonic()
+    while True:
+        followed = follow(opened.workspace, opened.state, 0.05)
+        patience = _PATIENCE_SECONDS if followed else _FIRST_PATIENCE_SECONDS
+        if (followed and followed.fingerprint == wanted) or time.monotonic() - started > patience:
+            return followed
+
+
+def _forget() -> None:
+    st.session_state.pop("explored", None)
+
+
+def _actions(
+    opened: Opened, index: Floats, rows: Sequence[int], said: str, *, comparable: bool = True
+) -> None:
+    text.paragraph(said, quiet=True)
+    undo_button(opened)
+    if comparable:
+        st.button(
+            "Compare",
+            icon=":material/view_column:",
+            disabled=not 0 < len(rows) <= compare.MOST,
+            help=f"Pick up to {compare.MOST} lines.",
+            on_click=_compare,
+            args=(opened, rows),
+        )
+    candidates = [row for row in rows if not opened.cohort.is_check[row]]
+    if opened.may_change and st.button(
+        f"Decide {counted(len(candidates), 'line')}…",
+        type="primary" if len(candidates) < opened.cohort.info.candidates else "secondary",
+        disabled=not candidates,
+        key="decide",
+    ):
+        decide_many(opened, candidates, index)
+
+
+def _compare(opened: Opened, rows: Sequence[int]) -> None:
+    st.session_state["explore view"] = "Side by side"
+    st.session_state[compare.key(opened)] = [opened.cohort.names[row] for row in rows]
+
+
+def _checks(opened: Opened) -> None:
+    cohort = opened.cohort
+    now = [cohort.names[row] for row in np.flatnonzero(cohort.is_check)]
+    text.paragraph(
+        "Checks are always in view and never candidates. They belong to the cohort, so a change holds for "
+        "every selection on it."
+    )
+    names = st.multiselect(
+        "Checks",
+        cohort.names,
+        now,
+        placeholder="Type a name",
+        select_all=False,
+        filter_mode="contains",
+        disabled=not opened.workspace.may_decide,
+    )
+    if opened.workspace.may_decide and st.button(
+        "Save checks", type="primary", disabled=set(names) == set(now)
+    ):
+        exploring.change_checks(opened.workspace, cohort, [cohort.names.index(name) for name in names])
+        text.tell_after_rerun(f"Cohort {cohort.info.name} now has {counted(len(names), 'check')}.")
+        st.rerun()
