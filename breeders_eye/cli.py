@@ -6,57 +6,47 @@ from collections.abc import Callable
 
 import typer
 
-from breeders_eye.commands import (
-    evaluate,
-    exporting,
-    finishing,
-    importing,
-    inspect,
-    inventory,
-    keeping,
-    people,
-    predicting,
-    selecting,
-    serve,
-)
-from breeders_eye.commands.options import DATABASE, PROGRAMME, DatabaseOption, ProgrammeOption
-from breeders_eye.commands.progress import start_spinner, stop_spinner
+from breeders_eye.commands import catalogue, evaluation, exporting, prediction, ranking, selections, shortlist
+from breeders_eye.commands.admin import backups, people, serve
+from breeders_eye.commands.importing import files, imports, inspect
+from breeders_eye.options import DATABASE, PROGRAMME, DatabaseOption, ProgrammeOption
+from breeders_eye.progress import start_spinner, stop_spinner
 from recommender.errors import UserError
 
 cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
 _COMMANDS: dict[str, Callable[..., None]] = {
     "serve": serve.serve,
-    "demo": importing.demo,
+    "demo": files.demo,
     "inspect": inspect.inspect,
-    "import": importing.import_files,
-    "history": importing.history,
-    "imports": inventory.imports,
-    "cohorts": inventory.cohorts,
-    "traits": inventory.traits,
-    "markers": inventory.markers,
-    "names": inventory.names,
-    "remove": inventory.remove,
-    "start": selecting.start,
-    "rank": selecting.rank,
-    "decide": selecting.decide,
-    "undo": selecting.undo,
-    "retrain": selecting.retrain,
-    "finish": selecting.finish,
-    "reopen": selecting.reopen,
-    "second-look": finishing.second_look,
-    "meeting": finishing.meeting,
-    "advance": finishing.advance,
+    "import": files.import_files,
+    "history": files.history,
+    "imports": imports.imports,
+    "cohorts": catalogue.cohorts,
+    "traits": catalogue.traits,
+    "markers": catalogue.markers,
+    "names": catalogue.names,
+    "remove": imports.remove,
+    "start": selections.start,
+    "rank": ranking.rank,
+    "decide": selections.decide,
+    "undo": selections.undo,
+    "retrain": selections.retrain,
+    "finish": selections.finish,
+    "reopen": selections.reopen,
+    "second-look": shortlist.second_look,
+    "meeting": shortlist.meeting,
+    "advance": shortlist.advance,
     "export": exporting.export,
     "bring-back": exporting.bring_back,
-    "replay": selecting.replay,
-    "evaluate": evaluate.evaluate,
-    "backup": keeping.backup,
-    "restore": keeping.restore,
-    "archive": keeping.archive,
-    "unarchive": keeping.unarchive,
-    "predict": predicting.predict,
-    "validate": predicting.validate,
+    "replay": evaluation.replay,
+    "evaluate": evaluation.evaluate,
+    "backup": backups.backup,
+    "restore": backups.restore,
+    "archive": backups.archive,
+    "unarchive": backups.unarchive,
+    "predict": prediction.predict,
+    "validate": prediction.validate,
 }
 for name, command in _COMMANDS.items():
     cli.command(name)(command)

@@ -1,1 +1,1 @@
-"""One module for each family of commands."""
+"""The commands, under the name of the package of `workflows` that they call."""

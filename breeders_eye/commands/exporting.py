@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from breeders_eye.commands.options import (
+from breeders_eye.options import (
     BreederOption,
     CohortArgument,
     DatabaseOption,
@@ -13,7 +13,7 @@ from breeders_eye.commands.options import (
     SelectionOption,
     open_workspace,
 )
-from breeders_eye.commands.output import print_bytes, print_table, say, write_file
+from breeders_eye.output import print_bytes, print_table, say, write_file
 from recommender.errors import UserError
 
 Format = Literal["workbook", "report", "accepted", "all", "log", "names", "fieldbook"]

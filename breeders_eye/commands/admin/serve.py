@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from breeders_eye import APP_FOLDER
-from breeders_eye.commands.options import DATABASE, PROGRAMME, DatabaseOption, ProgrammeOption
+from breeders_eye.options import DATABASE, PROGRAMME, DatabaseOption, ProgrammeOption
 
 
 def serve(

@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from breeders_eye.commands.options import DatabaseOption
-from breeders_eye.commands.output import print_table, say
+from breeders_eye.options import DatabaseOption
+from breeders_eye.output import print_table, say
 
 if TYPE_CHECKING:
     from storage.database import Database

@@ -2,29 +2,30 @@
 
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, get_args
+from typing import TYPE_CHECKING, Annotated, get_args
 
 import typer
 
-from breeders_eye.commands.options import (
+from breeders_eye.options import (
     BreederOption,
     CohortArgument,
     DatabaseOption,
+    DirectionOption,
+    Many,
     ProgrammeOption,
+    choice,
+    directions,
     open_workspace,
+    pairs,
+    repeatable,
 )
-from breeders_eye.commands.output import say
+from breeders_eye.output import say
 from recommender.errors import UserError
 
 if TYPE_CHECKING:
     from workflows.importing.report import Report
 
 
-def repeatable(flag: str, metavar: str, purpose: str) -> Any:
-    return typer.Option(flag, metavar=metavar, help=f"{purpose} May be repeated.")
-
-
-Many = list[str] | None
 SheetOption = Annotated[str | None, typer.Option("--sheet", help="The workbook's sheet.")]
 RoleOption = Annotated[
     Many,
@@ -37,9 +38,6 @@ RoleOption = Annotated[
 ]
 SameOption = Annotated[Many, repeatable("--same", "NAME=LINE", "A name in the file is this line.")]
 CheckOption = Annotated[Many, repeatable("--check", "LINE", "This line is a check.")]
-DirectionOption = Annotated[
-    Many, repeatable("--direction", "TRAIT=WAY", "Which way is better: higher, lower or neither.")
-]
 DryRunOption = Annotated[bool, typer.Option("--dry-run", help="Say what would happen, and store nothing.")]
 
 
@@ -78,12 +76,12 @@ def import_files(
     from workflows.importing.job import Options
 
     hints = Hints(
-        kind=_choice("--kind", kind, {name: name for name in get_args(Kind)}),
+        kind=choice("--kind", kind, {name: name for name in get_args(Kind)}),
         sheet=sheet,
         roles=roles(role),
-        blank_is_rejected=_choice("--blank", blank, {"rejected": True, "undecided": False}),
-        decimal=_choice("--decimal", decimal, {"point": ".", "comma": ",", ".": ".", ",": ","}),
-        lines_in=_choice("--lines-in", lines_in, {"rows": "rows", "columns": "columns"}),
+        blank_is_rejected=choice("--blank", blank, {"rejected": True, "undecided": False}),
+        decimal=choice("--decimal", decimal, {"point": ".", "comma": ",", ".": ".", ",": ","}),
+        lines_in=choice("--lines-in", lines_in, {"rows": "rows", "columns": "columns"}),
         ploidy=ploidy,
     )
     options = Options(
@@ -165,26 +163,6 @@ def show_sections(sections: Mapping[str, Iterable[str]]) -> None:
             say(f"  {'' if number else title:<8} {sentence}")
 
 
-def pairs(flag: str, given: Collection[str] | None) -> dict[str, str]:
-    split = [each.rpartition("=") for each in given or ()]
-    if wrong := ["".join(parts) for parts in split if not all(part.strip() for part in parts)]:
-        raise UserError(f"{flag} takes two names joined by =, not {wrong[0]}.")
-    return {left.strip(): right.strip() for left, _, right in split}
-
-
-def directions(given: Collection[str] | None) -> dict[str, int]:
-    from workflows.importing.values import DIRECTIONS
-
-    ways = {word: direction for direction, word in DIRECTIONS.items()}
-    return {name: _choice("--direction", way, ways) for name, way in pairs("--direction", given).items()}
-
-
 def roles(given: Collection[str] | None) -> dict[str, str]:
     """Each kind of file has its own, so its reader checks them."""
     return {column: role.lower() for column, role in pairs("--role", given).items()}
-
-
-def _choice(flag: str, given: str | None, meanings: dict[str, Any]) -> Any:
-    if given is not None and given.lower() not in meanings:
-        raise UserError(f"{flag} takes one of {', '.join(meanings)}, not {given}.")
-    return None if given is None else meanings[given.lower()]

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from breeders_eye.commands.progress import stop_spinner
+from breeders_eye.progress import stop_spinner
 from recommender.errors import UserError
 
 

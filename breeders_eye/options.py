@@ -1,10 +1,12 @@
 """The options that commands share, and the workspace that they name."""
 
+from collections.abc import Collection
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from breeders_eye.commands.output import say
+from breeders_eye.output import say
+from recommender.errors import UserError
 from recommender.models.registry import DEFAULT_MODEL, MODELS
 
 if TYPE_CHECKING:
@@ -66,3 +68,33 @@ def open_workspace(
 def given(**options: Any) -> dict[str, Any]:
     """The options that the user has set."""
     return {name: value for name, value in options.items() if value is not None}
+
+
+def repeatable(flag: str, metavar: str, purpose: str) -> Any:
+    return typer.Option(flag, metavar=metavar, help=f"{purpose} May be repeated.")
+
+
+Many = list[str] | None
+DirectionOption = Annotated[
+    Many, repeatable("--direction", "TRAIT=WAY", "Which way is better: higher, lower or neither.")
+]
+
+
+def pairs(flag: str, given: Collection[str] | None) -> dict[str, str]:
+    split = [each.rpartition("=") for each in given or ()]
+    if wrong := ["".join(parts) for parts in split if not all(part.strip() for part in parts)]:
+        raise UserError(f"{flag} takes two names joined by =, not {wrong[0]}.")
+    return {left.strip(): right.strip() for left, _, right in split}
+
+
+def directions(given: Collection[str] | None) -> dict[str, int]:
+    from workflows.importing.values import DIRECTIONS
+
+    ways = {word: direction for direction, word in DIRECTIONS.items()}
+    return {name: choice("--direction", way, ways) for name, way in pairs("--direction", given).items()}
+
+
+def choice(flag: str, given: str | None, meanings: dict[str, Any]) -> Any:
+    if given is not None and given.lower() not in meanings:
+        raise UserError(f"{flag} takes one of {', '.join(meanings)}, not {given}.")
+    return None if given is None else meanings[given.lower()]

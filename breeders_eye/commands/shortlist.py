@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from breeders_eye.commands.options import (
+from breeders_eye.options import (
     BreederOption,
     CohortArgument,
     DatabaseOption,
@@ -12,7 +12,7 @@ from breeders_eye.commands.options import (
     SelectionOption,
     open_workspace,
 )
-from breeders_eye.commands.output import print_table, say
+from breeders_eye.output import print_table, say
 
 
 def second_look(

@@ -1,18 +1,21 @@
-"""`evaluate`: the paper's evaluations on the programme's own decisions."""
+"""Testing the models on the programme's own decisions."""
 
 from typing import Annotated
 
 import typer
 
-from breeders_eye.commands.options import (
+from breeders_eye.options import (
     BreederOption,
+    CohortArgument,
     DatabaseOption,
+    ModelOption,
+    PredictorsOption,
     ProgrammeOption,
     given,
     open_workspace,
 )
-from breeders_eye.commands.output import print_table, say
-from breeders_eye.commands.progress import run_with_progress
+from breeders_eye.output import print_table, say
+from breeders_eye.progress import run_with_progress
 
 
 def evaluate(
@@ -53,4 +56,25 @@ def evaluate(
     evaluation = run_with_progress(work, "Evaluating")
     print_table(*evaluation.table(every_sample=every_sample))
     for remark in (*evaluation.remarks, evaluation.sentence):
+        say(f"{workspace.programme.label}: {remark}")
+
+
+def replay(
+    cohort: CohortArgument,
+    model: ModelOption = None,
+    predictors: PredictorsOption = None,
+    breeder: BreederOption = None,
+    database: DatabaseOption = None,
+    programme: ProgrammeOption = None,
+) -> None:
+    """Run the loop on a decided cohort, its decisions standing in for you."""
+    from workflows.catalogue.cohorts import find_cohort
+    from workflows.evaluation.replaying import replay_cohort
+
+    workspace = open_workspace(database, programme, breeder)
+    replayed = replay_cohort(
+        workspace, find_cohort(workspace, cohort), **given(model=model, predictors=predictors)
+    )
+    print_table(*replayed.table)
+    for remark in replayed.remarks:
         say(f"{workspace.programme.label}: {remark}")

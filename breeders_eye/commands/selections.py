@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from breeders_eye.commands.options import (
+from breeders_eye.options import (
     BreederOption,
     CohortArgument,
     DatabaseOption,
@@ -15,7 +15,7 @@ from breeders_eye.commands.options import (
     given,
     open_workspace,
 )
-from breeders_eye.commands.output import print_table, say
+from breeders_eye.output import say
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -46,29 +46,6 @@ def start(
     say(f"Started {selection.name} on cohort {info.name}, with a target of {settings.target}.")
 
 
-def rank(
-    cohort: CohortArgument,
-    model: ModelOption = None,
-    predictors: PredictorsOption = None,
-    selection: SelectionOption = None,
-    breeder: BreederOption = None,
-    database: DatabaseOption = None,
-    programme: ProgrammeOption = None,
-) -> None:
-    """Rank a cohort's undecided lines."""
-    from workflows.catalogue.cohorts import find_cohort
-    from workflows.ranking import ranking
-    from workflows.selections import lookup
-
-    workspace = open_workspace(database, programme, breeder)
-    choices = given(model=model, predictors=predictors)
-    state = lookup.supposing(workspace, find_cohort(workspace, cohort), selection, **choices)
-    ranked = ranking.rank(workspace, state)
-    for remark in filter(None, (f"{workspace.programme.label}: {ranked.basis}", ranked.warning)):
-        say(remark)
-    print_table(*ranking.undecided_table(state, ranked))
-
-
 def decide(
     cohort: CohortArgument,
     line: Annotated[str, typer.Argument(help="The line's name.")],
@@ -94,27 +71,6 @@ def decide(
     log.mark(workspace, chosen, marks)
     state = log.load(workspace, chosen.id)
     say(f"Saved in {chosen.name}: {state.counts[Verdict.ACCEPT]} of {state.settings.target} accepted.")
-
-
-def replay(
-    cohort: CohortArgument,
-    model: ModelOption = None,
-    predictors: PredictorsOption = None,
-    breeder: BreederOption = None,
-    database: DatabaseOption = None,
-    programme: ProgrammeOption = None,
-) -> None:
-    """Run the loop on a decided cohort, its decisions standing in for you."""
-    from workflows.catalogue.cohorts import find_cohort
-    from workflows.evaluation.replaying import replay_cohort
-
-    workspace = open_workspace(database, programme, breeder)
-    replayed = replay_cohort(
-        workspace, find_cohort(workspace, cohort), **given(model=model, predictors=predictors)
-    )
-    print_table(*replayed.table)
-    for remark in replayed.remarks:
-        say(f"{workspace.programme.label}: {remark}")
 
 
 def _step(action: str, summary: str, done: str) -> "Callable[..., None]":

@@ -6,8 +6,8 @@ from typing import Annotated, Literal
 
 import typer
 
-from breeders_eye.commands.importing import RoleOption, SheetOption, roles
-from breeders_eye.commands.output import print_bytes
+from breeders_eye.commands.importing.files import RoleOption, SheetOption, roles
+from breeders_eye.output import print_bytes
 
 _HEADINGS = {"het_share": "heterozygous share", "n_unique_names": "distinct names"}
 

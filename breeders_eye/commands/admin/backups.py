@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from breeders_eye.commands.options import DatabaseOption, ProgrammeOption, open_workspace
-from breeders_eye.commands.output import print_table, say, write_file
+from breeders_eye.options import DatabaseOption, ProgrammeOption, open_workspace
+from breeders_eye.output import print_table, say, write_file
 from recommender.errors import UserError
 
 

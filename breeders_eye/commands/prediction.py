@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from breeders_eye.commands.options import DatabaseOption, ProgrammeOption, given, open_workspace
-from breeders_eye.commands.output import print_table, say
-from breeders_eye.commands.progress import run_with_progress
+from breeders_eye.options import DatabaseOption, ProgrammeOption, given, open_workspace
+from breeders_eye.output import print_table, say
+from breeders_eye.progress import run_with_progress
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -1,0 +1,1 @@
+"""Serving the app, and looking after its people and backups."""

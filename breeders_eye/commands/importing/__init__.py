@@ -1,0 +1,1 @@
+"""Bringing data in, looking at a file first, and taking an import out again."""
