@@ -8,7 +8,7 @@ from benchmarks.programmes import SHARED
 from benchmarks.timing import cpu_seconds, print_table, r_result
 from recommender.arrays import Bools, Calls, Floats
 from recommender.genomics.doses import FULL, MISSING
-from recommender.genomics.filters import Filters, tally
+from recommender.genomics.filters import MarkerFilters, tally
 from recommender.genomics.imputation import impute
 from storage.formats.contents import Genotypes
 from storage.formats.registry import read_file
@@ -29,7 +29,7 @@ def rows() -> Iterator[list[object]]:
     for name, path in PANELS.items():
         genotypes = read_file(SHARED / path)
         assert isinstance(genotypes, Genotypes)
-        whole = genotypes.calls[:, tally(genotypes.calls).passes(Filters())]
+        whole = genotypes.calls[:, tally(genotypes.calls).passes(MarkerFilters())]
         yield from compare(
             name, whole[rng.choice(len(whole), LINES, replace=False), -MARKERS:], genotypes.ploidy, rng
         )

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from benchmarks.programmes import case, cases
 from benchmarks.timing import print_table
-from recommender.evaluation.plans import PAPER_REPEATS, Plan, Study
+from recommender.evaluation.plans import PAPER_REPEATS, EvaluationPlan, Study
 from recommender.models.bayes import fit_probit
 from recommender.models.features import features, training_lines
 from recommender.problem import PastCohort, Predictors
@@ -44,7 +44,7 @@ PUBLISHED_SHARES = {
 def evaluations(study: Study, repeats: int) -> Iterator[tuple[str, str, Evaluation]]:
     wheat = cases("simulated_wheat")
     for model, predictors in [*CONTENDERS, (CHANCE, "all")]:
-        plan = Plan((model,), (predictors,), (study,), full=True, repeats=repeats)
+        plan = EvaluationPlan((model,), (predictors,), (study,), full=True, repeats=repeats)
         yield model, predictors, Job(evaluate_cases(wheat, plan)).result()
 
 

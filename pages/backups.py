@@ -5,15 +5,15 @@ from datetime import timedelta, timezone
 import streamlit as st
 
 from pages.components import session, text
-from storage.backups import Backup, Reason, folder_of
+from storage.backups import Backup, BackupReason, folder_of
 from workflows.admin import backing_up
 
 WHY = {
-    Reason.AUTOMATIC: "Automatic",
-    Reason.REQUEST: "On request",
-    Reason.UPGRADE: "Before an upgrade",
-    Reason.DELETION: "Before a deletion",
-    Reason.RESTORE: "Before a restore",
+    BackupReason.AUTOMATIC: "Automatic",
+    BackupReason.REQUEST: "On request",
+    BackupReason.UPGRADE: "Before an upgrade",
+    BackupReason.DELETION: "Before a deletion",
+    BackupReason.RESTORE: "Before a restore",
 }
 
 

@@ -12,7 +12,7 @@ from pages.components.selection_bar import open_selection, say_why_locked
 from storage.formats.marked_up import MarkedUp, read_marked_up
 from workflows.core.wording import counted
 from workflows.exporting import returning
-from workflows.exporting.returning import Change, Plan
+from workflows.exporting.returning import Change, WorkbookReturn
 
 _MOST_SHOWN = 2000
 
@@ -68,7 +68,7 @@ def _read(file: UploadedFile) -> MarkedUp:
     return known[1]
 
 
-def _preview(plan: Plan) -> list[str]:
+def _preview(plan: WorkbookReturn) -> list[str]:
     """Returns the lines in conflict for which the workbook is to stand."""
     overrule: list[str] = []
     if plan.conflicts:

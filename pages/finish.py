@@ -6,7 +6,7 @@ from functools import partial
 import streamlit as st
 
 from pages.components import session, text
-from pages.components.selection_bar import Opened, open_selection
+from pages.components.selection_bar import OpenSelection, open_selection
 from storage.queries.selections import Verdict
 from workflows.core.wording import counted
 from workflows.exporting.files import EXPORTS
@@ -29,7 +29,7 @@ def render() -> None:
                 (_finished if opened.state.finished else _finish)(opened)
 
 
-def _accepted(opened: Opened) -> None:
+def _accepted(opened: OpenSelection) -> None:
     text.figures(verdicts.tally(opened.cohort, opened.state))
     header, rows = chosen.lines_as_text(opened.cohort, opened.state)
     if not rows:
@@ -45,7 +45,7 @@ def _accepted(opened: Opened) -> None:
         text.paragraph(f"The first {_MOST_SHOWN} by name. Every download has all {len(rows):,}.", quiet=True)
 
 
-def _downloads(opened: Opened) -> None:
+def _downloads(opened: OpenSelection) -> None:
     text.subheading("Download")
     with st.container(gap="xsmall", key="stacks"):
         places = [
@@ -67,7 +67,7 @@ def _downloads(opened: Opened) -> None:
         session.link("bring_back", "Bring back a marked-up workbook")
 
 
-def _finish(opened: Opened) -> None:
+def _finish(opened: OpenSelection) -> None:
     text.subheading("Finish")
     text.paragraph("Finishing makes your accepts and rejects history for later cohorts. You can reopen it.")
     if doubts := list(_doubts(opened)):
@@ -81,7 +81,7 @@ def _finish(opened: Opened) -> None:
         st.rerun()
 
 
-def _doubts(opened: Opened) -> Iterator[str]:
+def _doubts(opened: OpenSelection) -> Iterator[str]:
     workspace, state = opened.workspace, opened.state
     if held := state.counts[Verdict.HOLD]:
         yield f"Still on hold, and so not in the final list: {counted(held, 'line')}."
@@ -93,7 +93,7 @@ def _doubts(opened: Opened) -> Iterator[str]:
         yield f"The meeting has yet to settle {counted(left, 'line')}."
 
 
-def _finished(opened: Opened) -> None:
+def _finished(opened: OpenSelection) -> None:
     text.subheading("Finished")
     text.paragraph("Later cohorts learn from these decisions.")
     _carry(opened, "Carry")
@@ -102,7 +102,7 @@ def _finished(opened: Opened) -> None:
         session.go("review")
 
 
-def _carry(opened: Opened, verb: str) -> bool:
+def _carry(opened: OpenSelection, verb: str) -> bool:
     """Returns whether the breeder has asked for the form."""
     count = len(verdicts.accepted_rows(opened.cohort, opened.state))
     key = f"carry-{opened.selection.id}-{opened.state.position}"

@@ -7,7 +7,7 @@ import numpy as np
 import streamlit as st
 
 from pages.components import session, text
-from pages.components.selection_bar import Opened, open_selection, say_why_locked
+from pages.components.selection_bar import OpenSelection, open_selection, say_why_locked
 from storage.queries.cohorts import Trait
 from workflows.core.wording import counted
 from workflows.selections import limits, log, scales
@@ -34,7 +34,7 @@ def render() -> None:
         _apply(opened, limits=windows, weights=weights, filters=filters, family_cap=cap)
 
 
-def _apply(opened: Opened, **changes: Any) -> None:
+def _apply(opened: OpenSelection, **changes: Any) -> None:
     cohort, state = opened.cohort, opened.state
     draft = replace(state.settings, **changes)
     said = "No limit is set." + " Type one to see how many lines it would set aside." * opened.may_change
@@ -51,7 +51,7 @@ def _apply(opened: Opened, **changes: Any) -> None:
         session.go("review")
 
 
-def _traits(opened: Opened) -> tuple[tuple[Limit, ...], dict[str, float]]:
+def _traits(opened: OpenSelection) -> tuple[tuple[Limit, ...], dict[str, float]]:
     if not opened.cohort.traits:
         text.paragraph("This cohort has no traits yet. Import its results to set limits on them.", quiet=True)
         return (), {}
@@ -70,7 +70,7 @@ def _traits(opened: Opened) -> tuple[tuple[Limit, ...], dict[str, float]]:
     return windows, {name: weight for name, (_, weight) in rows.items() if weight}
 
 
-def _trait(opened: Opened, trait: Trait) -> tuple[Limit | None, float | None]:
+def _trait(opened: OpenSelection, trait: Trait) -> tuple[Limit | None, float | None]:
     cohort, settings = opened.cohort, opened.state.settings
     now = next((limit for limit in settings.limits if limit.trait == trait.name), Limit(trait.name))
     against = {check: scales.scale_against(cohort, trait.name, check) for check in scales.checks(cohort)}
@@ -133,7 +133,7 @@ def _typed(value: float | None) -> float | None:
     return None if value is None else float(value)
 
 
-def _filters(opened: Opened) -> dict[str, list[str]]:
+def _filters(opened: OpenSelection) -> dict[str, list[str]]:
     text.subheading("Keep only")
     cohort, filters = opened.cohort, {}
     columns = limits.text_columns(cohort)
@@ -164,7 +164,7 @@ def _filters(opened: Opened) -> dict[str, list[str]]:
     return filters
 
 
-def _cap(opened: Opened) -> int | None:
+def _cap(opened: OpenSelection) -> int | None:
     text.subheading("Cap per family")
     if not any(opened.cohort.families):
         text.paragraph("This cohort has no families. Add a family or cross column to your file.", quiet=True)
@@ -184,5 +184,5 @@ def _cap(opened: Opened) -> int | None:
     return cap
 
 
-def _effect(opened: Opened, rule: limits.Rule) -> None:
+def _effect(opened: OpenSelection, rule: limits.Rule) -> None:
     text.paragraph(counted(int(limits.set_aside(opened.cohort, opened.state, [rule]).sum()), "line"))

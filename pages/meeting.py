@@ -7,7 +7,7 @@ import streamlit as st
 from pages.components import session, text
 from pages.components.ballot import ballot
 from pages.components.deciding import decide_many, undo_button
-from pages.components.selection_bar import Opened, export_button, open_selection, say_why_locked
+from pages.components.selection_bar import OpenSelection, export_button, open_selection, say_why_locked
 from storage.queries.selections import Selection
 from workflows.review.ballot import Ballot, side_name
 from workflows.selections import log, verdicts
@@ -35,7 +35,7 @@ def render() -> None:
         _prepare(opened, known)
 
 
-def _prepare(opened: Opened, known: list[Selection]) -> None:
+def _prepare(opened: OpenSelection, known: list[Selection]) -> None:
     choice, size, start = st.columns([5, 1.6, 1.6], vertical_alignment="bottom")
     own = [each for each in known if each.breeder]
     # Two selections may share a name, and options are told apart by their labels.
@@ -56,7 +56,7 @@ def _prepare(opened: Opened, known: list[Selection]) -> None:
     ballot(opened.workspace, opened.selection, _content(meeting), lambda _: "", deciding=False)
 
 
-def _settle(opened: Opened, meeting: Meeting) -> None:
+def _settle(opened: OpenSelection, meeting: Meeting) -> None:
     say_why_locked(opened)
     ballot(opened.workspace, opened.selection, _content(meeting), partial(_progress, meeting))
     with st.container(horizontal=True):

@@ -10,10 +10,10 @@ from streamlit.delta_generator import DeltaGenerator
 from pages.components import jobs, session, text
 from pages.components.prediction import controls, results
 from recommender.prediction.engines import DEFAULT, ENGINES
-from recommender.prediction.predicting import Settings
+from recommender.prediction.predicting import PredictionSettings
 from workflows.core.wording import counted
 from workflows.core.workspace import Workspace
-from workflows.prediction.loading import Stock
+from workflows.prediction.loading import PlotData
 from workflows.prediction.predicting import prediction_work, read_covariates
 from workflows.prediction.writing import Destination, Purpose, and_write, destinations
 
@@ -47,7 +47,7 @@ def render() -> None:
         results.show(workspace, done.outcome)
 
 
-def _controls(workspace: Workspace, held: Stock) -> None:
+def _controls(workspace: Workspace, held: PlotData) -> None:
     with st.container(border=True):
         first, second, third = st.columns([3, 2.2, 1], vertical_alignment="bottom")
         traits = controls.traits(first, held, _USUAL_TRAITS)
@@ -73,7 +73,9 @@ def _controls(workspace: Workspace, held: Stock) -> None:
             years, filters = controls.years_and_filters(held)
     if pressed:
         with text.mendable(), st.spinner("Reading plots and markers"):
-            work = prediction_work(workspace, traits, Settings(engine, filters, targets, covariates), years)
+            work = prediction_work(
+                workspace, traits, PredictionSettings(engine, filters, targets, covariates), years
+            )
             jobs.start(workspace, _JOB, and_write(workspace, work, destination, purpose))
 
 
@@ -88,7 +90,7 @@ def _destination(place: DeltaGenerator, workspace: Workspace) -> Destination | N
     return None if not label or label == _NOWHERE else offered.get(label) or Destination(label)
 
 
-def _targets(held: Stock) -> tuple[list[str], pd.DataFrame | None]:
+def _targets(held: PlotData) -> tuple[list[str], pd.DataFrame | None]:
     left, right = st.columns(2)
     upload = right.file_uploader(
         "Site covariates (optional)",

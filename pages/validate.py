@@ -13,7 +13,7 @@ from recommender.prediction.schemes import SCHEMES
 from recommender.prediction.validation import Validation
 from storage.formats.plots.headers import short_name
 from workflows.core.workspace import Workspace
-from workflows.prediction.loading import Stock
+from workflows.prediction.loading import PlotData
 from workflows.prediction.predicting import validation_work
 
 _JOB = "validation"
@@ -50,7 +50,7 @@ def render() -> None:
         results.download(workspace, "Scores (CSV)", "validation.csv", scores)
 
 
-def _controls(workspace: Workspace, held: Stock) -> None:
+def _controls(workspace: Workspace, held: PlotData) -> None:
     usual = Validation()
     with st.container(border=True):
         first, second, third = st.columns([2, 3.2, 1], vertical_alignment="bottom")

@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy import JSON, ColumnElement, Connection, LargeBinary, MetaData, Table, func, select, text, true
 
-Row = dict[str, Any]
+StoredRow = dict[str, Any]
 _LAST_ID = {
     "sqlite": "SELECT seq FROM sqlite_sequence WHERE name = :name",
     "postgresql": "SELECT last_value FROM pg_sequences "
@@ -27,7 +27,7 @@ def stored_tables(connection: Connection) -> list[Table]:
 
 def read_rows(
     connection: Connection, table: Table, where: ColumnElement[bool] | None = None
-) -> Iterator[Row]:
+) -> Iterator[StoredRow]:
     """In the order of their keys, a few at a time."""
     query = select(table).where(true() if where is None else where).order_by(*table.primary_key)
     names = table.c.keys()
@@ -35,7 +35,7 @@ def read_rows(
         yield from (dict(zip(names, row, strict=True)) for row in rows)
 
 
-def write_rows(connection: Connection, table: Table, rows: Iterable[Row]) -> int:
+def write_rows(connection: Connection, table: Table, rows: Iterable[StoredRow]) -> int:
     """Returns how many there were."""
     remaining, count = iter(rows), 0
     while batch := list(islice(remaining, _batch(table))):

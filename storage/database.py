@@ -11,7 +11,7 @@ from sqlalchemy import URL
 from sqlalchemy import Connection as Connection
 
 from storage import backups, engines, migrations
-from storage.backups import Backup, Reason
+from storage.backups import Backup, BackupReason
 from storage.failures import StorageError as StorageError
 from storage.failures import explained, locked, on_disk
 
@@ -68,7 +68,7 @@ class Database:
             yield connection
         self.written_at = datetime.now(UTC)
 
-    def back_up(self, reason: Reason) -> Backup:
+    def back_up(self, reason: BackupReason) -> Backup:
         """Others go on working meanwhile."""
         with self.read() as connection:
             return backups.make(connection, reason)
@@ -95,7 +95,7 @@ class Database:
         with explained(self.name):
             if version != migrations.versions()[-1]:
                 if version:
-                    self.back_up(Reason.UPGRADE)
+                    self.back_up(BackupReason.UPGRADE)
                 migrations.upgrade(self.url)
             if self.file:
                 # Only now, since it changes the file, and one that is refused stays untouched.

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from storage.queries.selections import Mark
+from storage.queries.selections import Decision
 from tests.work import Work
 from workflows.importing import run
 from workflows.selections import log
@@ -60,6 +60,6 @@ def import_awkward_plots(workspace, folder):
 def accept_awkward(workspace, verdict="accept", **settings):
     """A selection on the last cohort, in which each of `NAMES` is its line's note, tag and reason."""
     mine = Work(workspace, COHORTS[2023], ALL, **settings)
-    marks = [Mark(mine.entry(name), verdict, name, name, [name]) for name in NAMES]
+    marks = [Decision(mine.entry(name), verdict, name, name, [name]) for name in NAMES]
     log.mark(workspace, mine.selection, marks)
     return mine

@@ -1,7 +1,7 @@
 """A programme with something in every table, and all that can be said of one without using its ids."""
 
 from recommender.simulation import Design
-from storage.queries.selections import Mark
+from storage.queries.selections import Decision
 from tests.programmes import fill
 from workflows.catalogue.cohorts import find_cohort, list_cohorts, load_cohort
 from workflows.catalogue.markers import load_markers
@@ -37,15 +37,15 @@ def work_a_season(workspace, folder):
     ana, ben = workspace.acting_as("Ana"), workspace.acting_as("Bén")
     hers = log.start(ana, info, Settings(6, round_size=2, limits=(Limit(trait, minimum=-99),)))
     his = log.start(ben, info, Settings(5), "Organic")
-    log.mark(ana, hers, [Mark(entries[0], "accept", note='Lodged, "a little"\n小麦', tags=["reserve"])])
+    log.mark(ana, hers, [Decision(entries[0], "accept", note='Lodged, "a little"\n小麦', tags=["reserve"])])
     mistake = revise("A mistake", 1)
-    log.mark(ana, hers, [Mark(entries[1], "reject", "Disease", shown_index=0.1 + 0.2)])
+    log.mark(ana, hers, [Decision(entries[1], "reject", "Disease", shown_index=0.1 + 0.2)])
     revise("Revised", -0.3)
-    log.mark(ana, hers, [Mark(entries[2], "hold"), Mark(entries[3], "accept")])
+    log.mark(ana, hers, [Decision(entries[2], "hold"), Decision(entries[3], "accept")])
     log.undo(ana, hers)
     event = {"id": "1", "kind": "mark", "line": entries[4], "verdict": "accept", "next": entries[5]}
     deliver(ana, hers, [event])
-    log.mark(ben, his, [Mark(entries[0], "accept"), Mark(entries[1], "accept")])
+    log.mark(ben, his, [Decision(entries[0], "accept"), Decision(entries[1], "accept")])
     log.finish(ben, his)
     meeting.begin(ana, meeting.compare(ana, [hers, his]))
     removal.remove_import(workspace, mistake, confirmed=True)

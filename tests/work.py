@@ -1,6 +1,6 @@
 """Selecting without a screen."""
 
-from storage.queries.selections import Mark
+from storage.queries.selections import Decision
 from workflows.catalogue.cohorts import find_cohort, find_entry, load_cohort
 from workflows.ranking import ranking
 from workflows.selections import log
@@ -28,10 +28,10 @@ class Work:
         return find_entry(self.cohort, name)
 
     def mark(self, name, verdict=None, **more):
-        return log.mark(self.workspace, self.selection, [Mark(self.entry(name), verdict, **more)])
+        return log.mark(self.workspace, self.selection, [Decision(self.entry(name), verdict, **more)])
 
     def decide(self, verdict, *names, **more):
-        marks = [Mark(self.entry(name), verdict, **more) for name in names]
+        marks = [Decision(self.entry(name), verdict, **more) for name in names]
         return log.mark(self.workspace, self.selection, marks)
 
     def of(self, name):
@@ -50,5 +50,5 @@ class Work:
     def ranked(self):
         return ranking.undecided_table(self.state, ranking.rank(self.workspace, self.state)).rows
 
-    def posed(self):
-        return ranking.learner_for(self.workspace, self.state).posed
+    def inputs(self):
+        return ranking.learner_for(self.workspace, self.state).inputs

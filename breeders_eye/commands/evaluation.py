@@ -45,12 +45,14 @@ def evaluate(
     programme: ProgrammeOption = None,
 ) -> None:
     """Measure how well the recommender would have done on your past decisions."""
-    from recommender.evaluation.plans import Plan
+    from recommender.evaluation.plans import EvaluationPlan
     from workflows.catalogue.cohorts import find_cohort
     from workflows.evaluation import evaluate as workflow
 
     chosen = given(models=models, predictors=predictors, studies=studies)
-    plan = Plan(**{name: tuple(each) for name, each in chosen.items()}, full=full, repeats=repeats, seed=seed)
+    plan = EvaluationPlan(
+        **{name: tuple(each) for name, each in chosen.items()}, full=full, repeats=repeats, seed=seed
+    )
     workspace = open_workspace(database, programme, breeder)
     work = workflow.evaluate(workspace, plan, [find_cohort(workspace, name) for name in cohorts or ()])
     evaluation = run_with_progress(work, "Evaluating")

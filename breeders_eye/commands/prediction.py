@@ -62,14 +62,14 @@ def predict(
     programme: ProgrammeOption = None,
 ) -> None:
     """Predict breeding values from plots, for every line with plots or markers."""
-    from recommender.prediction.field import Filters
-    from recommender.prediction.predicting import Settings
+    from recommender.prediction.field import PlotFilters
+    from recommender.prediction.predicting import PredictionSettings
     from workflows.prediction.predicting import prediction_work, read_covariates
     from workflows.prediction.writing import Destination, write_outcome
 
     workspace = open_workspace(database, programme)
-    filters = Filters(spatial, keep_outliers, keep_units)
-    settings = Settings(engine, filters, target or (), read_covariates(sites) if sites else None)
+    filters = PlotFilters(spatial, keep_outliers, keep_units)
+    settings = PredictionSettings(engine, filters, target or (), read_covariates(sites) if sites else None)
     outcome = run_with_progress(prediction_work(workspace, trait or (), settings, year or ()), "Predicting")
     for sentence in (*outcome.inputs.sources, *outcome.method, *outcome.warnings):
         say(sentence)
@@ -97,11 +97,11 @@ def validate(
     programme: ProgrammeOption = None,
 ) -> None:
     """Score engines on plots that they never saw."""
-    from recommender.prediction.field import Filters
+    from recommender.prediction.field import PlotFilters
     from recommender.prediction.validation import Validation
     from workflows.prediction.predicting import validation_work
 
-    filters = Filters(spatial, keep_outliers, keep_units)
+    filters = PlotFilters(spatial, keep_outliers, keep_units)
     settings = Validation(folds=folds, filters=filters, seed=seed, **given(schemes=scheme, engines=engine))
     work = validation_work(open_workspace(database, programme), trait or (), settings, year or ())
     _print(run_with_progress(work, "Validating"), 4)

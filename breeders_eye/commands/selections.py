@@ -58,13 +58,13 @@ def decide(
     programme: ProgrammeOption = None,
 ) -> None:
     """Record a decision, starting a selection if none is open."""
-    from storage.queries.selections import Mark, Verdict
+    from storage.queries.selections import Decision, Verdict
     from workflows.catalogue.cohorts import find_cohort, find_entry, load_cohort
     from workflows.selections import log, lookup
 
     workspace = open_workspace(database, programme, breeder)
     data = load_cohort(workspace, find_cohort(workspace, cohort).id)
-    marks = log.checked(data, [Mark(find_entry(data, line), verdict.lower(), reason, note)])
+    marks = log.checked(data, [Decision(find_entry(data, line), verdict.lower(), reason, note)])
     chosen = lookup.named_or_open(workspace, data.info, selection) or log.start(
         workspace, data.info, lookup.usual_settings(workspace, data.info)
     )

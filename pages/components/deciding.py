@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import streamlit as st
 
 from pages.components import text
-from pages.components.selection_bar import Opened
+from pages.components.selection_bar import OpenSelection
 from recommender.arrays import Floats
 from recommender.errors import UserError
-from storage.queries.selections import Mark, Verdict
+from storage.queries.selections import Decision, Verdict
 from workflows.core.wording import counted
 from workflows.selections import log, verdicts
 from workflows.selections.state import MERIT_REASONS, OTHER_REASONS, USUAL_TAGS, State
@@ -24,7 +24,7 @@ _DONE = {Verdict.ACCEPT: "Accepted", Verdict.HOLD: "Held", Verdict.REJECT: "Reje
 
 
 @st.dialog("Decide together", width="large")
-def decide_many(opened: Opened, rows: Sequence[int], index: Floats | None = None) -> None:
+def decide_many(opened: OpenSelection, rows: Sequence[int], index: Floats | None = None) -> None:
     cohort, state = opened.cohort, log.load(opened.workspace, opened.selection.id)
     form, listing = st.container(key="stacks-dialog").columns([2, 3], gap="large")
     with form:
@@ -75,7 +75,7 @@ def decide_many(opened: Opened, rows: Sequence[int], index: Floats | None = None
             st.rerun()
 
 
-def undo_button(opened: Opened) -> None:
+def undo_button(opened: OpenSelection) -> None:
     """For the breeder's last step, if it was one on many lines or was not taken at the desk."""
     step = next((each.event for each in opened.state.steps[-1:] if not each.event.detail), None)
     if step and step.made_by == opened.workspace.user and opened.may_change:
@@ -86,13 +86,13 @@ def undo_button(opened: Opened) -> None:
             st.rerun()
 
 
-def _described(marks: Sequence[Mark]) -> str:
+def _described(marks: Sequence[Decision]) -> str:
     verdicts = {mark.verdict for mark in marks}
     done = _DONE[Verdict(only)] if len(verdicts) == 1 and (only := verdicts.pop()) else "Changed"
     return f"{done.lower()} {counted(len(marks), 'line')}"
 
 
-def _lines(opened: Opened, state: State, rows: Sequence[int], left_out: int) -> None:
+def _lines(opened: OpenSelection, state: State, rows: Sequence[int], left_out: int) -> None:
     cohort, decided = opened.cohort, verdicts.decisions(opened.cohort, state)
     others = f" The other {left_out:,} stay as they are." if left_out else ""
     text.paragraph(f"This changes exactly these lines.{others}")

@@ -16,7 +16,7 @@ from workflows.selections.state import State
 
 
 @dataclass(frozen=True)
-class Opened:
+class OpenSelection:
     workspace: Workspace
     cohort: CohortData
     state: State
@@ -34,16 +34,16 @@ def selection_name(cohort: CohortData, selection: Selection) -> str:
     return f"Cohort {cohort.info.name} · {selection.name}"
 
 
-def open_selection(title: str, purpose: str) -> Opened:
+def open_selection(title: str, purpose: str) -> OpenSelection:
     """Draw the page's heading and load the selection, with all that this browser has decided."""
     workspace, selection = session.selection()
     cohort = load_cohort(workspace, selection.cohort_id)
     text.heading(title, f"{selection_name(cohort, selection)}. {purpose}", workspace.programme)
     courier(workspace, selection)
-    return Opened(workspace, cohort, log.load(workspace, selection.id))
+    return OpenSelection(workspace, cohort, log.load(workspace, selection.id))
 
 
-def say_why_locked(opened: Opened) -> None:
+def say_why_locked(opened: OpenSelection) -> None:
     """Nothing, for a selection that the user may change."""
     if not opened.workspace.may_decide:
         text.message("You may view this programme but not change it.")
@@ -55,7 +55,7 @@ def say_why_locked(opened: Opened) -> None:
                 st.rerun()
 
 
-def export_button(opened: Opened) -> None:
+def export_button(opened: OpenSelection) -> None:
     label = "Finish and export" if opened.may_change else "Export"
     if st.button(label, type="primary", icon=":material/download:"):
         session.go("finish")

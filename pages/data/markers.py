@@ -9,10 +9,10 @@ import streamlit as st
 
 from pages.components import charts, session, text
 from recommender.arrays import Bools, Floats
-from recommender.genomics.filters import Filters
+from recommender.genomics.filters import MarkerFilters
 from storage.formats.out.tables import csv_bytes
 from workflows.catalogue import quality
-from workflows.catalogue.markers import Screened, set_filters
+from workflows.catalogue.markers import ScreenedMarkers, set_filters
 from workflows.core.wording import counted
 from workflows.core.workspace import Workspace
 
@@ -80,7 +80,7 @@ def show(workspace: Workspace) -> None:
         _duplicates(workspace)
 
 
-def _filters(workspace: Workspace, screened: Screened) -> None:
+def _filters(workspace: Workspace, screened: ScreenedMarkers) -> None:
     filters = screened.filters
     with st.expander("Filters", expanded=bool(screened.warning)), st.form("filters", border=False):
         with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -106,7 +106,7 @@ def _filters(workspace: Workspace, screened: Screened) -> None:
                 ),
             )
             if st.form_submit_button("Apply", type="primary", disabled=not workspace.may_decide):
-                set_filters(workspace, Filters(*(round(each / 100, 8) for each in percentages)))
+                set_filters(workspace, MarkerFilters(*(round(each / 100, 8) for each in percentages)))
                 st.rerun()
         text.paragraph(
             "These counts are over all genotyped lines. Each ranking applies the filters to its own "
@@ -126,7 +126,7 @@ def _histogram(shares: Floats, kept: Bools, limit: float, title: str) -> None:
     charts.show(figure.update_xaxes(title=title, tickformat=".0%").update_yaxes(title="Markers"), height=300)
 
 
-def _panels(workspace: Workspace, screened: Screened) -> None:
+def _panels(workspace: Workspace, screened: ScreenedMarkers) -> None:
     text.subheading("How do the files fit together?")
     text.table(
         ["File", "Lines", "Markers", "In earlier files", "Alleles turned"],

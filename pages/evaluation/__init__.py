@@ -7,7 +7,7 @@ import streamlit as st
 from pages.components import charts, jobs, session, text
 from pages.components.settings_form import PREDICTORS
 from pages.evaluation import evaluation_charts
-from recommender.evaluation.plans import MOST_REPEATS, Plan, Study
+from recommender.evaluation.plans import MOST_REPEATS, EvaluationPlan, Study
 from recommender.models.registry import DEFAULT_MODEL, MODELS
 from recommender.problem import Predictors
 from storage.formats.out.tables import csv_bytes
@@ -87,7 +87,7 @@ def _controls(workspace: Workspace, cohorts: list[CohortInfo]) -> None:
         repeats = st.number_input("Samples from each cohort", 1, MOST_REPEATS, None, placeholder="Automatic")
     if left.button("Test on my decisions", type="primary", width="stretch", icon=":material/play_arrow:"):
         with text.mendable(), st.spinner("Reading your decisions"):
-            plan = Plan(tuple(models), tuple(predictors), tuple(studies), full, repeats)
+            plan = EvaluationPlan(tuple(models), tuple(predictors), tuple(studies), full, repeats)
             jobs.start(workspace, _JOB, evaluate(workspace, plan, chosen))
     left.caption("This takes a while." if full else "One model takes under a minute.")
 

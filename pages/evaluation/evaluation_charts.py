@@ -12,7 +12,7 @@ from plotly.subplots import make_subplots
 from pages.components.charts import GREY, SERIES
 from recommender.evaluation.cases import GROUP
 from recommender.evaluation.metrics import RECALL
-from recommender.evaluation.plans import Plan
+from recommender.evaluation.plans import EvaluationPlan
 from recommender.models.registry import MODELS
 from workflows.evaluation.results import CHANCE
 
@@ -22,7 +22,7 @@ _SCHEMES = {"A": "Earlier cohorts only (A)", "B": "With part of the cohort itsel
 @dataclass(frozen=True, eq=False)
 class Charts:
     rows: pd.DataFrame
-    plan: Plan
+    plan: EvaluationPlan
 
     def found_by_effort(self) -> Any:
         figure = make_subplots()

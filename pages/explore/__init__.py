@@ -9,13 +9,13 @@ import streamlit as st
 
 from pages.components import text
 from pages.components.deciding import decide_many, undo_button
-from pages.components.selection_bar import Opened, open_selection
+from pages.components.selection_bar import OpenSelection, open_selection
 from pages.explore import compare, scatter, table
 from pages.explore.filters import filters
 from recommender.arrays import Floats
 from recommender.loop import best_first
 from workflows.core.wording import counted
-from workflows.ranking.background import Followed, fingerprint, follow
+from workflows.ranking.background import LatestRanking, fingerprint, latest_ranking
 from workflows.selections import scales
 from workflows.shortlist import exploring
 
@@ -53,14 +53,14 @@ def render() -> None:
             _actions(opened, index, picked or rows, said)
 
 
-def _index(opened: Opened) -> Floats:
+def _index(opened: OpenSelection) -> Floats:
     """The breeder index. It stays as first drawn until something is decided, or ticked rows would move."""
     wanted = (opened.selection.id, fingerprint(opened.workspace, opened.state))
     if st.session_state.get("explored", (None,))[0] != wanted:
         with st.spinner("Ranking…"):
             followed = _await_ranking(opened, wanted[1])
         st.session_state["explored"] = wanted, followed
-    followed = cast(Followed | None, st.session_state["explored"][1])
+    followed = cast(LatestRanking | None, st.session_state["explored"][1])
     if followed is None or followed.fingerprint != wanted[1]:
         with st.container(horizontal=True, vertical_alignment="center"):
             text.paragraph("The model is still learning from your latest decisions.", quiet=True)
@@ -74,10 +74,10 @@ def _index(opened: Opened) -> Floats:
     return followed.ranking.index_for(opened.cohort)
 
 
-def _await_ranking(opened: Opened, wanted: str) -> Followed | None:
+def _await_ranking(opened: OpenSelection, wanted: str) -> LatestRanking | None:
     started = time.monotonic()
     while True:
-        followed = follow(opened.workspace, opened.state, 0.05)
+        followed = latest_ranking(opened.workspace, opened.state, 0.05)
         patience = _PATIENCE_SECONDS if followed else _FIRST_PATIENCE_SECONDS
         if (followed and followed.fingerprint == wanted) or time.monotonic() - started > patience:
             return followed
@@ -88,7 +88,7 @@ def _forget() -> None:
 
 
 def _actions(
-    opened: Opened, index: Floats, rows: Sequence[int], said: str, *, comparable: bool = True
+    opened: OpenSelection, index: Floats, rows: Sequence[int], said: str, *, comparable: bool = True
 ) -> None:
     text.paragraph(said, quiet=True)
     undo_button(opened)
@@ -111,12 +111,12 @@ def _actions(
         decide_many(opened, candidates, index)
 
 
-def _compare(opened: Opened, rows: Sequence[int]) -> None:
+def _compare(opened: OpenSelection, rows: Sequence[int]) -> None:
     st.session_state["explore view"] = "Side by side"
     st.session_state[compare.key(opened)] = [opened.cohort.names[row] for row in rows]
 
 
-def _checks(opened: Opened) -> None:
+def _checks(opened: OpenSelection) -> None:
     cohort = opened.cohort
     now = [cohort.names[row] for row in np.flatnonzero(cohort.is_check)]
     text.paragraph(

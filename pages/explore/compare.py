@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from pages.components import charts, text
-from pages.components.selection_bar import Opened
+from pages.components.selection_bar import OpenSelection
 from recommender.arrays import Floats
 from workflows.selections import limits, scales
 from workflows.shortlist import chosen, exploring
@@ -16,11 +16,11 @@ MOST = 4
 _COLOURS = (charts.GREEN, charts.BLUE, charts.GOLD, "#9a6fb8")
 
 
-def key(opened: Opened) -> str:
+def key(opened: OpenSelection) -> str:
     return f"compared-{opened.cohort.info.id}"
 
 
-def side_by_side(opened: Opened, index: Floats) -> list[int]:
+def side_by_side(opened: OpenSelection, index: Floats) -> list[int]:
     """Returns the rows of the lines shown."""
     cohort = opened.cohort
     names = st.multiselect(
@@ -46,7 +46,7 @@ def side_by_side(opened: Opened, index: Floats) -> list[int]:
     return rows
 
 
-def _facts(opened: Opened, rows: list[int], index: Floats) -> list[Sequence[str | None]]:
+def _facts(opened: OpenSelection, rows: list[int], index: Floats) -> list[Sequence[str | None]]:
     cohort, state = opened.cohort, opened.state
     statuses = exploring.statuses(cohort, state)
     shown = zip(cohort.traits, scales.shown(cohort, state.settings.against_check), strict=True)
@@ -70,7 +70,7 @@ def _facts(opened: Opened, rows: list[int], index: Floats) -> list[Sequence[str 
     return [fact for fact in facts if any(fact[1:])]
 
 
-def _profiles(opened: Opened, rows: list[int]) -> None:
+def _profiles(opened: OpenSelection, rows: list[int]) -> None:
     cohort = opened.cohort
     figure = go.Figure(
         [
@@ -91,7 +91,7 @@ def _profiles(opened: Opened, rows: list[int]) -> None:
     charts.show(figure, max(400, 110 + len(cohort.traits) * (12 + 8 * len(rows))))
 
 
-def _earlier(opened: Opened, rows: list[int]) -> None:
+def _earlier(opened: OpenSelection, rows: list[int]) -> None:
     text.subheading("Earlier stages")
     new = []
     for row in rows:

@@ -3,13 +3,13 @@
 import streamlit as st
 
 from pages.components import text
-from pages.components.selection_bar import Opened
+from pages.components.selection_bar import OpenSelection
 from workflows.selections import limits, verdicts
 from workflows.selections.settings import Limit
 from workflows.shortlist.exploring import STATUSES, Filter
 
 
-def filters(opened: Opened) -> Filter:
+def filters(opened: OpenSelection) -> Filter:
     search, family, status, more = st.columns([3, 3, 3, 2])
     statuses = [each for each in STATUSES if each != verdicts.CHECK]
     with search:
@@ -61,7 +61,9 @@ def filters(opened: Opened) -> Filter:
     return Filter(words, families, wanted, texts, windows)
 
 
-def _choose(opened: Opened, label: str, values: list[str], placeholder: str, place: int = -1) -> list[str]:
+def _choose(
+    opened: OpenSelection, label: str, values: list[str], placeholder: str, place: int = -1
+) -> list[str]:
     return st.multiselect(
         label,
         values,
@@ -74,5 +76,5 @@ def _choose(opened: Opened, label: str, values: list[str], placeholder: str, pla
     )
 
 
-def _key(opened: Opened, name: str) -> str:
+def _key(opened: OpenSelection, name: str) -> str:
     return f"filter-{opened.cohort.info.id}-{name}"

@@ -5,7 +5,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from pages.components import charts, text
-from pages.components.selection_bar import Opened
+from pages.components.selection_bar import OpenSelection
 from recommender.arrays import Floats
 from workflows.core.wording import counted
 from workflows.selections import scales, verdicts
@@ -22,7 +22,7 @@ _MARKERS = {
 }
 
 
-def scatter(opened: Opened, rows: list[int], index: Floats) -> list[int]:
+def scatter(opened: OpenSelection, rows: list[int], index: Floats) -> list[int]:
     """Returns the rows inside the lasso."""
     cohort, state = opened.cohort, opened.state
     axes = [

@@ -9,7 +9,7 @@ import streamlit as st
 from streamlit import column_config as columns
 
 from pages.components import text
-from pages.components.selection_bar import Opened
+from pages.components.selection_bar import OpenSelection
 from recommender.arrays import Floats
 from workflows.selections import limits, scales
 from workflows.selections.settings import Scale
@@ -19,7 +19,7 @@ _COLOURS = {"accept": "green", "hold": "yellow", "reject": "orange", "check": "b
 _FORMATS = {Scale.VALUE: "%.{}f", Scale.PERCENT: "%.{}f%%", Scale.DIFFERENCE: "%+.{}f"}
 
 
-def table(opened: Opened, rows: list[int], index: Floats) -> list[int]:
+def table(opened: OpenSelection, rows: list[int], index: Floats) -> list[int]:
     """Returns the rows that are ticked."""
     cohort, state, settings = opened.cohort, opened.state, opened.state.settings
     standings = [state.of(entry) for entry in cohort.entry_ids.tolist()]
@@ -73,6 +73,6 @@ def _name_width(names: Sequence[str]) -> int:
     return min(24 + 8 * max(map(len, names)), 320)
 
 
-def _unsigned_zero(trait: scales.Shown) -> Floats:
+def _unsigned_zero(trait: scales.ShownTrait) -> Floats:
     """Or a value just under zero would read -0."""
     return np.where(trait.values.round(trait.decimals) == 0, 0, trait.values)

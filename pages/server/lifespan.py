@@ -8,14 +8,14 @@ from contextlib import asynccontextmanager
 from functools import cache
 
 from pages.components import session, text
-from workflows.admin.backing_up import Keeper
+from workflows.admin.backing_up import BackupThread
 
 _TRIM_SECONDS = 3
 
 
 @cache
-def _keeper() -> Keeper:
-    return Keeper(session.database())
+def _keeper() -> BackupThread:
+    return BackupThread(session.database())
 
 
 @asynccontextmanager

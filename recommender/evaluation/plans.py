@@ -19,7 +19,7 @@ class Study(StrEnum):
 
 
 @dataclass(frozen=True)
-class Plan:
+class EvaluationPlan:
     models: tuple[str, ...] = (DEFAULT_MODEL,)
     predictors: tuple[str, ...] = (Predictors.ALL,)
     studies: tuple[str, ...] = tuple(Study)

@@ -9,7 +9,7 @@ import numpy as np
 from recommender.arrays import Bools, Ints
 from recommender.evaluation import metrics
 from recommender.evaluation.cases import GROUP, Case, draw_groups, narrowed, thinned
-from recommender.evaluation.plans import Plan, Score, Study
+from recommender.evaluation.plans import EvaluationPlan, Score, Study
 from recommender.loop import PAPER_ROUNDS, Loop, best_first, replay
 from recommender.models.features import available
 from recommender.problem import Answer, PastCohort, Predictors
@@ -28,11 +28,11 @@ _QUICK_HISTORY = 2500
 
 
 @dataclass(frozen=True, eq=False)
-class Sample:
+class StudySample:
     """Every model and predictor set is given the same lines in the same repeat."""
 
     case: Case
-    plan: Plan
+    plan: EvaluationPlan
     model: str
     predictors: Predictors
     repeat: int

@@ -17,7 +17,7 @@ _SLAB_CALLS = 2_000_000
 
 
 @dataclass(frozen=True)
-class Filters:
+class MarkerFilters:
     """The defaults for markers are those of Michel et al. (2025)."""
 
     max_missing: float = 0.10
@@ -63,10 +63,10 @@ class Tally:
         )
         return minor
 
-    def gappy(self, filters: Filters) -> Bools:
+    def gappy(self, filters: MarkerFilters) -> Bools:
         return self.missing_share > filters.max_missing
 
-    def passes(self, filters: Filters) -> Bools:
+    def passes(self, filters: MarkerFilters) -> Bools:
         return ~self.gappy(filters) & self.varies & (self.minor_frequency >= filters.min_allele_frequency)
 
 
@@ -102,7 +102,7 @@ def line_quality(calls: Calls) -> tuple[Floats, Floats]:
     return called / max(calls.shape[1], 1), mixed / np.maximum(called, 1)
 
 
-def rescue(calls: Calls, kept: Bools, panel_lines: Sequence[Ints], filters: Filters) -> list[Bools]:
+def rescue(calls: Calls, kept: Bools, panel_lines: Sequence[Ints], filters: MarkerFilters) -> list[Bools]:
     """For each panel, the markers that it needs beyond the `kept` ones.
 
     Filtering all lines together drops every marker that a panel lacks. That is safest, since the choice

@@ -49,8 +49,8 @@ def find_flips(earlier: Calls, later: Calls, earlier_rows: Ints, later_rows: Int
         odds = prior + from_lines + _odds(before, after, belief) + _odds(typical, likeness, belief)
         belief = np.tanh(odds / 2)
     # Between a file left as it is and one turned round whole, the calls decide as soon as they lean.
-    doubt = _PROOF * np.clip(prior / 2, -1, 1)
-    flipped: Bools = odds < -doubt
+    margin = _PROOF * np.clip(prior / 2, -1, 1)
+    flipped: Bools = odds < -margin
     return flipped
 
 

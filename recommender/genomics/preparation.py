@@ -8,7 +8,7 @@ import numpy as np
 from recommender.arrays import Bools, Calls, Ints
 from recommender.genomics.alignment import turn
 from recommender.genomics.doses import FULL, MISSING
-from recommender.genomics.filters import Filters, Tally, rescue, tally
+from recommender.genomics.filters import MarkerFilters, Tally, rescue, tally
 from recommender.genomics.imputation import extend, impute
 
 
@@ -28,7 +28,7 @@ class Screening:
         return kept
 
 
-def screen(calls: Calls, panel_lines: Sequence[Ints], filters: Filters) -> Screening:
+def screen(calls: Calls, panel_lines: Sequence[Ints], filters: MarkerFilters) -> Screening:
     counts = tally(calls)
     common = counts.passes(filters)
     return Screening(counts, common, rescue(calls, common, panel_lines, filters))

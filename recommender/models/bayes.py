@@ -63,11 +63,13 @@ def fit_probit(train: Floats, accepted: Bools, test: Floats | None = None) -> Pr
 
     posterior = _propagate(train, np.where(accepted, 1.0, -1.0), _PRIOR_MODE / spread)
 
-    variance, (mean, doubt) = posterior.variance, posterior.at(train)
-    explained = float(mean.var() + doubt.mean() - posterior.at(train.mean(axis=0, keepdims=True))[1][0])
-    mean, doubt = posterior.at(test)
+    variance, (mean, line_variance) = posterior.variance, posterior.at(train)
+    explained = float(
+        mean.var() + line_variance.mean() - posterior.at(train.mean(axis=0, keepdims=True))[1][0]
+    )
+    mean, line_variance = posterior.at(test)
     return Probit(
-        probability=ndtr(mean / np.sqrt(1 + doubt + variance * unexplained)),
+        probability=ndtr(mean / np.sqrt(1 + line_variance + variance * unexplained)),
         variance=variance,
         published_share=width * variance / (width * variance + 2),
         latent_share=explained / (explained + 1),
@@ -83,7 +85,7 @@ def _in_span_of_lines(train: Floats, test: Floats, spread: float) -> tuple[Float
     return root, inside, np.maximum(np.square(test).sum(axis=1) - np.square(inside).sum(axis=1), 0)
 
 
-def _propagate(design: Floats, signs: Floats, prior_mode: float) -> "_Posterior":
+def _propagate(design: Floats, signs: Floats, prior_mode: float) -> "_Effects":
     """Update every answer's Gaussian stand-in (its "site") and the variance together until they hold still.
 
     The two creep toward each other, so each step extrapolates from the last few (Anderson acceleration).
@@ -94,14 +96,17 @@ def _propagate(design: Floats, signs: Floats, prior_mode: float) -> "_Posterior"
     moves: deque[Floats] = deque(maxlen=_MEMORY)
     for _ in range(60):
         precision, pull = state[:lines].clip(0, 1), state[lines:-1]
-        posterior = _Posterior(design, precision, pull, float(np.exp(state[-1])))
-        mean, doubt = posterior.at(design)
-        cavity = 1 / np.maximum(1 / doubt - precision, 1 / _MEAN_VARIANCE)
+        posterior = _Effects(design, precision, pull, float(np.exp(state[-1])))
+        mean, line_variance = posterior.at(design)
+        cavity = 1 / np.maximum(1 / line_variance - precision, 1 / _MEAN_VARIANCE)
         # The variance's posterior mean, counting only as many effects as the data determine (MacKay 1992).
         squares = np.square(posterior.effects[1:]).sum() + prior_mode * (_PRIOR_DEGREES + 2)
-        degrees = max(precision @ doubt - 1, 0) + _PRIOR_DEGREES
+        degrees = max(precision @ line_variance - 1, 0) + _PRIOR_DEGREES
         proposals.append(
-            np.r_[*evidence(signs, cavity * (mean / doubt - pull), cavity), np.log(squares / (degrees - 2))]
+            np.r_[
+                *evidence(signs, cavity * (mean / line_variance - pull), cavity),
+                np.log(squares / (degrees - 2)),
+            ]
         )
         moves.append(proposals[-1] - state)
         if np.abs(moves[-1]).max() < _TOLERANCE:
@@ -112,7 +117,7 @@ def _propagate(design: Floats, signs: Floats, prior_mode: float) -> "_Posterior"
     return posterior
 
 
-class _Posterior:
+class _Effects:
     """Of the effects, the first being the mean, given the sites."""
 
     def __init__(self, design: Floats, precision: Floats, pull: Floats, variance: float) -> None:

@@ -17,7 +17,7 @@ from recommender.models.forest import Forest, forest_probability
 from recommender.models.genes import major_gene_effects
 from recommender.models.joint import Joint
 from recommender.models.joint.encoding import Part
-from recommender.models.joint.rounds import Outlook
+from recommender.models.joint.rounds import RoundPosterior
 from recommender.problem import Answers, PastCohort, Predictors, Problem
 
 MOST_ANSWERS = 1500
@@ -77,26 +77,26 @@ class Combined(Joint):
         own = blend = start.margin[pending]
         if Predictors.TRAITS in self._kinds:
             # The others learn mostly from history, so this season's change of priorities is kept out of it.
-            lasting = self.history.mean if self.history else start.belief.mean
-            traits, bent = part(lasting, Part.SLOPES, Part.BENDS), self._bent_share(start.belief.mean)
+            lasting = self.history.mean if self.history else start.posterior.mean
+            traits, bent = part(lasting, Part.SLOPES, Part.BENDS), self._bent_share(start.posterior.mean)
             weights = trust * ((1 - bent) ** 2 * TRAIT_WEIGHTS_IF_STRAIGHT + bent * TRAIT_WEIGHTS_IF_BENT)
             mixed = (1 - weights.sum()) * _standard(traits) + weights @ opinions(Predictors.TRAITS)
             blend = blend + traits.std() * (_standard(mixed) - _standard(traits))
         if Predictors.MARKERS in self._kinds:
-            blend = blend + part(start.belief.mean, Part.MARKERS).std() * trust * (
+            blend = blend + part(start.posterior.mean, Part.MARKERS).std() * trust * (
                 MARKER_WEIGHTS @ opinions(Predictors.MARKERS)
             )
             blend = blend + self._major_genes(start, taught, pending) / start.spread[pending]
         change[pending] = _in_order_of(blend, own) - own
         return change
 
-    def _major_genes(self, start: Outlook, taught: Answers, pending: Ints) -> Floats:
+    def _major_genes(self, start: RoundPosterior, taught: Answers, pending: Ints) -> Floats:
         lines, accepted, first = training_lines(self.problem)
         rows, kept = np.array(taught, int).reshape(-1, 2).T
         history = zip(self.encoding.cohorts, self.problem.history, strict=False)
         answered = [each.answered(past.answers)[0] for each, past in history if past.answers]
-        beliefs = self.history.beliefs if self.history else []
-        appeal = [belief.appeal(each) for belief, each in zip(beliefs, answered, strict=True)]
+        posteriors = self.history.posteriors if self.history else []
+        appeal = [posterior.appeal(each) for posterior, each in zip(posteriors, answered, strict=True)]
         appeal.append((start.margin * start.spread)[rows])
         latest = slice(-(MOST_ANSWERS + len(taught)), None)
         return major_gene_effects(

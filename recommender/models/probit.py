@@ -9,7 +9,7 @@ from recommender.arrays import Floats
 def evidence(
     signs: Floats, mean: Floats, variance: Floats, noise: Floats | float = 1
 ) -> tuple[Floats, Floats]:
-    """Precision and precision times mean of the Gaussian that moves a belief as the answer does.
+    """Precision and precision times mean of the Gaussian that moves a posterior as the answer does.
 
     The line is accepted (sign +1) if its appeal, believed to be N(mean, variance), plus `noise` exceeds 0.
     """

@@ -8,7 +8,7 @@ from recommender.prediction import estimates, learners
 from recommender.prediction.estimates import Estimate, Training
 from recommender.prediction.total import DEFAULT_PARTS, MOST_LINES, RKHS_PARTS
 
-Fit = Callable[[dict[str, Training]], dict[str, Estimate]]
+EngineFit = Callable[[dict[str, Training]], dict[str, Estimate]]
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,7 @@ class Engine:
     additive: bool
     """Its values are GEBVs. The others give total genetic values, and leave the GEBVs to GBLUP."""
     summary: str
-    fit: Fit
+    fit: EngineFit
     most_lines: int | None = None
     """With plots of one trait."""
 
@@ -28,7 +28,7 @@ class Engine:
         return "choosing parents" if self.additive else "advancement"
 
 
-def _each(fit: Callable[..., Estimate], *settings: object) -> Fit:
+def _each(fit: Callable[..., Estimate], *settings: object) -> EngineFit:
     return lambda trainings: {trait: fit(training, *settings) for trait, training in trainings.items()}
 
 

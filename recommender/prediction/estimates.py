@@ -10,7 +10,7 @@ import pandas as pd
 from recommender.arrays import Floats, Ints
 from recommender.errors import UserError
 from recommender.prediction.gblup import Gblup, fit_gblup
-from recommender.prediction.learners import Learner
+from recommender.prediction.learners import Regressor
 from recommender.prediction.means import FEWEST_LINES, LineMeans
 from recommender.prediction.multitrait import Multitrait, correlations, fit_multitrait
 from recommender.prediction.population import Population
@@ -129,7 +129,7 @@ def markers_and_own_record(training: Training) -> Estimate:
     )
 
 
-def learnt(training: Training, learner: Learner) -> Estimate:
+def learnt(training: Training, learner: Regressor) -> Estimate:
     """A learner has no formula for its reliability, so GBLUP's stands in."""
     if not training.has_markers:
         return training.own_record

@@ -20,7 +20,7 @@ FEWEST_REPEATS = 5
 
 
 @dataclass(frozen=True)
-class Filters:
+class PlotFilters:
     spatial: bool = True
     keep_outliers: bool = False
     keep_units: bool = False
@@ -36,7 +36,7 @@ class Corrected:
     """The plots that go on to the engines."""
 
 
-def correct(plots: pd.DataFrame, population: Population, filters: Filters) -> Corrected:
+def correct(plots: pd.DataFrame, population: Population, filters: PlotFilters) -> Corrected:
     """Filter one trait's plots.
 
     Their columns are `line` (a row of the population), `value` (never missing), `env`, `year`, `location`,

@@ -10,7 +10,7 @@ import numpy as np
 
 from recommender.arrays import Bools, Floats
 
-Learner = Callable[[Floats, Floats, Floats, Floats], Floats]
+Regressor = Callable[[Floats, Floats, Floats, Floats], Floats]
 PATIENCE = 3
 
 

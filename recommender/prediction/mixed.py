@@ -17,7 +17,7 @@ from scipy import sparse
 from recommender.algebra import inverse
 from recommender.arrays import Floats, Ints
 
-Design = Any
+DesignMatrix = Any
 """Records by effects: a dense or sparse array."""
 
 MOST_ITERATIONS = 40
@@ -38,7 +38,7 @@ class MixedFit:
     residuals: Floats
 
 
-def indicators(labels: Any) -> Design:
+def indicators(labels: Any) -> DesignMatrix:
     """One column for each distinct label. A missing label is in no column."""
     codes, levels = pd.factorize(labels)
     known = np.flatnonzero(codes >= 0)
@@ -46,7 +46,11 @@ def indicators(labels: Any) -> Design:
 
 
 def fit_mixed(
-    y: Floats, line: Ints, fixed: Design, random: Mapping[str, Design], weights: Floats | None = None
+    y: Floats,
+    line: Ints,
+    fixed: DesignMatrix,
+    random: Mapping[str, DesignMatrix],
+    weights: Floats | None = None,
 ) -> MixedFit:
     """Fit the model. `y` should vary, and lie near zero compared with its spread."""
     weights = np.ones(len(y)) if weights is None else weights
@@ -70,14 +74,14 @@ def fit_mixed(
         share = 1 / (line_weights + ratios[-1])
         equations = gram - over_lines(share)
         penalties = np.concatenate([np.full(edges[0], 1e-6), np.repeat(ratios[:-1], sizes)])
-        doubt = inverse(equations[:-1, :-1] + np.diag(penalties))
-        effects = doubt @ equations[:-1, -1]
+        posterior_covariance = inverse(equations[:-1, :-1] + np.diag(penalties))
+        effects = posterior_covariance @ equations[:-1, -1]
         remainder = np.append(-effects, 1)
         own = share * (totals @ remainder)
         residuals = design @ remainder - lines @ own
 
-        shrunk = penalties * doubt.diagonal()
-        line_trace = share.sum() + np.vdot(doubt, over_lines(share**2)[:-1, :-1])
+        shrunk = penalties * posterior_covariance.diagonal()
+        line_trace = share.sum() + np.vdot(posterior_covariance, over_lines(share**2)[:-1, :-1])
         used = np.array([*(np.sum(1 - shrunk[s]) for s in spans), len(own) - ratios[-1] * line_trace])
         squares = np.array([*(effects[s] @ effects[s] for s in spans), own @ own])
         prior = PRIOR_WEIGHT * PRIOR_SHARE * spread
@@ -98,7 +102,7 @@ def fit_mixed(
     )
 
 
-def _sum_over_lines(totals: Design, line_weights: Floats) -> Callable[[Floats], Floats]:
+def _sum_over_lines(totals: DesignMatrix, line_weights: Floats) -> Callable[[Floats], Floats]:
     """The function c -> T' diag(c) T, for a c that is equal among lines of equal weight.
 
     Most lines of a trial have the same number of plots, so their sum is made only once.

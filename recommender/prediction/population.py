@@ -11,7 +11,7 @@ from recommender.arrays import Bools, Calls, Floats, Ints
 from recommender.genomics.components import principal_components
 from recommender.genomics.doses import signed
 from recommender.genomics.kernels import relationship_features
-from recommender.prediction.mixed import Design, indicators
+from recommender.prediction.mixed import DesignMatrix, indicators
 
 COMPONENTS = 30
 MOST_MARKERS, MOST_CALLS = 20_000, 120_000_000
@@ -63,7 +63,7 @@ class Population:
         scale = 1 / np.maximum(variance, max(0.05 * variance.mean(), 1e-12))
         return np.asarray(np.sqrt(scale / max(scale @ variance, 1e-12)))
 
-    def genetic_terms(self, lines: Ints) -> dict[str, Design]:
+    def genetic_terms(self, lines: Ints) -> dict[str, DesignMatrix]:
         """Random terms for what records of related lines have in common."""
         family = pd.Series(self.family[lines])
         largest = family[family >= 0].value_counts().index[:MOST_FAMILIES]

@@ -10,7 +10,7 @@ from recommender.arrays import Bools
 from recommender.errors import UserError
 from recommender.prediction.engines import DEFAULT, find_engine
 from recommender.prediction.estimates import Estimate, Training
-from recommender.prediction.field import Corrected, Filters, correct
+from recommender.prediction.field import Corrected, PlotFilters, correct
 from recommender.prediction.means import FEWEST_LINES, line_means
 from recommender.prediction.population import Population
 from recommender.prediction.sites import describe_site
@@ -32,9 +32,9 @@ class Plots:
 
 
 @dataclass(frozen=True)
-class Settings:
+class PredictionSettings:
     engine: str = DEFAULT
-    filters: Filters = Filters()  # noqa: RUF009 (it is frozen)
+    filters: PlotFilters = PlotFilters()  # noqa: RUF009 (it is frozen)
     targets: Sequence[str] = ()
     covariates: pd.DataFrame | None = None
     """Numbers that describe sites, indexed by environment or location."""
@@ -57,7 +57,9 @@ class Prediction:
     target_weights: pd.DataFrame | None
 
 
-def train(plots: Plots, population: Population, trait: str, filters: Filters) -> tuple[Corrected, Training]:
+def train(
+    plots: Plots, population: Population, trait: str, filters: PlotFilters
+) -> tuple[Corrected, Training]:
     """Run both filters. Prediction and validation both come through here."""
     measured = plots.of(trait)
     if (count := measured["line"].nunique()) < FEWEST_LINES:
@@ -71,14 +73,16 @@ def train(plots: Plots, population: Population, trait: str, filters: Filters) ->
         raise UserError(f"{trait}: {error}") from None
 
 
-def predict(plots: Plots, population: Population, settings: Settings) -> dict[str, Prediction]:
+def predict(plots: Plots, population: Population, settings: PredictionSettings) -> dict[str, Prediction]:
     """Values for every trait of `plots` and every line of the population."""
     trained = {trait: train(plots, population, trait, settings.filters) for trait in plots.values.columns}
     estimates = find_engine(settings.engine).fit({trait: pair[1] for trait, pair in trained.items()})
     return {trait: _conclude(*trained[trait], estimates[trait], settings) for trait in trained}
 
 
-def _conclude(corrected: Corrected, training: Training, estimate: Estimate, settings: Settings) -> Prediction:
+def _conclude(
+    corrected: Corrected, training: Training, estimate: Estimate, settings: PredictionSettings
+) -> Prediction:
     additive = estimate if find_engine(settings.engine).additive else training.gblup
     population, environments = training.population, training.data.environments
     base = additive.values[population.genotyped if training.has_markers else training.data.lines].mean()

@@ -5,7 +5,7 @@ import pandas as pd
 from scipy import sparse
 
 from recommender.arrays import Floats, Ints
-from recommender.prediction.mixed import Design, indicators
+from recommender.prediction.mixed import DesignMatrix, indicators
 
 # Blocks are often numbered afresh in each replicate, and replicates in each set.
 BLOCKING = (["batch"], ["set"], ["set", "rep"], ["set", "rep", "block"])
@@ -41,9 +41,9 @@ def fields(plots: pd.DataFrame) -> Ints:
     return codes
 
 
-def layout_terms(plots: pd.DataFrame, field: Ints) -> dict[str, Design]:
+def layout_terms(plots: pd.DataFrame, field: Ints) -> dict[str, DesignMatrix]:
     """Every term of the design that can be told from the others, and the surface where plots have places."""
-    terms: dict[str, Design] = {}
+    terms: dict[str, DesignMatrix] = {}
     sizes = {1}
     for keys in BLOCKING:
         codes = _groups(plots, keys)
@@ -71,7 +71,7 @@ def _groups(plots: pd.DataFrame, keys: list[str]) -> Ints:
     return plots.groupby(keys, dropna=False).ngroup().to_numpy() if keys else np.zeros(len(plots), int)
 
 
-def _bumps(field: Floats, row: Floats, col: Floats) -> Design:
+def _bumps(field: Floats, row: Floats, col: Floats) -> DesignMatrix:
     """A tensor product of quadratic B-splines in each field, with a knot at every whole number."""
     size = len(field) + 3
     knots, heights = [], []

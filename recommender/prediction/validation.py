@@ -14,7 +14,7 @@ import pandas as pd
 from recommender.errors import UserError
 from recommender.prediction.engines import find_engine
 from recommender.prediction.estimates import Estimate, Training
-from recommender.prediction.field import Corrected, Filters
+from recommender.prediction.field import Corrected, PlotFilters
 from recommender.prediction.means import FEWEST_REPEATS
 from recommender.prediction.population import Population
 from recommender.prediction.predicting import Plots, train
@@ -30,7 +30,7 @@ class Validation:
     schemes: Sequence[str] = ("cv1",)
     engines: Sequence[str] = ("default", "gblup")
     folds: int | None = None
-    filters: Filters = Filters()  # noqa: RUF009 (it is frozen)
+    filters: PlotFilters = PlotFilters()  # noqa: RUF009 (it is frozen)
     seed: int = 0
 
 

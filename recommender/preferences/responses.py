@@ -1,4 +1,4 @@
-"""Trait weights and response curves, read from the joint model's belief."""
+"""Trait weights and response curves, read from the joint model's posterior."""
 
 from dataclasses import dataclass
 
@@ -8,7 +8,7 @@ from scipy.special import ndtr, ndtri
 from recommender.arrays import Floats
 from recommender.models.joint import Joint
 from recommender.models.joint.encoding import Part
-from recommender.models.joint.rounds import Outlook
+from recommender.models.joint.rounds import RoundPosterior
 from recommender.models.joint.traits import FARTHEST
 from recommender.problem import Answers
 
@@ -43,18 +43,20 @@ class Responses:
 
 def responses(model: Joint, answers: Answers) -> Responses:
     """As the model stands after history and these answers on the candidates."""
-    outlook = model.supposing(answers)
+    current = model.supposing(answers)
     slopes = model.encoding.columns(Part.SLOPES)
     return Responses(
-        weights=outlook.belief.mean[slopes],
-        margins=_RANGE * np.sqrt(outlook.belief.covariance.diagonal()[slopes]),
-        earlier_weights=[belief.mean[slopes] for belief in (model.history.beliefs if model.history else ())],
-        curves=[_curve(model, outlook, trait) for trait in range(len(slopes))],
-        shares=_shares(model, outlook),
+        weights=current.posterior.mean[slopes],
+        margins=_RANGE * np.sqrt(current.posterior.covariance.diagonal()[slopes]),
+        earlier_weights=[
+            posterior.mean[slopes] for posterior in (model.history.posteriors if model.history else ())
+        ],
+        curves=[_curve(model, current, trait) for trait in range(len(slopes))],
+        shares=_shares(model, current),
     )
 
 
-def _curve(model: Joint, outlook: Outlook, trait: int) -> Curve | None:
+def _curve(model: Joint, current: RoundPosterior, trait: int) -> Curve | None:
     known = model.problem.candidates.values[:, trait]
     known = known[~np.isnan(known)]
     if not len(known) or known.min() == known.max():
@@ -63,29 +65,31 @@ def _curve(model: Joint, outlook: Outlook, trait: int) -> Curve | None:
     levels = np.unique(known)
     values = levels if len(levels) < 10 or low == high else np.linspace(low, high, _CURVE_POINTS)
 
-    lines, belief, bends = model.encoding.cohorts[-1], outlook.belief, model.encoding.bends[trait]
+    lines, posterior, bends = model.encoding.cohorts[-1], current.posterior, model.encoding.bends[trait]
     columns = np.flatnonzero(model.encoding.sources == trait)
     scores = ((values - known.mean()) / known.std()).clip(-FARTHEST, FARTHEST)
     basis = np.column_stack([scores, bends.at(scores) - bends.at(lines.features[:, columns[0]]).mean(axis=0)])
-    effect = basis @ belief.mean[columns]
-    doubt = _RANGE * np.sqrt((basis @ belief.covariance[np.ix_(columns, columns)] * basis).sum(axis=1))
+    effect = basis @ posterior.mean[columns]
+    posterior_variance = _RANGE * np.sqrt(
+        (basis @ posterior.covariance[np.ix_(columns, columns)] * basis).sum(axis=1)
+    )
 
-    rest = belief.appeal(lines) - lines.features[:, columns] @ belief.mean[columns]
+    rest = posterior.appeal(lines) - lines.features[:, columns] @ posterior.mean[columns]
     chances = (
-        ndtr((rest + shifted[:, None]) / outlook.spread).mean(axis=1)
-        for shifted in (effect, effect - doubt, effect + doubt)
+        ndtr((rest + shifted[:, None]) / current.spread).mean(axis=1)
+        for shifted in (effect, effect - posterior_variance, effect + posterior_variance)
     )
     return Curve(values, *chances)
 
 
-def _shares(model: Joint, outlook: Outlook) -> tuple[float, float, float]:
-    encoding, belief = model.encoding, outlook.belief
+def _shares(model: Joint, current: RoundPosterior) -> tuple[float, float, float]:
+    encoding, posterior = model.encoding, current.posterior
     lines = encoding.cohorts[-1]
     traits, family, markers = (
-        encoding.effects(belief.mean, *parts)
+        encoding.effects(posterior.mean, *parts)
         for parts in ((Part.SLOPES, Part.BENDS), (Part.SIBS, Part.FAMILY_SIZE, Part.SERIES), (Part.MARKERS,))
     )
     # A line without sibs has an effect of its own, which is only its answer.
-    effects = belief.family_effects()[lines.families] * (np.bincount(lines.families)[lines.families] > 1)
+    effects = posterior.family_effects()[lines.families] * (np.bincount(lines.families)[lines.families] > 1)
     variances = np.var([traits, family + effects, markers], axis=1)
     return tuple((variances / max(variances.sum(), 1e-12)).tolist())

@@ -3,6 +3,14 @@
 from recommender.simulation.breeders import Breeder
 from recommender.simulation.problems import as_problem
 from recommender.simulation.programme import Design, SimulatedLines, SimulatedProgramme, simulate
-from recommender.simulation.traits import Trait
+from recommender.simulation.traits import SimulatedTrait
 
-__all__ = ["Breeder", "Design", "SimulatedLines", "SimulatedProgramme", "Trait", "as_problem", "simulate"]
+__all__ = [
+    "Breeder",
+    "Design",
+    "SimulatedLines",
+    "SimulatedProgramme",
+    "SimulatedTrait",
+    "as_problem",
+    "simulate",
+]

@@ -7,7 +7,7 @@ import numpy as np
 
 from recommender.arrays import Bools, Floats, Ints
 from recommender.problem import standardise
-from recommender.simulation.traits import DOUGH_ENERGY, FUSARIUM, PROTEIN, YIELD, Trait
+from recommender.simulation.traits import DOUGH_ENERGY, FUSARIUM, PROTEIN, YIELD, SimulatedTrait
 
 WHEAT_WEIGHTS = (1.0, 0.45, 0.35, 0.45, 0.55)
 CULLING_LIMITS = {YIELD: -0.3, PROTEIN: -0.7, DOUGH_ENERGY: -0.6, FUSARIUM: -0.4}
@@ -48,7 +48,7 @@ _HABITS = {
 
 def choose(
     breeder: Breeder,
-    traits: tuple[Trait, ...],
+    traits: tuple[SimulatedTrait, ...],
     gebvs: Floats,
     impression: Floats,
     families: Ints,

@@ -8,7 +8,7 @@ from recommender.arrays import Bools, Calls, Floats, Ints
 from recommender.genomics.doses import FULL
 from recommender.simulation.breeders import Breeder, choose
 from recommender.simulation.genome import Genome
-from recommender.simulation.traits import CAUSAL_LOCI, DOUGH_ENERGY, Genetics, Trait, traits_of
+from recommender.simulation.traits import CAUSAL_LOCI, DOUGH_ENERGY, Genetics, SimulatedTrait, traits_of
 
 VARIETIES = 120
 CHECKS = ("Check Alba", "Check Bruno", "Check Cora")
@@ -53,7 +53,7 @@ class SimulatedLines:
 
 @dataclass(frozen=True, eq=False)
 class SimulatedProgramme:
-    traits: tuple[Trait, ...]
+    traits: tuple[SimulatedTrait, ...]
     markers: tuple[str, ...]
     cohorts: dict[str, SimulatedLines]
     """By year, oldest first."""

@@ -13,7 +13,7 @@ PROTEIN_DOUGH_CORRELATION = 0.4
 
 
 @dataclass(frozen=True)
-class Trait:
+class SimulatedTrait:
     name: str
     unit: str
     direction: int
@@ -23,25 +23,29 @@ class Trait:
 
 
 WHEAT_TRAITS = (
-    Trait("Grain yield", "dt/ha", 1, 82.0, 4.5),
-    Trait("Protein", "%", 1, 13.4, 0.7),
-    Trait("Protein yield", "dt/ha", 1, 11.0, 0.6),
-    Trait("Dough energy", "cm²", 1, 105.0, 16.0),
-    Trait("Fusarium", "1-9", -1, 5.2, 0.7),
+    SimulatedTrait("Grain yield", "dt/ha", 1, 82.0, 4.5),
+    SimulatedTrait("Protein", "%", 1, 13.4, 0.7),
+    SimulatedTrait("Protein yield", "dt/ha", 1, 11.0, 0.6),
+    SimulatedTrait("Dough energy", "cm²", 1, 105.0, 16.0),
+    SimulatedTrait("Fusarium", "1-9", -1, 5.2, 0.7),
 )
 YIELD, PROTEIN, PROTEIN_YIELD, DOUGH_ENERGY, FUSARIUM = range(len(WHEAT_TRAITS))
 
 
-def traits_of(count: int) -> tuple[Trait, ...]:
+def traits_of(count: int) -> tuple[SimulatedTrait, ...]:
     """The paper's five traits, and numbered ones beyond them."""
-    further = (Trait(f"Trait {i + 1}", "", (-1) ** i, 100.0, 10.0) for i in range(len(WHEAT_TRAITS), count))
+    further = (
+        SimulatedTrait(f"Trait {i + 1}", "", (-1) ** i, 100.0, 10.0) for i in range(len(WHEAT_TRAITS), count)
+    )
     return (*WHEAT_TRAITS, *further)
 
 
 class Genetics:
     """Additive effects on each trait and on the field impression, which no data file records."""
 
-    def __init__(self, traits: tuple[Trait, ...], varieties: Bools, rng: np.random.Generator) -> None:
+    def __init__(
+        self, traits: tuple[SimulatedTrait, ...], varieties: Bools, rng: np.random.Generator
+    ) -> None:
         self._traits = traits
         self._rng = rng
         self._loci = rng.permutation(varieties.shape[1])[:CAUSAL_LOCI]

@@ -13,7 +13,7 @@ SITE, SOIL, INTERACTION, NOISE = 1.5, 0.9, 0.4, 0.8
 
 
 @dataclass(frozen=True, eq=False)
-class Trial:
+class SimulatedTrial:
     """Every field has one row a plot."""
 
     lines: Ints
@@ -24,7 +24,9 @@ class Trial:
     """(plots, traits)"""
 
 
-def sow(true_values: Floats, families: Sequence[str], entries: Ints, checks: Ints, seed: int) -> Trial:
+def sow(
+    true_values: Floats, families: Sequence[str], entries: Ints, checks: Ints, seed: int
+) -> SimulatedTrial:
     """One plot of each entry, with families side by side as breeders sow them, and checks throughout."""
     rng = np.random.default_rng(seed)
     codes = np.unique(np.array(families)[entries], return_inverse=True)[1]
@@ -42,6 +44,6 @@ def sow(true_values: Floats, families: Sequence[str], entries: Ints, checks: Int
         + INTERACTION * rng.normal(size=true_values.shape)[lines]
         + NOISE * rng.normal(size=soil.shape)
     )
-    return Trial(
+    return SimulatedTrial(
         lines, rows + 1, columns + 1, true_values[lines] + true_values[entries].std(axis=0) * deviations
     )

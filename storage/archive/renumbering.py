@@ -6,7 +6,7 @@ from uuid import uuid4
 from sqlalchemy import Connection, Table, select
 
 from storage.archive import layout
-from storage.copying import Row, new_ids, read_rows, write_rows
+from storage.copying import StoredRow, new_ids, read_rows, write_rows
 from storage.queries.programmes import Programme
 from storage.schema import metadata
 
@@ -40,7 +40,7 @@ def _numbered_columns(table: Table, ids: Ids) -> Ids:
     return numbered
 
 
-def _moved(table: Table, row: Row, numbered: Ids, ids: Ids, name: str) -> Row:
+def _moved(table: Table, row: StoredRow, numbered: Ids, ids: Ids, name: str) -> StoredRow:
     for column, new in numbered.items():
         if row[column] is not None:
             row[column] = new[row[column]]

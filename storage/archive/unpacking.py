@@ -19,7 +19,7 @@ from recommender.errors import UserError
 from storage import migrations
 from storage.archive import layout
 from storage.backups.restoring import scratch_database
-from storage.copying import Row, stored_tables, write_rows
+from storage.copying import StoredRow, stored_tables, write_rows
 from storage.database import Database
 
 MOST_BYTES = 4_000_000_000
@@ -89,7 +89,7 @@ def _load(archive: ZipFile, manifest: dict[str, Any], url: URL) -> None:
             raise ValueError(f"a row of {dangling[0]} refers to one that {dangling[2]} lacks")
 
 
-def _rows(archive: ZipFile, table: Table) -> Iterator[Row]:
+def _rows(archive: ZipFile, table: Table) -> Iterator[StoredRow]:
     columns = [
         (column, None if isinstance(column.type, JSON) else column.type.python_type) for column in table.c
     ]

@@ -22,7 +22,7 @@ PERIODS_KEPT = {"%Y%m%d": 7, "%Y%m": 6}
 _TIME = "%Y%m%dT%H%M%S.%fZ"
 
 
-class Reason(StrEnum):
+class BackupReason(StrEnum):
     AUTOMATIC = "automatic"
     REQUEST = "on-request"
     UPGRADE = "before-upgrade"
@@ -35,7 +35,7 @@ class Backup:
     path: Path
     made_at: datetime
     """With its zone, UTC."""
-    reason: Reason
+    reason: BackupReason
 
 
 def folder_of(url: URL) -> Path:
@@ -52,11 +52,13 @@ def list_backups(url: URL) -> list[Backup]:
     for path in folder_of(url).glob("*.sqlite"):
         time, _, reason = path.stem.partition("-")
         with suppress(ValueError):
-            found.append(Backup(path, datetime.strptime(time, _TIME).replace(tzinfo=UTC), Reason(reason)))
+            found.append(
+                Backup(path, datetime.strptime(time, _TIME).replace(tzinfo=UTC), BackupReason(reason))
+            )
     return sorted(found, key=lambda backup: backup.made_at, reverse=True)
 
 
-def make(connection: Connection, reason: Reason) -> Backup:
+def make(connection: Connection, reason: BackupReason) -> Backup:
     """Copy what the connection sees. Older backups go only once the copy is sound and on disk."""
     url, made_at = connection.engine.url, datetime.now(UTC)
     backup = Backup(folder_of(url) / f"{made_at:{_TIME}}-{reason}.sqlite", made_at, reason)
@@ -86,12 +88,12 @@ def check(path: Path, name: str) -> None:
 
 def kept(backups: list[Backup]) -> set[Backup]:
     """Which of these, newest first, rotation keeps."""
-    by_reason = {reason: [each for each in backups if each.reason == reason] for reason in Reason}
+    by_reason = {reason: [each for each in backups if each.reason == reason] for reason in BackupReason}
     staying = {each for same in by_reason.values() for each in same[:LATEST_KEPT]}
     for period, count in PERIODS_KEPT.items():
-        lasts = {f"{each.made_at:{period}}": each for each in reversed(by_reason[Reason.AUTOMATIC])}
+        lasts = {f"{each.made_at:{period}}": each for each in reversed(by_reason[BackupReason.AUTOMATIC])}
         staying.update(list(lasts.values())[-count:])
-    return staying.union(by_reason[Reason.REQUEST])
+    return staying.union(by_reason[BackupReason.REQUEST])
 
 
 def _copy(connection: Connection, path: Path) -> None:

@@ -11,7 +11,7 @@ from sqlalchemy import URL, text
 
 from recommender.errors import UserError
 from storage import backups, engines, migrations
-from storage.backups import Reason
+from storage.backups import BackupReason
 from storage.copying import copy_all, read_rows, write_rows
 from storage.database import Connection, Database
 from storage.failures import DamagedError, explained, on_disk
@@ -71,7 +71,7 @@ def _overwrite(url: URL, staged: Database) -> Path:
         if not live.file:
             # Writers wait, so that no decision falls between the backup and the copy.
             target.execute(text(f"LOCK TABLE {', '.join(metadata.tables)} IN EXCLUSIVE MODE"))
-        replaced = live.back_up(Reason.RESTORE)
+        replaced = live.back_up(BackupReason.RESTORE)
         _keep_people(target, source)
         # A cache may hold a later log under the same revision.
         for programme in programmes.list_programmes(source):

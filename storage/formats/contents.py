@@ -7,8 +7,8 @@ from typing import ClassVar, Literal
 from recommender.arrays import Calls, Floats
 from recommender.errors import UserError
 
-Kind = Literal["lines", "markers", "plots"]
-Role = Literal[
+FileKind = Literal["lines", "markers", "plots"]
+ColumnRole = Literal[
     "line",
     "cohort",
     "family",
@@ -22,14 +22,14 @@ Role = Literal[
     "text",
     "ignore",
 ]
-Verdict = Literal["accept", "reject", "hold"]
+VerdictWord = Literal["accept", "reject", "hold"]
 
 
 @dataclass(frozen=True)
 class Hints:
     """What the breeder or the programme already knows. Whatever is left out is guessed."""
 
-    kind: Kind | None = None
+    kind: FileKind | None = None
     sheet: str | None = None
     roles: Mapping[str, str] = field(default_factory=dict)
     """Column name to role. Columns that are not named keep their guess."""
@@ -47,7 +47,7 @@ class Column:
     name: str
     """The header as written, made unique."""
     role: str
-    """A `Role`, or in a table of plots one of its own."""
+    """A `ColumnRole`, or in a table of plots one of its own."""
     direction: int = 0
     """For a trait, the guess from its name: +1 where higher is better, -1 where lower is, 0 where neither."""
 
@@ -62,7 +62,7 @@ class Layout:
     columns: Sequence[Column]
     preview: Sequence[Sequence[str]]
     """The first rows as written, one cell a column."""
-    kind: Kind = "lines"
+    kind: FileKind = "lines"
 
 
 class LayoutError(UserError):
@@ -77,7 +77,7 @@ class LayoutError(UserError):
 class LinesTable:
     """One row a line in a cohort. Every list has one item a row, and text is "" where the file has none."""
 
-    kind: ClassVar[Kind] = "lines"
+    kind: ClassVar[FileKind] = "lines"
     format: Literal["lines table", "name list", "pedigree"]
     layout: Layout
     lines: list[str]
@@ -86,7 +86,7 @@ class LinesTable:
     female_parents: list[str]
     male_parents: list[str]
     stages: list[str]
-    decisions: list[Verdict | None]
+    decisions: list[VerdictWord | None]
     checks: list[bool]
     notes: list[str]
     traits: dict[str, Floats]
@@ -102,7 +102,7 @@ class LinesTable:
 class Genotypes:
     """A panel of markers as one file has it, before any quality filter."""
 
-    kind: ClassVar[Kind] = "markers"
+    kind: ClassVar[FileKind] = "markers"
     format: str
     lines: list[str]
     """As written. A repeated sample is repeated here."""
@@ -126,7 +126,7 @@ class Genotypes:
 class PlotsTable:
     """One row a plot. Every list and array has one item a row, and is "" or NaN where the file has none."""
 
-    kind: ClassVar[Kind] = "plots"
+    kind: ClassVar[FileKind] = "plots"
     format: str
     lines: list[str]
     names_lines: bool

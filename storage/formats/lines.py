@@ -9,13 +9,13 @@ import numpy as np
 from recommender.arrays import Floats
 from recommender.errors import UserError
 from storage.formats import limits, long_form, words
-from storage.formats.contents import Column, Hints, Kind, Layout, LinesTable, Role, Verdict
+from storage.formats.contents import Column, ColumnRole, FileKind, Hints, Layout, LinesTable, VerdictWord
 from storage.formats.directions import names_a_trait
 from storage.formats.roles import SHARED_ROLES, correctable, guess_columns
 from storage.formats.sheet import Sheet
-from storage.formats.table import Table, header_of, read_table
+from storage.formats.table import SheetTable, header_of, read_table
 
-KIND: Kind = "lines"
+KIND: FileKind = "lines"
 _UNKNOWN_PARENTS = ("0", "unknown", "unk")
 
 
@@ -47,7 +47,7 @@ def merit(sheet: Sheet) -> tuple[bool, bool, bool, int, int]:
     )
 
 
-def _interpret(table: Table, layout: Layout, hints: Hints) -> LinesTable:
+def _interpret(table: SheetTable, layout: Layout, hints: Hints) -> LinesTable:
     single = _single_columns(table, layout)
     trait_names = [column.name for column in layout.columns if column.role == "trait"]
     if table.header.absent and trait_names:
@@ -60,7 +60,7 @@ def _interpret(table: Table, layout: Layout, hints: Hints) -> LinesTable:
     table = _named_rows(table, single["line"])
     blank = [""] * len(table.row_numbers)
 
-    def labels(role: Role) -> list[str]:
+    def labels(role: ColumnRole) -> list[str]:
         if role not in single:
             return blank
         cells = table.texts(single[role])
@@ -117,7 +117,7 @@ def _interpret(table: Table, layout: Layout, hints: Hints) -> LinesTable:
     )
 
 
-def _single_columns(table: Table, layout: Layout) -> dict[str, str]:
+def _single_columns(table: SheetTable, layout: Layout) -> dict[str, str]:
     """The column of each role that only one column can have."""
     single: dict[str, str] = {}
     for column in layout.columns:
@@ -136,7 +136,7 @@ def _single_columns(table: Table, layout: Layout) -> dict[str, str]:
     return single
 
 
-def _is_sideways(table: Table, column: str, headers: list[str]) -> bool:
+def _is_sideways(table: SheetTable, column: str, headers: list[str]) -> bool:
     names = table.columns[column]
     if len(headers) <= len(names) or 4 * sum(map(names_a_trait, headers)) > len(headers):
         return False
@@ -151,7 +151,7 @@ def _format(single: dict[str, str], has_traits: bool) -> Literal["lines table", 
     return "pedigree" if single.keys() & {"female_parent", "male_parent", "family"} else "name list"
 
 
-def _named_rows(table: Table, column: str) -> Table:
+def _named_rows(table: SheetTable, column: str) -> SheetTable:
     """The table less its sub-headings, which have no name and at most one cell."""
     names = table.columns[column]
     nameless = [i for i, name in enumerate(names) if not name]
@@ -171,9 +171,9 @@ def _checks(lines: list[str], flags: list[str], marks: list[str]) -> list[bool]:
     return [flag or mark in marked for flag, mark in zip(words.checks(flags, lines), marks, strict=True)]
 
 
-def _decisions(table: Table, cells: list[str], column: str) -> list[Verdict | None]:
+def _decisions(table: SheetTable, cells: list[str], column: str) -> list[VerdictWord | None]:
     yes_rejects = words.key(column) in words.REJECTION_HEADERS
-    meaning: dict[str, Verdict | None] = {}
+    meaning: dict[str, VerdictWord | None] = {}
     for cell in dict.fromkeys(cells):
         try:
             meaning[cell] = words.verdict(cell, yes_rejects=yes_rejects)
@@ -194,7 +194,7 @@ def _decisions(table: Table, cells: list[str], column: str) -> list[Verdict | No
 
 
 def _reject_blanks(
-    decisions: list[Verdict | None], cohorts: list[str], rows: list[int], choice: bool | None
+    decisions: list[VerdictWord | None], cohorts: list[str], rows: list[int], choice: bool | None
 ) -> int:
     """Reject the blank `rows` of cohorts where only accepts were marked; an undecided cohort stays so."""
     marked = Counter(zip(cohorts, decisions, strict=True))
@@ -211,10 +211,10 @@ def _reject_blanks(
 
 
 def _distinct_rows(
-    table: Table,
+    table: SheetTable,
     entries: list[tuple[str, str]],
     checks: list[bool],
-    facts: list[list[str] | list[Verdict | None]],
+    facts: list[list[str] | list[VerdictWord | None]],
     traits: dict[str, Floats],
 ) -> list[int]:
     """The first row of each line in each cohort. Repeats must agree, but a check's are averaged in place."""

@@ -5,7 +5,7 @@ from dataclasses import replace
 from recommender.errors import UserError
 from storage.formats import words
 from storage.formats.header import made_unique
-from storage.formats.table import Table
+from storage.formats.table import SheetTable
 
 _ESTIMATES = words.listed("gebv ebv predictedvalue blup blue")
 _DESCRIBING = words.DECISION_HEADERS + words.CHECK_HEADERS + words.FAMILY_HEADERS
@@ -17,7 +17,7 @@ def find_columns(header: list[str]) -> list[str]:
     return [name for name in found if name] if all(found) else []
 
 
-def widened(table: Table) -> Table:
+def widened(table: SheetTable) -> SheetTable:
     """A column for each trait, beside the columns that say one thing of each line."""
     found = find_columns(list(table.columns))
     if not found or table.is_numeric(found[1]):

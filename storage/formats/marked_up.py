@@ -11,7 +11,7 @@ from storage.formats import words
 from storage.formats.contents import Hints, Layout, LayoutError
 from storage.formats.registry import clear_errors, sheets_of
 from storage.formats.sheet import Sheet
-from storage.formats.table import Table, header_of, read_table
+from storage.formats.table import SheetTable, header_of, read_table
 
 ACCEPTED, ALL_DECISIONS, LOG, SETTINGS = "Accepted", "All decisions", "Log", "Settings"
 STAMP = "Export code (keep it)"
@@ -36,7 +36,7 @@ class Stamp(NamedTuple):
         return "-".join(map(str, self))
 
 
-class Row(NamedTuple):
+class MarkedRow(NamedTuple):
     """A part is None where the sheet has no such column."""
 
     place: str
@@ -52,7 +52,7 @@ class Row(NamedTuple):
 class MarkedUp:
     file: str
     stamp: Stamp | None
-    sheets: dict[str | None, list[Row]]
+    sheets: dict[str | None, list[MarkedRow]]
     assumed: list[str]
 
 
@@ -99,7 +99,7 @@ def _column(headers: Collection[str], part: str) -> str | None:
     return part if part in headers else words.find(headers, _HEADERS[part])
 
 
-def _rows(table: Table) -> Iterator[Row]:
+def _rows(table: SheetTable) -> Iterator[MarkedRow]:
     names = {part: _column(table.columns, part) or "" for part in _HEADERS}
     lines, decisions = table.columns[names["line"]], table.columns[names["decision"]]
     verdicts = {cell: _verdict(table, names["decision"], cell) for cell in dict.fromkeys(decisions)}
@@ -107,10 +107,12 @@ def _rows(table: Table) -> Iterator[Row]:
     for at, (line, decision) in enumerate(zip(lines, decisions, strict=True)):
         if line or verdicts[decision]:
             place = f"{table.sheet.label}, row {table.row_numbers[at]}"
-            yield Row(place, line, verdicts[decision], *(cells[at] if cells else None for cells in texts))
+            yield MarkedRow(
+                place, line, verdicts[decision], *(cells[at] if cells else None for cells in texts)
+            )
 
 
-def _verdict(table: Table, column: str, cell: str) -> str | None:
+def _verdict(table: SheetTable, column: str, cell: str) -> str | None:
     # An x ticks a line on paper, and is the key that rejects one in the app.
     problem = "could mean accept or reject"
     if cell.lower() != "x":

@@ -9,7 +9,7 @@ from typing import Protocol
 
 from recommender.errors import UserError
 from storage.formats import lines, lookalikes, text, words, workbook
-from storage.formats.contents import Genotypes, Hints, Kind, LinesTable, PlotsTable
+from storage.formats.contents import FileKind, Genotypes, Hints, LinesTable, PlotsTable
 from storage.formats.markers import (
     dart,
     hapmap,
@@ -32,7 +32,7 @@ _NO_HINTS = Hints()
 class Reader(Protocol):
     """A module that reads one format."""
 
-    KIND: Kind
+    KIND: FileKind
 
     def recognises(self, sheet: Sheet, hints: Hints) -> bool: ...
 

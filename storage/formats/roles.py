@@ -7,15 +7,15 @@ from typing import get_args
 
 from recommender.errors import UserError
 from storage.formats import words
-from storage.formats.contents import Column, Kind, Layout, LayoutError, Role
+from storage.formats.contents import Column, ColumnRole, FileKind, Layout, LayoutError
 from storage.formats.directions import guess_direction, names_a_trait
 from storage.formats.markers.naming import marker_likeness
-from storage.formats.table import Table
+from storage.formats.table import SheetTable
 
 SHARED_ROLES = ("trait", "text", "ignore")
 """Any other belongs to one column."""
 _PREVIEW_ROWS = 20
-_BY_HEADER: dict[Role, tuple[str, ...]] = {
+_BY_HEADER: dict[ColumnRole, tuple[str, ...]] = {
     "cohort": words.COHORT_HEADERS,
     "family": words.FAMILY_HEADERS,
     "female_parent": words.FEMALE_HEADERS,
@@ -31,11 +31,11 @@ _SERIAL = re.compile(
 _EXPORTED = ("breederindex", "round", "step")
 
 
-def guess_columns(table: Table, chosen: Mapping[str, str]) -> list[Column]:
+def guess_columns(table: SheetTable, chosen: Mapping[str, str]) -> list[Column]:
     """A role for every column. `chosen` overrules the guesses."""
     roles = _checked(table, chosen)
 
-    def offer(role: Role, name: str | None) -> None:
+    def offer(role: ColumnRole, name: str | None) -> None:
         if name is not None and role not in roles.values():
             roles[name] = role
 
@@ -65,7 +65,7 @@ def guess_columns(table: Table, chosen: Mapping[str, str]) -> list[Column]:
 
 
 @contextmanager
-def correctable(table: Table, columns: Sequence[Column], kind: Kind) -> Iterator[Layout]:
+def correctable(table: SheetTable, columns: Sequence[Column], kind: FileKind) -> Iterator[Layout]:
     """The layout, which also goes with any refusal, so that the breeder can mend a wrong guess."""
     preview = list(zip(*(cells[:_PREVIEW_ROWS] for cells in table.columns.values()), strict=True))
     layout = Layout(table.sheet.name, table.sheet.sheets, columns, preview, kind)
@@ -75,9 +75,9 @@ def correctable(table: Table, columns: Sequence[Column], kind: Kind) -> Iterator
         raise LayoutError(str(error), layout) from None
 
 
-def _checked(table: Table, chosen: Mapping[str, str]) -> dict[str, Role]:
-    known: dict[str, Role] = {role: role for role in get_args(Role)}
-    roles: dict[str, Role] = {}
+def _checked(table: SheetTable, chosen: Mapping[str, str]) -> dict[str, ColumnRole]:
+    known: dict[str, ColumnRole] = {role: role for role in get_args(ColumnRole)}
+    roles: dict[str, ColumnRole] = {}
     for wanted, role in chosen.items():
         name = wanted if wanted in table.columns else words.find(table.columns, [words.key(wanted)])
         if name is None:
@@ -94,11 +94,11 @@ def _is_counter(cells: list[str]) -> bool:
     return all(cell == str(number) for number, cell in enumerate(cells, cells[0] != "0"))
 
 
-def _has_decimals(table: Table, name: str) -> bool:
+def _has_decimals(table: SheetTable, name: str) -> bool:
     return table.is_numeric(name) and any(re.search(r"[.,]\d*[1-9]", c) for c in table.columns[name][:200])
 
 
-def _named_line_column(table: Table, free: list[str]) -> str | None:
+def _named_line_column(table: SheetTable, free: list[str]) -> str | None:
     named = [name for name in free if words.key(name) in words.LINE_HEADERS and any(table.columns[name])]
     best = words.find(named, words.LINE_HEADERS)
     if best is None or words.key(best) == "line" or not table.is_numeric(best):
@@ -110,7 +110,7 @@ def _named_line_column(table: Table, free: list[str]) -> str | None:
     return None
 
 
-def _likely_line_column(table: Table, free: list[str]) -> str | None:
+def _likely_line_column(table: SheetTable, free: list[str]) -> str | None:
     """The first column that can name lines: text if there is any, else whole numbers that are no rank."""
 
     def varied(name: str) -> bool:
@@ -129,7 +129,7 @@ def _likely_line_column(table: Table, free: list[str]) -> str | None:
     return next(iter(spelt + whole + unheaded), None)
 
 
-def _decision_column(table: Table, free: list[str]) -> str | None:
+def _decision_column(table: SheetTable, free: list[str]) -> str | None:
     def reads(name: str) -> bool:
         cells = set(table.columns[name])
         try:
@@ -152,7 +152,7 @@ def _decision_column(table: Table, free: list[str]) -> str | None:
     return None
 
 
-def _holds_checks(table: Table, name: str) -> bool:
+def _holds_checks(table: SheetTable, name: str) -> bool:
     if words.key(name) not in (*words.CHECK_HEADERS, "type", "role", "status", "group"):
         return False
     cells = set(table.texts(name)) - {""}
@@ -166,7 +166,7 @@ def _is_rank(name: str) -> bool:
     return not {"rank", "ranking", "rnk", "rang"}.isdisjoint(words.split(name))
 
 
-def _plain_role(table: Table, name: str) -> Role:
+def _plain_role(table: SheetTable, name: str) -> ColumnRole:
     said = words.split(name)
     if all(map(words.is_missing, table.columns[name])):
         return "ignore"

@@ -14,11 +14,11 @@ from storage.formats.contents import Hints
 from storage.formats.header import Header, find_header
 from storage.formats.sheet import Sheet
 
-Row = tuple[int, list[str]]
+NumberedRow = tuple[int, list[str]]
 
 
 @dataclass(frozen=True)
-class Table:
+class SheetTable:
     sheet: Sheet
     header: Header
     columns: dict[str, list[str]]
@@ -30,7 +30,7 @@ class Table:
     def place(self, row: int, column: str) -> str:
         return f'{self.sheet.label}, row {self.row_numbers[row]}, column "{column}"'
 
-    def only(self, rows: list[int], names: list[str] | None = None) -> "Table":
+    def only(self, rows: list[int], names: list[str] | None = None) -> "SheetTable":
         """These rows, in the columns named or else in all."""
         columns = {name: [self.columns[name][row] for row in rows] for name in names or self.columns}
         return replace(self, columns=columns, row_numbers=[self.row_numbers[row] for row in rows])
@@ -149,10 +149,10 @@ def header_of(sheet: Sheet) -> list[str]:
     return find_header(sheet).names
 
 
-def read_table(sheet: Sheet, hints: Hints) -> Table:
+def read_table(sheet: Sheet, hints: Hints) -> SheetTable:
     header = find_header(sheet)
     width = len(header.cells)
-    rows: list[Row] = []
+    rows: list[NumberedRow] = []
     most_rows = min(limits.TABLE_ROWS, limits.TABLE_CELLS // width)
     for number, cells in sheet.rows():
         if number > header.last_row and cells != header.cells:
@@ -177,10 +177,10 @@ def read_table(sheet: Sheet, hints: Hints) -> Table:
     }
     if repeated := [name for name, n in Counter(header.cells).items() if name and n > 1]:
         assumed.append(f"Repeated headers were numbered: {words.some(repeated)}.")
-    return Table(sheet, header, columns, [number for number, _ in rows], assumed, hints.decimal)
+    return SheetTable(sheet, header, columns, [number for number, _ in rows], assumed, hints.decimal)
 
 
-def _square(rows: list[Row], width: int, sheet: Sheet) -> None:
+def _square(rows: list[NumberedRow], width: int, sheet: Sheet) -> None:
     """Give every row the header's width, or refuse one whose cells may have slipped."""
     uneven = [(number, cells) for number, cells in rows if len(cells) != width]
     short = sum(len(cells) < width for _, cells in uneven)

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-from storage.formats.contents import Verdict
+from storage.formats.contents import VerdictWord
 
 
 def key(header: str) -> str:
@@ -77,7 +77,7 @@ MISSING = frozenset(
 
 _YES = listed("1 y yes true t x ja j oui si sim wahr vrai verdadero + ✓ ✔ ☑ √")
 _NO = listed("0 -1 n no false f nein non nao falsch faux falso ✗ ✘ ☐")
-_SPELLINGS: dict[Verdict, tuple[str, ...]] = {
+_SPELLINGS: dict[VerdictWord, tuple[str, ...]] = {
     "accept": listed(
         """accept accepted a keep kept k select selected sel s advance advanced adv promote promoted retain
         retained chosen go in ok"""
@@ -118,7 +118,7 @@ def is_flag(cell: str) -> bool:
     return _word(cell) in _YES + _NO
 
 
-def verdict(cell: str, *, yes_rejects: bool = False) -> Verdict | None:
+def verdict(cell: str, *, yes_rejects: bool = False) -> VerdictWord | None:
     """The decision that a cell spells, or None for no decision; `ValueError` for anything else."""
     word = _word(cell)
     if is_missing(cell) or word in _UNDECIDED or (word in _CHECKS and word != "c"):

@@ -24,7 +24,7 @@ class Verdict(StrEnum):
     HOLD = "hold"
 
 
-class Kind(StrEnum):
+class EventKind(StrEnum):
     MARK = "mark"
     """Decisions, reasons, notes or tags for one line or many: one step to undo."""
     UNDO = "undo"
@@ -36,7 +36,7 @@ class Kind(StrEnum):
     """Names the selections that a meeting joins."""
 
 
-class Mark(NamedTuple):
+class Decision(NamedTuple):
     """What an event says of one line. None leaves that part as it was."""
 
     entry_id: int
@@ -54,7 +54,7 @@ class Event:
     data_version: int
     round: int = 0
     detail: dict[str, Any] = field(default_factory=dict)
-    marks: tuple[Mark, ...] = ()
+    marks: tuple[Decision, ...] = ()
     uid: str = field(default_factory=lambda: uuid4().hex)
     made_at: datetime = field(default_factory=now)
     id: int = 0
@@ -138,11 +138,11 @@ def set_finished(connection: Connection, selection_id: int, at: datetime | None)
 
 
 def add_imported_selection(
-    connection: Connection, cohort_id: int, import_id: int, made_by: str, decisions: Iterable[Mark]
+    connection: Connection, cohort_id: int, import_id: int, made_by: str, decisions: Iterable[Decision]
 ) -> Selection:
     """Store a file's decisions as a finished selection that belongs to the programme."""
     selection = add_selection(connection, cohort_id, "Imported decisions", None, import_id)
-    append(connection, selection.id, Event(Kind.MARK, made_by, import_id, marks=tuple(decisions)))
+    append(connection, selection.id, Event(EventKind.MARK, made_by, import_id, marks=tuple(decisions)))
     set_finished(connection, selection.id, selection.started_at)
     return selection
 
@@ -164,10 +164,14 @@ def read_events(connection: Connection, selection_id: int, after: int = 0) -> li
     ).all()
     if not rows:
         return []
-    said = select(*marks.c["event_id", *Mark._fields]).join(events).where(*wanted, events.c.id <= rows[-1].id)
+    said = (
+        select(*marks.c["event_id", *Decision._fields])
+        .join(events)
+        .where(*wanted, events.c.id <= rows[-1].id)
+    )
     by_event = defaultdict(list)
     for event_id, *mark in connection.execute(said.order_by(marks.c.event_id, marks.c.entry_id)):
-        by_event[event_id].append(Mark(*mark))
+        by_event[event_id].append(Decision(*mark))
     return [Event(**row._mapping, marks=tuple(by_event[row.id])) for row in rows]
 
 

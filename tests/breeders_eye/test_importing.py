@@ -3,7 +3,7 @@
 import pytest
 
 from tests.workflows.importing.reading import history, marker_file
-from workflows.prediction.loading import stock
+from workflows.prediction.loading import plot_data
 
 SHEET = "Stage 1\n\nGenotype;Cross;Ertrag;Rust\nA-1;X/Y;5,5;2\nA-2;X/Y;6,5;4\nA-3;X/Z;4,5;1\n"
 
@@ -101,5 +101,5 @@ def test_bad_input_gets_a_message_and_stores_nothing(command, file):
 def test_a_column_of_plots_can_be_given_its_role(command, filled, file):
     plots = file("plots.csv", "line,Farm,rep,yield\nA,Hill,1,5\nB,Hill,1,6\nA,Coast,1,7\nB,Coast,1,9\n")
     assert not command("import", plots, "--kind", "plots", "--role", "Farm=env")
-    assert stock(filled).places == ["Coast", "Hill"]
+    assert plot_data(filled).places == ["Coast", "Hill"]
     assert '"soil" is not a role' in command("import", plots, "--kind", "plots", "--role", "Farm=soil")

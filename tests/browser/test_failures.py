@@ -8,7 +8,7 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 
-from storage.backups import Reason, restoring
+from storage.backups import BackupReason, restoring
 from storage.database import Database
 from tests.browser.desk import Desk
 from tests.browser.server import Server
@@ -59,7 +59,7 @@ def locked(server):
 @contextmanager
 def damaged(server):
     with closing(Database(server.database)) as database:
-        backup = database.back_up(Reason.REQUEST)
+        backup = database.back_up(BackupReason.REQUEST)
     with closing(sqlite3.connect(database.file, timeout=60)) as connection:
         connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
     database.file.write_bytes(b"\xff" * database.file.stat().st_size)

@@ -16,7 +16,7 @@ from tests.workflows.importing.reading import cohort, cohort_names, genotyped, h
 from workflows.catalogue.markers import read_filters
 from workflows.core.workspace import ensure_programme
 from workflows.importing import inventory, run
-from workflows.prediction.loading import stock
+from workflows.prediction.loading import plot_data
 
 
 @pytest.fixture(scope="module")
@@ -169,5 +169,5 @@ def test_the_columns_of_plots_are_corrected_in_the_preview(page, visit, programm
     see(page, "24 plots with a row and a column.")
     press(page, "Import 1 file")
     see(page, "Imported plots.csv")
-    held = stock(programme)
+    held = plot_data(programme)
     assert (list(held.values), sorted(set(held.layout["row"]))) == (["yield"], [1, 2, 3, 4])

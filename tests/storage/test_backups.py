@@ -6,11 +6,11 @@ import pytest
 
 from recommender.errors import UserError
 from storage import backups
-from storage.backups import Backup, Reason
+from storage.backups import Backup, BackupReason
 from storage.backups.restoring import restore
 from storage.database import Database, StorageError
 from storage.queries import imports
-from storage.queries.selections import Mark
+from storage.queries.selections import Decision
 from tests.databases import KINDS, on_sqlite
 from tests.seasons import account_of, work_a_season
 from workflows.admin import signing_in, team
@@ -27,7 +27,7 @@ def selection(empty, tmp_path):
 
 def decide(workspace, selection, verdict):
     cohort = load_cohort(workspace, selection.cohort_id)
-    log.mark(workspace, selection, [Mark(int(cohort.entry_ids[~cohort.is_check][-1]), verdict)])
+    log.mark(workspace, selection, [Decision(int(cohort.entry_ids[~cohort.is_check][-1]), verdict)])
 
 
 def scramble(path, start):
@@ -36,7 +36,7 @@ def scramble(path, start):
 
 
 def test_a_restore_reaches_a_running_app_and_can_itself_be_undone(empty, selection):
-    earlier, backup = account_of(empty), empty.database.back_up(Reason.REQUEST)
+    earlier, backup = account_of(empty), empty.database.back_up(BackupReason.REQUEST)
     decide(empty, selection, "accept")
     later = account_of(empty)
     replaced = restore(empty.database.url, backup.path)
@@ -49,7 +49,7 @@ def test_a_restore_reaches_a_running_app_and_can_itself_be_undone(empty, selecti
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_backup_restores_into_either_kind_of_database(empty, selection, new_database, kind):
     other = new_database(kind)
-    restore(other.url, empty.database.back_up(Reason.REQUEST).path)
+    restore(other.url, empty.database.back_up(BackupReason.REQUEST).path)
     moved = open_programme(other)
     assert account_of(moved) == account_of(empty)
     decide(moved, log.start(moved, find_cohort(moved, "2022")), "accept")
@@ -65,7 +65,7 @@ def test_an_import_after_a_move_is_later_than_any_that_a_decision_saw(empty, new
         for import_id in removed:
             imports.delete_import(connection, import_id)
     other = new_database(kind)
-    restore(other.url, empty.database.back_up(Reason.REQUEST).path)
+    restore(other.url, empty.database.back_up(BackupReason.REQUEST).path)
     with other.write() as connection:
         assert add_import(connection) == removed[-1] + 1
 
@@ -91,12 +91,12 @@ def test_without_a_backup_nothing_is_deleted(filled, tmp_path):
 @pytest.mark.parametrize("start", [0, 150_000])
 def test_a_damaged_database_is_never_backed_up_and_is_kept_aside_by_a_restore(filled, start):
     database, before = filled.database, account_of(filled)
-    good = database.back_up(Reason.AUTOMATIC)
+    good = database.back_up(BackupReason.AUTOMATIC)
     database.close()
     scramble(database.file, start)
     damaged = database.file.read_bytes()
     with pytest.raises(StorageError, match=r"is damaged.*breeders-eye restore"):
-        database.back_up(Reason.AUTOMATIC)
+        database.back_up(BackupReason.AUTOMATIC)
     assert list(good.path.parent.iterdir()) == [good.path]
     aside = restore(database.url, good.path)
     assert (account_of(filled), aside.read_bytes()) == (before, damaged)
@@ -105,7 +105,7 @@ def test_a_damaged_database_is_never_backed_up_and_is_kept_aside_by_a_restore(fi
 @on_sqlite
 @pytest.mark.parametrize("harm", [lambda path: scramble(path, 150_000), lambda path: path.write_text("")])
 def test_a_damaged_backup_is_refused(filled, harm):
-    backup, revision = filled.database.back_up(Reason.REQUEST), filled.revision()
+    backup, revision = filled.database.back_up(BackupReason.REQUEST), filled.revision()
     harm(backup.path)
     with pytest.raises(UserError, match="is damaged, or is no backup"):
         restore(filled.database.url, backup.path)
@@ -116,7 +116,7 @@ def test_a_restore_leaves_people_and_their_rights_as_they_are_now(empty):
     database = empty.database
     for login in ("ana", "left", "ben"):
         team.add_person(database, "", login)
-    backup = database.back_up(Reason.REQUEST)
+    backup = database.back_up(BackupReason.REQUEST)
     team.remove_person(database, "", "left")
     team.set_rights(database, "", "ben", {empty.programme: team.Role.VIEW})
     cookie = signing_in.sign_in(database, "ben", signing_in.reset_password(database, "", "ben"), "")
@@ -136,15 +136,17 @@ def test_a_database_that_is_in_use_serves_as_a_backup(filled, new_location):
 
 @on_sqlite
 def test_old_backups_go_but_not_those_asked_for(database):
-    asked = database.back_up(Reason.REQUEST)
-    made = [database.back_up(Reason.DELETION) for _ in range(backups.LATEST_KEPT + 2)]
+    asked = database.back_up(BackupReason.REQUEST)
+    made = [database.back_up(BackupReason.DELETION) for _ in range(backups.LATEST_KEPT + 2)]
     assert backups.list_backups(database.url) == [*made[:1:-1], asked]
 
 
 def test_a_year_of_work_leaves_recent_days_and_months():
     staying = []
     for hours in range(0, 365 * 24, 6):
-        made = Backup(Path(), datetime(2026, 1, 1, tzinfo=UTC) + timedelta(hours=hours), Reason.AUTOMATIC)
+        made = Backup(
+            Path(), datetime(2026, 1, 1, tzinfo=UTC) + timedelta(hours=hours), BackupReason.AUTOMATIC
+        )
         staying = sorted(backups.kept([made, *staying]), key=lambda each: each.made_at, reverse=True)
     days = [f"{each.made_at:%m-%d}" for each in staying]
     recent = ["12-31"] * 4 + ["12-30"] * 4 + ["12-29", "12-28", "12-27", "12-26", "12-25"]

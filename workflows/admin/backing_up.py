@@ -7,7 +7,7 @@ from threading import Event, Thread
 
 from recommender.errors import UserError
 from storage import backups
-from storage.backups import Backup, Reason, restoring
+from storage.backups import Backup, BackupReason, restoring
 from storage.database import Database
 from workflows.core.workspace import User, list_programmes, require_admin
 
@@ -26,7 +26,7 @@ def list_backups(database: Database, by: User) -> list[Backup]:
 
 def back_up(database: Database, by: User) -> Backup:
     _require(database, by)
-    return database.back_up(Reason.REQUEST)
+    return database.back_up(BackupReason.REQUEST)
 
 
 def restore(database: Database, by: User, backup: Path) -> Path:
@@ -38,15 +38,17 @@ def restore(database: Database, by: User, backup: Path) -> Path:
 def back_up_if_due(database: Database, patience: timedelta = WHILE_WORKING) -> Backup | None:
     """After `patience` if this process has written since the last backup, and else daily."""
     now = datetime.now(UTC)
-    made = (each.made_at for each in backups.list_backups(database.url) if each.reason == Reason.AUTOMATIC)
+    made = (
+        each.made_at for each in backups.list_backups(database.url) if each.reason == BackupReason.AUTOMATIC
+    )
     if last := next((at for at in made if at <= now), None):
         written = database.written_at and database.written_at > last
         if now - last < (patience if written else AT_LEAST):
             return None
-    return database.back_up(Reason.AUTOMATIC) if list_programmes(database) else None
+    return database.back_up(BackupReason.AUTOMATIC) if list_programmes(database) else None
 
 
-class Keeper(Thread):
+class BackupThread(Thread):
     """Backs a database up whenever that is due, for as long as the app runs."""
 
     def __init__(self, database: Database) -> None:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from recommender.arrays import Calls, Ints
 from recommender.genomics.alignment import Alignment, Panel, merge
 from recommender.genomics.doses import MISSING
-from recommender.genomics.filters import ENOUGH_MARKERS, Filters, slabs
+from recommender.genomics.filters import ENOUGH_MARKERS, MarkerFilters, slabs
 from recommender.genomics.preparation import Screening, complete, screen
 from storage.database import Connection
 from storage.queries import markers, programmes
@@ -33,7 +33,7 @@ class LineMarkers:
 
 
 @dataclass(frozen=True, eq=False)
-class Screened:
+class ScreenedMarkers:
     """The calls before imputation, with what the filters made of them."""
 
     line_ids: Ints
@@ -42,7 +42,7 @@ class Screened:
     panels: list[PanelInfo]
     panel_lines: list[Ints]
     alignments: list[Alignment]
-    filters: Filters
+    filters: MarkerFilters
     screening: Screening
 
     @property
@@ -87,14 +87,16 @@ def load_markers(workspace: Workspace, line_ids: Iterable[int], rarest: float = 
     return LineMarkers(calls, np.array([row_of.get(line, -1) for line in wanted], dtype=int), names, warning)
 
 
-def screen_markers(workspace: Workspace, line_ids: Iterable[int], rarest: float = 1) -> Screened:
+def screen_markers(workspace: Workspace, line_ids: Iterable[int], rarest: float = 1) -> ScreenedMarkers:
     with workspace.read() as connection:
         return screen_stored(
             connection, workspace.programme.id, {int(line_id) for line_id in line_ids}, rarest
         )
 
 
-def screen_stored(connection: Connection, programme_id: int, wanted: set[int], rarest: float = 1) -> Screened:
+def screen_stored(
+    connection: Connection, programme_id: int, wanted: set[int], rarest: float = 1
+) -> ScreenedMarkers:
     filters = _filters(connection, programme_id)
     filters = replace(filters, min_allele_frequency=min(filters.min_allele_frequency, rarest))
     usable: dict[PanelInfo, list[Sample]] = {}
@@ -118,7 +120,7 @@ def screen_stored(connection: Connection, programme_id: int, wanted: set[int], r
     merged = merge(panels, len(row_of))
     calls = merged.calls[: len(in_play)]
     panel_lines = [np.unique(panel.rows[panel.rows < len(in_play)]) for panel in panels]
-    return Screened(
+    return ScreenedMarkers(
         line_ids=np.array(in_play, dtype=int),
         markers=merged.markers,
         calls=calls,
@@ -136,18 +138,18 @@ def genotyped_lines(workspace: Workspace) -> dict[int, str]:
         return markers.genotyped_lines(connection, workspace.programme.id)
 
 
-def read_filters(workspace: Workspace) -> Filters:
+def read_filters(workspace: Workspace) -> MarkerFilters:
     with workspace.read() as connection:
         return _filters(connection, workspace.programme.id)
 
 
-def set_filters(workspace: Workspace, filters: Filters) -> None:
+def set_filters(workspace: Workspace, filters: MarkerFilters) -> None:
     with workspace.change_data() as connection:
         programmes.change_settings(connection, workspace.programme.id, marker_filters=asdict(filters))
 
 
-def _filters(connection: Connection, programme_id: int) -> Filters:
-    return Filters(**programmes.read_settings(connection, programme_id).get("marker_filters", {}))
+def _filters(connection: Connection, programme_id: int) -> MarkerFilters:
+    return MarkerFilters(**programmes.read_settings(connection, programme_id).get("marker_filters", {}))
 
 
 def _bridges(connection: Connection, programme_id: int, panels: dict[PanelInfo, list[Sample]]) -> set[int]:

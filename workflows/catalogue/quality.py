@@ -7,7 +7,13 @@ from typing import NamedTuple
 from recommender.genomics.duplicates import find_duplicates
 from storage.queries import markers
 from storage.queries.markers import PanelInfo, Sample
-from workflows.catalogue.markers import Screened, genotyped_lines, load_markers, read_filters, screen_markers
+from workflows.catalogue.markers import (
+    ScreenedMarkers,
+    genotyped_lines,
+    load_markers,
+    read_filters,
+    screen_markers,
+)
 from workflows.core.workspace import Workspace
 
 
@@ -17,11 +23,11 @@ class Duplicate(NamedTuple):
     difference: float
 
 
-def marker_screening(workspace: Workspace) -> Screened:
+def marker_screening(workspace: Workspace) -> ScreenedMarkers:
     return _screening(workspace, workspace.revision())
 
 
-def marker_table(screened: Screened) -> tuple[list[str], Iterator[tuple[object, ...]]]:
+def marker_table(screened: ScreenedMarkers) -> tuple[list[str], Iterator[tuple[object, ...]]]:
     """A header, and each marker with its figures and its fate."""
     counts = screened.screening.tally
     figures = (counts.missing_share.round(4).tolist(), counts.minor_frequency.round(4).tolist())
@@ -59,7 +65,7 @@ def likely_duplicates(workspace: Workspace) -> list[Duplicate]:
 
 
 @lru_cache(maxsize=1)
-def _screening(workspace: Workspace, revision: str) -> Screened:
+def _screening(workspace: Workspace, revision: str) -> ScreenedMarkers:
     return screen_markers(workspace, genotyped_lines(workspace))
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from recommender.errors import UserError
-from storage.backups import Reason
+from storage.backups import BackupReason
 from storage.database import Connection, Database
 from storage.queries import people, programmes
 from storage.queries.people import Person, Role
@@ -70,7 +70,7 @@ class Workspace:
     def delete_data(self) -> Iterator[Connection]:
         """`change_data` after a backup. If none can be made, nothing is deleted."""
         with self.change_data() as connection:
-            self.database.back_up(Reason.DELETION)
+            self.database.back_up(BackupReason.DELETION)
             yield connection
 
     def acting_as(self, breeder: str | None) -> "Workspace":

@@ -7,8 +7,8 @@ import pandas as pd
 
 from recommender.errors import UserError
 from recommender.evaluation.cases import GROUP, Case, count_groups
-from recommender.evaluation.plans import Plan, Score, Study
-from recommender.evaluation.studies import FEWEST_GROUPS, PAST_COHORTS, Sample
+from recommender.evaluation.plans import EvaluationPlan, Score, Study
+from recommender.evaluation.studies import FEWEST_GROUPS, PAST_COHORTS, StudySample
 from recommender.models.features import available
 from recommender.problem import Predictors
 from storage.queries.cohorts import CohortInfo
@@ -16,7 +16,7 @@ from workflows.catalogue.cohorts import list_cohorts
 from workflows.core.jobs import Work
 from workflows.core.workspace import Workspace
 from workflows.evaluation.results import CHANCE, Evaluation, assemble
-from workflows.ranking.training import pose_decided
+from workflows.ranking.training import decided_inputs
 from workflows.selections.history import decided, history
 from workflows.selections.settings import Settings
 
@@ -36,7 +36,9 @@ def testable_cohorts(workspace: Workspace) -> list[CohortInfo]:
     return [cohort for cohort, count in earlier.items() if count == most]
 
 
-def evaluate(workspace: Workspace, plan: Plan, cohorts: Sequence[CohortInfo] = ()) -> Work[Evaluation]:
+def evaluate(
+    workspace: Workspace, plan: EvaluationPlan, cohorts: Sequence[CohortInfo] = ()
+) -> Work[Evaluation]:
     """Each cohort is posed as it stood then, so neither models nor marker filters see a later one."""
     cohorts = cohorts or testable_cohorts(workspace)[0 if plan.full else -QUICK_COHORTS :]
     if not cohorts:
@@ -47,17 +49,17 @@ def evaluate(workspace: Workspace, plan: Plan, cohorts: Sequence[CohortInfo] = (
     needed = Predictors.TRAITS if set(plan.predictors) == {Predictors.TRAITS} else Predictors.ALL
     cases = []
     for cohort in dict.fromkeys(cohorts):
-        posed, selected, answered = pose_decided(workspace, cohort, needed)
-        cases.append(Case(cohort.name, posed.problem, selected, None if answered.all() else ~answered))
+        inputs, selected, answered = decided_inputs(workspace, cohort, needed)
+        cases.append(Case(cohort.name, inputs.problem, selected, None if answered.all() else ~answered))
     return evaluate_cases(cases, plan)
 
 
-def evaluate_cases(cases: Sequence[Case], plan: Plan) -> Work[Evaluation]:
+def evaluate_cases(cases: Sequence[Case], plan: EvaluationPlan) -> Work[Evaluation]:
     """Every study of the plan that each case is large enough for, beside a random order."""
     asked = [Predictors(each) for each in dict.fromkeys(plan.predictors)]
     contenders = [(model, each) for model in dict.fromkeys(plan.models) if model != CHANCE for each in asked]
     remarks = [f"Tested on {', '.join(case.name for case in cases)}, each time without any later cohort."]
-    runs: list[tuple[Sample, Study]] = []
+    runs: list[tuple[StudySample, Study]] = []
     for case in cases:
         lacking = [each for each in asked if each != Predictors.ALL and not available(case.problem, each)]
         studies = [study for study in Study if study in plan.studies and _allows(case, plan, study)]
@@ -66,20 +68,22 @@ def evaluate_cases(cases: Sequence[Case], plan: Plan) -> Work[Evaluation]:
         for study in studies:
             once = study == Study.FINE_TUNING and not plan.full
             runs += [
-                (Sample(case, plan, model, predictors, repeat), study)
+                (StudySample(case, plan, model, predictors, repeat), study)
                 for model, predictors in contenders
                 if predictors not in lacking
                 for repeat in range(1 if once else samples)
             ]
             if study != Study.TRAINING_SIZE:
                 repeats = range(max(samples, _CHANCE_REPEATS))
-                runs += [(Sample(case, plan, CHANCE, Predictors.ALL, repeat), study) for repeat in repeats]
+                runs += [
+                    (StudySample(case, plan, CHANCE, Predictors.ALL, repeat), study) for repeat in repeats
+                ]
     if not any(sample.model == plan.models[0] for sample, _ in runs):
         raise UserError(" ".join(["Nothing is left to evaluate.", *remarks[1:]]))
     return Work(_tasks(runs), partial(assemble, plan, remarks))
 
 
-def _allows(case: Case, plan: Plan, study: Study) -> bool:
+def _allows(case: Case, plan: EvaluationPlan, study: Study) -> bool:
     if study == Study.FINE_TUNING and not plan.full:
         return len({answer.accepted for answer in case.answers}) == 2
     return count_groups(case.answers) >= FEWEST_GROUPS and (
@@ -87,7 +91,9 @@ def _allows(case: Case, plan: Plan, study: Study) -> bool:
     )
 
 
-def _remarks(case: Case, plan: Plan, studies: list[Study], lacking: Sequence[Predictors]) -> list[str]:
+def _remarks(
+    case: Case, plan: EvaluationPlan, studies: list[Study], lacking: Sequence[Predictors]
+) -> list[str]:
     remarks = [
         f"{case.name} has no usable {each}, so it is left out of the results for {each}." for each in lacking
     ]
@@ -104,15 +110,15 @@ def _remarks(case: Case, plan: Plan, studies: list[Study], lacking: Sequence[Pre
     return remarks
 
 
-def _tasks(runs: list[tuple[Sample, Study]]) -> list[partial[pd.DataFrame]]:
+def _tasks(runs: list[tuple[StudySample, Study]]) -> list[partial[pd.DataFrame]]:
     """A task a run, but one for all of a cohort's random orders, which cost less than sending the cohort."""
-    batches: dict[object, list[tuple[Sample, Study]]] = {}
+    batches: dict[object, list[tuple[StudySample, Study]]] = {}
     for sample, study in runs:
         batches.setdefault(sample.case if sample.model == CHANCE else sample, []).append((sample, study))
     return [partial(_run, batch) for batch in batches.values()]
 
 
-def _run(runs: list[tuple[Sample, Study]]) -> pd.DataFrame:
+def _run(runs: list[tuple[StudySample, Study]]) -> pd.DataFrame:
     return pd.DataFrame(
         [
             (sample.case.name, sample.repeat + 1, sample.model, sample.predictors, *score)

@@ -22,9 +22,9 @@ from workflows.core.jobs import Work
 from workflows.core.workspace import Workspace
 from workflows.exporting.tables import labelled
 from workflows.ranking.ranking import learner_for, rank
-from workflows.ranking.training import Posed, pose
+from workflows.ranking.training import RankingInputs, ranking_inputs
 from workflows.selections import lookup
-from workflows.selections.history import Decided, decided
+from workflows.selections.history import DecidedCohort, decided
 from workflows.selections.state import State
 
 POOLED = "All together"
@@ -72,20 +72,20 @@ _known: Remembered[Learnt] = Remembered(4)
 def learnt(workspace: Workspace, cohort: CohortInfo) -> Learnt | None:
     """From earlier cohorts and this one's open selection, or else its finished one; None if undecided."""
     state = lookup.supposing(workspace, cohort, None)
-    candidates = Decided(load_cohort(workspace, cohort.id), state.standings)
+    candidates = DecidedCohort(load_cohort(workspace, cohort.id), state.standings)
     if not candidates.answers:
         candidates = decided(workspace, cohort) or candidates
     key = (workspace.revision(), workspace.user, cohort.id, state.settings.learning, candidates.answers)
     if known := _known.get(key):
         return known
 
-    posed, model = _fitted(workspace, state, candidates)
-    problem = posed.problem
+    inputs, model = _fitted(workspace, state, candidates)
+    problem = inputs.problem
     if not (problem.history or candidates.answers):
         return None
     found = responses(model, candidates.answers)
     everything = zip(
-        [*posed.history, candidates],
+        [*inputs.history, candidates],
         [*problem.history, PastCohort(problem.candidates, candidates.answers)],
         [*found.earlier_weights, found.weights],
         strict=True,
@@ -96,18 +96,18 @@ def learnt(workspace: Workspace, cohort: CohortInfo) -> Learnt | None:
         if past.answers
     ]
     pooled = retrospective([season.decisions for season in seasons])
-    return _known.put(key, Learnt(problem, [trait.name for trait in posed.traits], found, seasons, pooled))
+    return _known.put(key, Learnt(problem, [trait.name for trait in inputs.traits], found, seasons, pooled))
 
 
-def _fitted(workspace: Workspace, state: State, candidates: Decided) -> tuple[Posed, Joint]:
+def _fitted(workspace: Workspace, state: State, candidates: DecidedCohort) -> tuple[RankingInputs, Joint]:
     """The selection's own model where that is a joint one on all the data, since it is fitted already."""
     settings = state.settings
     whole = settings.predictors == Predictors.ALL and issubclass(ranker_type(settings.model), Joint)
     if whole and candidates.standings is state.standings:
         learner = learner_for(workspace, state)
-        return learner.posed, cast(Joint, learner.loop.ranker)
-    posed = pose(workspace, candidates, replace(settings, predictors=Predictors.ALL))
-    return posed, Joint(posed.problem, Predictors.ALL, seed=0)
+        return learner.inputs, cast(Joint, learner.loop.ranker)
+    inputs = ranking_inputs(workspace, candidates, replace(settings, predictors=Predictors.ALL))
+    return inputs, Joint(inputs.problem, Predictors.ALL, seed=0)
 
 
 def explaining(found: Learnt) -> Work[list[ExplainedRow]]:

@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.special import stdtrit
 
 from recommender.evaluation.cases import GROUP
-from recommender.evaluation.plans import Plan
+from recommender.evaluation.plans import EvaluationPlan
 from storage.formats.out.tables import Table
 
 CHANCE = "random"
@@ -19,7 +19,7 @@ _POINT = ["study", "measure", "model", "predictors", "scheme", "size", "round", 
 
 @dataclass(frozen=True, eq=False)
 class Evaluation:
-    plan: Plan
+    plan: EvaluationPlan
     samples: pd.DataFrame
     """A row for each score of each sample."""
     remarks: list[str]
@@ -62,7 +62,7 @@ class Evaluation:
         return Table(list(frame.columns), frame.to_numpy(object, na_value=np.nan).tolist())
 
 
-def assemble(plan: Plan, remarks: list[str], parts: list[pd.DataFrame]) -> Evaluation:
+def assemble(plan: EvaluationPlan, remarks: list[str], parts: list[pd.DataFrame]) -> Evaluation:
     whole = dict.fromkeys(["size", "training_lines", "round", "percent_reviewed"], "Int64")
     samples = pd.concat(parts).astype(whole).sort_values("study", kind="stable", ignore_index=True)
     return Evaluation(plan, samples[["cohort", "repeat", *_POINT, "training_lines", "value"]], remarks)

@@ -77,7 +77,7 @@ def _placed(values: Floats) -> Floats:
     return placed
 
 
-def _ends(shown: scales.Shown) -> tuple[str, str]:
+def _ends(shown: scales.ShownTrait) -> tuple[str, str]:
     return shown.text(int(np.nanargmin(shown.values))), shown.text(int(np.nanargmax(shown.values)))
 
 

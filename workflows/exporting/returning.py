@@ -4,12 +4,12 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from recommender.errors import UserError
-from storage.formats.marked_up import ACCEPTED, MarkedUp, Row
+from storage.formats.marked_up import ACCEPTED, MarkedRow, MarkedUp
 from storage.formats.out.tables import Table
 from storage.formats.text import tidied
 from storage.formats.words import some
 from storage.queries.cohorts import CohortData
-from storage.queries.selections import Kind, Mark, Selection, Verdict
+from storage.queries.selections import Decision, EventKind, Selection, Verdict
 from workflows.catalogue import spelling
 from workflows.catalogue.cohorts import load_cohort
 from workflows.core.wording import counted
@@ -32,13 +32,13 @@ class OtherSelection(UserError):
 class Change:
     line: str
     now: Standing
-    mark: Mark
+    mark: Decision
     conflict: bool
     """Whether it would replace something that the workbook's writer had not seen."""
 
 
 @dataclass(frozen=True, eq=False)
-class Plan:
+class WorkbookReturn:
     state: State
     workbook: MarkedUp
     changes: list[Change]
@@ -50,7 +50,7 @@ class Plan:
         return [change for change in self.changes if change.conflict]
 
 
-def plan(workspace: Workspace, selection: Selection, workbook: MarkedUp) -> Plan:
+def plan(workspace: Workspace, selection: Selection, workbook: MarkedUp) -> WorkbookReturn:
     """What importing would do. Only cells that differ from the export count, wherever their rows now are."""
     cohort, state = load_cohort(workspace, selection.cohort_id), log.load(workspace, selection.id)
     notices = list(workbook.assumed)
@@ -91,11 +91,11 @@ def plan(workspace: Workspace, selection: Selection, workbook: MarkedUp) -> Plan
     ]
     log.checked(cohort, [change.mark for change in changes])
     changes.sort(key=lambda each: (not each.conflict, not (each.mark.verdict and each.now.verdict)))
-    return Plan(state, workbook, changes, notices)
+    return WorkbookReturn(state, workbook, changes, notices)
 
 
 def changes_table(changes: list[Change]) -> Table:
-    def said(source: Standing | Mark) -> str:
+    def said(source: Standing | Decision) -> str:
         parts = {part: written for part in _PARTS if (written := _written(source, part))}
         return ", ".join(each if part == "verdict" else f"{part}: {each}" for part, each in parts.items())
 
@@ -113,7 +113,7 @@ def changes_table(changes: list[Change]) -> Table:
     )
 
 
-def apply(workspace: Workspace, planned: Plan, overrule: Collection[str] = ()) -> str:
+def apply(workspace: Workspace, planned: WorkbookReturn, overrule: Collection[str] = ()) -> str:
     """Record the changes as one step. In a conflict the app's stands, but for the lines in `overrule`."""
     taken = set(overrule)
     marks = tuple(each.mark for each in planned.changes if not each.conflict or each.line in taken)
@@ -124,7 +124,7 @@ def apply(workspace: Workspace, planned: Plan, overrule: Collection[str] = ()) -
         # The breeder decided on the values in the workbook, whatever has been imported since.
         seen = stamp.data_version if stamp and stamp.selection == selection.uid else writer.data_version
         if marks:
-            writer.add(Kind.MARK, marks=marks, data_version=min(seen, writer.data_version))
+            writer.add(EventKind.MARK, marks=marks, data_version=min(seen, writer.data_version))
     kept = len(planned.changes) - len(marks)
     done = f"Changed {counted(len(marks), 'line')} from {planned.workbook.file}."
     return f"{done} Kept the app's side of {counted(kept, 'conflict')}." if kept else done
@@ -170,7 +170,7 @@ def _find_lines(cohort: CohortData, workbook: MarkedUp, notices: list[str]) -> d
     return {name: row_of[matched[plain[name]]] for name in written if plain[name] in matched}
 
 
-def _written(source: Standing | Mark, part: str) -> str:
+def _written(source: Standing | Decision, part: str) -> str:
     value = getattr(source, part)
     return "; ".join(value or ()) if part == "tags" else value or ""
 
@@ -188,7 +188,7 @@ def _tags(cell: str, known: Collection[str]) -> list[str]:
     return list(dict.fromkeys(filter(None, tags)))
 
 
-def _edited(row: Row, then: Standing) -> dict[str, str]:
+def _edited(row: MarkedRow, then: Standing) -> dict[str, str]:
     cells = {part: getattr(row, part) for part in _PARTS}
     return {
         part: cell
@@ -215,5 +215,5 @@ def _change(
     clashes["reason"] |= clashes["verdict"] and now.verdict != meant
     verdict = meant if meant != now.verdict and {"verdict", "reason"} & new.keys() else None
     tags = list(filter(None, new["tags"].split("; "))) if "tags" in new else None
-    mark = Mark(entry, verdict and Verdict(verdict), new.get("reason"), new.get("note"), tags)
+    mark = Decision(entry, verdict and Verdict(verdict), new.get("reason"), new.get("note"), tags)
     return Change(cohort.names[row], now, mark, any(clashes[part] for part in new))

@@ -8,7 +8,7 @@ import numpy as np
 from recommender.models.registry import MODELS
 from storage.formats.out.tables import Table
 from storage.queries.cohorts import CohortData
-from storage.queries.selections import Kind, Verdict
+from storage.queries.selections import EventKind, Verdict
 from workflows.core.workspace import Workspace
 from workflows.selections import limits, scales
 from workflows.selections.state import State
@@ -62,7 +62,7 @@ def lines_table(workspace: Workspace, cohort: CohortData, state: State, *, every
 def log_table(workspace: Workspace, cohort: CohortData, state: State) -> Table:
     """Every step in order, a row for each line it touched, with those that no longer count."""
     header = ["step", "at_utc", "by", "round", "action", "line", "reason", "note", "tags", "index_shown"]
-    undone = {event.detail["undoes"] for event in state.events if event.kind == Kind.UNDO}
+    undone = {event.detail["undoes"] for event in state.events if event.kind == EventKind.UNDO}
     numbers = {event.uid: number for number, event in enumerate(state.events, start=1)}
     rows: list[list[object]] = []
     settings: dict[str, object] = {}
@@ -74,8 +74,8 @@ def log_table(workspace: Workspace, cohort: CohortData, state: State) -> Table:
             said = [mark.reason, mark.note, "; ".join(mark.tags or ()), mark.shown_index]
             rows.append([*start, mark.verdict or "note", name, *said, status])
         if not event.marks:
-            note = f"of step {numbers.get(event.detail['undoes'])}" if event.kind == Kind.UNDO else ""
-            if event.kind == Kind.SETTINGS:
+            note = f"of step {numbers.get(event.detail['undoes'])}" if event.kind == EventKind.UNDO else ""
+            if event.kind == EventKind.SETTINGS:
                 note, settings = _changed_settings(settings, event.detail), event.detail
             rows.append([*start, event.kind, None, None, note, None, None, None])
     return labelled(workspace, Table([*header, "status"], rows))

@@ -7,26 +7,26 @@ from storage.database import Connection
 from storage.queries import cohorts, selections
 from storage.queries.cohorts import CohortInfo
 from storage.queries.lines import Listing
-from storage.queries.selections import Event, Kind, Mark, Selection, Verdict
+from storage.queries.selections import Decision, Event, EventKind, Selection, Verdict
 from workflows.core.wording import counted
 from workflows.core.workspace import Workspace
-from workflows.importing.job import Job
+from workflows.importing.job import ImportJob
 from workflows.selections.log import Writer
 from workflows.selections.settings import Settings
 
 _NEARLY_ALL = 0.95
 
 
-def marks_in(listings: Iterable[Listing]) -> list[Mark]:
+def marks_in(listings: Iterable[Listing]) -> list[Decision]:
     return [
-        Mark(entry_id, facts["decision"], note=facts.get("note"))
+        Decision(entry_id, facts["decision"], note=facts.get("note"))
         for _, entry_id, facts in listings
         if entry_id is not None and "decision" in facts
     ]
 
 
 def record(
-    workspace: Workspace, connection: Connection, cohort_id: int, import_id: int, marks: Iterable[Mark]
+    workspace: Workspace, connection: Connection, cohort_id: int, import_id: int, marks: Iterable[Decision]
 ) -> tuple[int, int]:
     """Add the decisions that earlier files did not hold; returns how many are new, and how many overturn one.
 
@@ -38,7 +38,9 @@ def record(
     known = {mark.entry_id: mark.verdict for event in log if _is_from_a_file(event) for mark in event.marks}
     news = tuple(mark for mark in marks if known.get(mark.entry_id) != mark.verdict)
     if news and imported:
-        selections.append(connection, imported.id, Event(Kind.MARK, workspace.user, import_id, marks=news))
+        selections.append(
+            connection, imported.id, Event(EventKind.MARK, workspace.user, import_id, marks=news)
+        )
     elif news:
         selections.add_imported_selection(connection, cohort_id, import_id, workspace.user, news)
     overturned = sum(mark.entry_id in known for mark in news)
@@ -73,7 +75,7 @@ def record_again(
             selections.append(connection, selection.id, replace(event, marks=left))
 
 
-def store_decisions(job: Job, cohort: CohortInfo, listings: Iterable[Listing]) -> bool:
+def store_decisions(job: ImportJob, cohort: CohortInfo, listings: Iterable[Listing]) -> bool:
     """True if any is new."""
     added, overturned = record(job.workspace, job.connection, cohort.id, job.import_id, marks_in(listings))
     if overturned:
@@ -83,7 +85,7 @@ def store_decisions(job: Job, cohort: CohortInfo, listings: Iterable[Listing]) -
     return bool(added or overturned)
 
 
-def carry_on(job: Job, marks_by_cohort: dict[int, Sequence[Mark]]) -> None:
+def carry_on(job: ImportJob, marks_by_cohort: dict[int, Sequence[Decision]]) -> None:
     """Where the latest cohort was begun in a spreadsheet, open a selection that goes on from there."""
     latest = cohorts.list_cohorts(job.connection, job.programme_id)[-1]
     marks = marks_by_cohort.get(latest.id, ())
@@ -98,9 +100,9 @@ def carry_on(job: Job, marks_by_cohort: dict[int, Sequence[Mark]]) -> None:
     accepted = sum(mark.verdict == Verdict.ACCEPT for mark in marks)
     writer = Writer(job.workspace, job.connection, selection.id)
     writer.add(
-        Kind.SETTINGS, detail=Settings(max(Settings.usual(latest.candidates).target, accepted)).to_json()
+        EventKind.SETTINGS, detail=Settings(max(Settings.usual(latest.candidates).target, accepted)).to_json()
     )
-    writer.add(Kind.MARK, marks=tuple(marks))
+    writer.add(EventKind.MARK, marks=tuple(marks))
     job.report.assumed.append(
         f"{latest.name} is partly decided, so a selection goes on from its {counted(len(marks), 'decision')}."
     )

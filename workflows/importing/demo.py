@@ -6,9 +6,9 @@ from recommender.errors import UserError
 from recommender.genomics.filters import line_quality
 from recommender.simulation import Design, SimulatedProgramme, simulate
 from recommender.simulation.traits import FUSARIUM, PROTEIN, YIELD
-from recommender.simulation.trials import Trial, sow
+from recommender.simulation.trials import SimulatedTrial, sow
 from storage.database import Database
-from storage.formats.contents import Column, Genotypes, Layout, LinesTable, PlotsTable, Verdict
+from storage.formats.contents import Column, Genotypes, Layout, LinesTable, PlotsTable, VerdictWord
 from workflows.catalogue.cohorts import list_cohorts
 from workflows.core.workspace import UNNAMED_BREEDER, User, Workspace, ensure_programme
 from workflows.importing.job import Options
@@ -44,7 +44,7 @@ def _table(programme: SimulatedProgramme) -> LinesTable:
     ]
     rows = [(name, lines, row) for name, lines in parts for row in range(len(lines.names))]
     waiting = list(programme.cohorts)[-1]
-    decisions: list[Verdict | None] = [
+    decisions: list[VerdictWord | None] = [
         None
         if name == waiting or lines is programme.checks
         else "accept"
@@ -94,7 +94,7 @@ def simulated_plots(programme: SimulatedProgramme) -> PlotsTable:
     )
     truth = np.concatenate([part.true_values for part in parts])
     *cohorts, checks = np.split(np.arange(len(names)), np.cumsum([len(part.names) for part in parts[:-1]]))
-    trials: list[Trial] = []
+    trials: list[SimulatedTrial] = []
     places = []
     for year, entries in zip(years, cohorts, strict=True):
         for site, location in enumerate(LOCATIONS):

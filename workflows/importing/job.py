@@ -43,7 +43,7 @@ class Unchanged(Exception):
 
 
 @dataclass
-class Job:
+class ImportJob:
     workspace: Workspace
     connection: Connection
     import_id: int
@@ -135,14 +135,14 @@ class Job:
 @contextmanager
 def importing(
     workspace: Workspace, connection: Connection, report: Report, options: Options
-) -> Iterator[Job]:
+) -> Iterator[ImportJob]:
     """Record an import around the block, or nothing if the block finds it `Unchanged`."""
     try:
         with connection.begin_nested():
             import_id = imports.add_import(
                 connection, workspace.programme.id, report.kind, report.file, workspace.user
             )
-            yield Job(workspace, connection, import_id, options, report)
+            yield ImportJob(workspace, connection, import_id, options, report)
             imports.change_import(connection, import_id, report={"sections": report.sections})
     except Unchanged as why:
         report.stored = False

@@ -12,11 +12,11 @@ from storage.queries import lines, markers
 from workflows.catalogue.markers import screen_stored
 from workflows.core.wording import counted
 from workflows.importing import samples
-from workflows.importing.job import Job
+from workflows.importing.job import ImportJob
 from workflows.importing.naming import settle_in
 
 
-def store(job: Job, genotypes: Genotypes) -> None:
+def store(job: ImportJob, genotypes: Genotypes) -> None:
     report, names = job.report, genotypes.lines
     report.read.append(
         f"{counted(len(names), 'sample')} by {counted(len(genotypes.markers), 'marker')} "
@@ -45,7 +45,7 @@ def store(job: Job, genotypes: Genotypes) -> None:
     _report_quality(job, set(markers.genotyped_lines(job.connection, job.programme_id)))
 
 
-def _report_names(job: Job, names: list[str], found: dict[str, str]) -> None:
+def _report_names(job: ImportJob, names: list[str], found: dict[str, str]) -> None:
     job.report.matched.append(
         f"{len(found):,} of {counted(len(names), 'sample name')} are lines in your tables."
     )
@@ -61,7 +61,7 @@ def _report_names(job: Job, names: list[str], found: dict[str, str]) -> None:
         )
 
 
-def _report_repeats(job: Job, genotypes: Genotypes, owners: list[str]) -> None:
+def _report_repeats(job: ImportJob, genotypes: Genotypes, owners: list[str]) -> None:
     positions = defaultdict(list)
     for position, line in enumerate(owners):
         positions[line].append(position)
@@ -76,7 +76,7 @@ def _report_repeats(job: Job, genotypes: Genotypes, owners: list[str]) -> None:
         job.report.warnings.append(f"The repeated samples of {some(mixed)} differ too much to be one line.")
 
 
-def _report_quality(job: Job, line_ids: set[int]) -> None:
+def _report_quality(job: ImportJob, line_ids: set[int]) -> None:
     report = job.report
     screened = screen_stored(job.connection, job.programme_id, line_ids)
     filters, verdicts = screened.filters, screened.verdicts

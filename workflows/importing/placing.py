@@ -10,7 +10,7 @@ from storage.formats.contents import LinesTable
 from storage.queries import cohorts, lines, traits
 from storage.queries.cohorts import CohortInfo
 from workflows.catalogue.cohorts import cohort_named, stage_named, year_in
-from workflows.importing.job import Job
+from workflows.importing.job import ImportJob
 
 _NUMBER = re.compile(r"\d+")
 _FIRST_YEAR = 1000
@@ -18,7 +18,7 @@ _FIRST_YEAR = 1000
 _MOSTLY = 0.8
 
 
-def group_rows(job: Job, table: LinesTable, line_ids: Sequence[int]) -> dict[str, list[int]]:
+def group_rows(job: ImportJob, table: LinesTable, line_ids: Sequence[int]) -> dict[str, list[int]]:
     """Each cohort's rows, in the order in which new cohorts are to be placed."""
     names = table.cohorts
     if not all(names):
@@ -42,7 +42,7 @@ def group_rows(job: Job, table: LinesTable, line_ids: Sequence[int]) -> dict[str
 
 
 def ensure_cohort(
-    job: Job, name: str, stage: str | None, *, decided: bool = False
+    job: ImportJob, name: str, stage: str | None, *, decided: bool = False
 ) -> tuple[CohortInfo, bool]:
     """The cohort of that name, made if it is new; and whether it was made or its year or stage changed."""
     known = cohorts.list_cohorts(job.connection, job.programme_id)
@@ -72,7 +72,7 @@ def _next_year(known: list[CohortInfo], decided: bool) -> int:
     return max(last + (last < _FIRST_YEAR), 0 if decided else now().year)
 
 
-def _guess_name(job: Job, table: LinesTable, line_ids: set[int]) -> str:
+def _guess_name(job: ImportJob, table: LinesTable, line_ids: set[int]) -> str:
     """The cohort that the file updates, or else a new one named after the file."""
     stem = PurePath(job.report.file.removesuffix(".gz")).stem.strip() or "Lines"
     known = cohorts.list_cohorts(job.connection, job.programme_id)
@@ -96,7 +96,7 @@ def _guess_name(job: Job, table: LinesTable, line_ids: set[int]) -> str:
     return name
 
 
-def _cohorts_with_traits(job: Job) -> set[int]:
+def _cohorts_with_traits(job: ImportJob) -> set[int]:
     """Those that already have values of any trait in this file."""
     measured = traits.cohorts_by_trait(job.connection, job.programme_id)
     in_file = [

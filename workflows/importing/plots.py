@@ -11,10 +11,10 @@ from storage.queries import plots
 from storage.queries.lines import Listing
 from workflows.catalogue import spelling
 from workflows.core.wording import counted
-from workflows.importing.job import Job, Unchanged
+from workflows.importing.job import ImportJob, Unchanged
 
 
-def store(job: Job, table: PlotsTable) -> None:
+def store(job: ImportJob, table: PlotsTable) -> None:
     layout = pd.DataFrame(table.labels, dtype="str").replace("", np.nan).assign(**table.numbers)
     layout["name"] = layout["name"].mask(layout.duplicated(["env", "name"], keep=False))
     if job.options.year is not None and layout["year"].isna().all():
@@ -41,7 +41,7 @@ def store(job: Job, table: PlotsTable) -> None:
     _report(job, layout, list(traits), earlier)
 
 
-def _list_lines(job: Job, table: PlotsTable) -> list[int]:
+def _list_lines(job: ImportJob, table: PlotsTable) -> list[int]:
     line_ids = job.find_lines(table.lines)
     facts: dict[int, dict[str, str]] = {line: {} for line in line_ids}
     for role, cells in table.origins.items():
@@ -52,7 +52,9 @@ def _list_lines(job: Job, table: PlotsTable) -> list[int]:
     return line_ids
 
 
-def _follow_earlier_files(job: Job, table: PlotsTable, layout: pd.DataFrame, earlier: pd.DataFrame) -> None:
+def _follow_earlier_files(
+    job: ImportJob, table: PlotsTable, layout: pd.DataFrame, earlier: pd.DataFrame
+) -> None:
     """A plot that an earlier file described by the same id gets its environment, and its line if need be."""
     described = earlier.dropna(subset="name").drop_duplicates("name", keep="last").set_index("name")
     same = described.reindex(layout["name"]).set_axis(layout.index)
@@ -78,7 +80,7 @@ def _follow_earlier_files(job: Job, table: PlotsTable, layout: pd.DataFrame, ear
         job.report.assumed.append(f"No column names an environment, so the plots were put in {taken}.")
 
 
-def _report(job: Job, layout: pd.DataFrame, traits: list[str], earlier: pd.DataFrame) -> None:
+def _report(job: ImportJob, layout: pd.DataFrame, traits: list[str], earlier: pd.DataFrame) -> None:
     report, envs = job.report, layout["env"].unique()
     report.read.append(
         f"{counted(len(layout), 'plot')} of {counted(layout['line_id'].nunique(), 'line')} in "

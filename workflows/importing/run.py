@@ -15,7 +15,7 @@ from storage.formats.registry import Contents, read_file, read_names
 from storage.queries import lines
 from workflows.core.workspace import Workspace
 from workflows.importing import panels, plots, tables, trial_lists
-from workflows.importing.job import Job, Options, importing
+from workflows.importing.job import ImportJob, Options, importing
 from workflows.importing.report import Report
 
 
@@ -129,7 +129,7 @@ def _precedence(draft: Draft) -> tuple[int, bool]:
     return list(STORES).index(draft.kind), draft.contents.format in ("pedigree", FIELD_BOOK)
 
 
-STORES: dict[str, Callable[[Job, Any], None]] = {
+STORES: dict[str, Callable[[ImportJob, Any], None]] = {
     "lines": tables.store,
     "plots": plots.store,
     "markers": panels.store,

@@ -15,7 +15,7 @@ from storage.queries.lines import Facts, Listing
 from workflows.core.wording import counted
 from workflows.importing import decisions, placing
 from workflows.importing.facts import UNDESCRIBED, described
-from workflows.importing.job import Job, Unchanged
+from workflows.importing.job import ImportJob, Unchanged
 from workflows.importing.values import Values, find_traits, store_values
 
 
@@ -26,7 +26,7 @@ class Entered:
     changed: bool
 
 
-def store(job: Job, table: LinesTable) -> None:
+def store(job: ImportJob, table: LinesTable) -> None:
     listed = set(lines.line_ids(job.connection, job.programme_id, listed=True).values())
     line_ids = job.find_lines(table.lines)
     if known := len(listed.intersection(line_ids)):
@@ -45,7 +45,7 @@ def store(job: Job, table: LinesTable) -> None:
         raise Unchanged
 
 
-def enter(job: Job, before: CohortData, said: Mapping[int, Facts]) -> Entered:
+def enter(job: ImportJob, before: CohortData, said: Mapping[int, Facts]) -> Entered:
     """Put lines in a cohort, or bring their entries up to date. The caller records the listings."""
     cohort = before.info
     old = cohorts.read_descriptions(job.connection, cohort.id)
@@ -76,14 +76,14 @@ def enter(job: Job, before: CohortData, said: Mapping[int, Facts]) -> Entered:
     return Entered(listings, [entry_of[line] for line in said], bool(new or updated))
 
 
-def named_checks(job: Job) -> set[int]:
+def named_checks(job: ImportJob) -> set[int]:
     ids = lines.line_ids(job.connection, job.programme_id)
     if unknown := [name for name in job.options.checks if job.report.spellings.get(name, name) not in ids]:
         raise UserError(f"There is no line named {some(unknown)} to mark as a check. Check the spelling.")
     return {ids[job.report.spellings.get(name, name)] for name in job.options.checks}
 
 
-def _store_cohorts(job: Job, table: LinesTable, line_ids: list[int], said: list[Facts]) -> bool:
+def _store_cohorts(job: ImportJob, table: LinesTable, line_ids: list[int], said: list[Facts]) -> bool:
     guesses = {column.name: column.direction for column in table.layout.columns}
     traits, changed = find_traits(job, {header: guesses.get(header, 0) for header in table.traits})
     groups = placing.group_rows(job, table, line_ids)
@@ -136,7 +136,7 @@ def _facts(table: LinesTable, row: int) -> Facts:
     return {name: fact for name, fact in facts.items() if fact}
 
 
-def _mark_checks(job: Job, table: LinesTable, line_ids: list[int], said: list[Facts]) -> dict[int, str]:
+def _mark_checks(job: ImportJob, table: LinesTable, line_ids: list[int], said: list[Facts]) -> dict[int, str]:
     """Add the check marks to `said`. Where the file has none, returns its lines that are checks elsewhere."""
     named = named_checks(job)
     stated = any(table.checks) or any(column.role == "check" for column in table.layout.columns)
@@ -148,7 +148,7 @@ def _mark_checks(job: Job, table: LinesTable, line_ids: list[int], said: list[Fa
     return {line: name for line, name in zip(line_ids, table.lines, strict=True) if line in usual}
 
 
-def _assume_checks(job: Job, before: CohortData, said: dict[int, Facts], usual: dict[int, str]) -> None:
+def _assume_checks(job: ImportJob, before: CohortData, said: dict[int, Facts], usual: dict[int, str]) -> None:
     """A line that is a check elsewhere is one here, unless it competes or has been decided on."""
     competing = set(before.line_ids[~before.is_check].tolist())
     assumed = [
@@ -163,7 +163,12 @@ def _assume_checks(job: Job, before: CohortData, said: dict[int, Facts], usual: 
 
 
 def _by_line(
-    job: Job, table: LinesTable, cohort: CohortInfo, rows: list[int], line_ids: list[int], said: list[Facts]
+    job: ImportJob,
+    table: LinesTable,
+    cohort: CohortInfo,
+    rows: list[int],
+    line_ids: list[int],
+    said: list[Facts],
 ) -> dict[int, Facts]:
     row_of: dict[int, int] = {}
     for row in rows:
@@ -175,7 +180,7 @@ def _by_line(
     return {line: said[row] for line, row in row_of.items()}
 
 
-def _describe(job: Job, table: LinesTable, cohort_count: int) -> None:
+def _describe(job: ImportJob, table: LinesTable, cohort_count: int) -> None:
     sheet = f" on sheet {table.layout.sheet}" if len(table.layout.sheets) > 1 else ""
     traits = (
         f"{counted(len(table.traits), 'trait')}: {some(table.traits, 12)}" if table.traits else "no traits"

@@ -12,12 +12,12 @@ from storage.queries.selections import Verdict
 from workflows.catalogue.cohorts import cohort_named
 from workflows.core.wording import counted
 from workflows.importing import decisions, tables
-from workflows.importing.job import Job, Unchanged
+from workflows.importing.job import ImportJob, Unchanged
 
 KIND = "trial list"
 
 
-def store(job: Job, table: LinesTable) -> None:
+def store(job: ImportJob, table: LinesTable) -> None:
     cohort = _followed(job)
     matched = job.match_lines(table.lines)
     ids = lines.line_ids(job.connection, job.programme_id)
@@ -36,7 +36,7 @@ def store(job: Job, table: LinesTable) -> None:
     _decide(job, cohort, set(line_of.values()), checks)
 
 
-def store_from_cohort(job: Job, later: CohortData) -> None:
+def store_from_cohort(job: ImportJob, later: CohortData) -> None:
     """The next stage is a cohort that the programme already holds."""
     cohort = _followed(job)
     if cohort.info.id == later.info.id:
@@ -45,7 +45,7 @@ def store_from_cohort(job: Job, later: CohortData) -> None:
     _decide(job, cohort, set(later.line_ids.tolist()), set(later.line_ids[later.is_check].tolist()))
 
 
-def _followed(job: Job) -> CohortData:
+def _followed(job: ImportJob) -> CohortData:
     known = cohorts.list_cohorts(job.connection, job.programme_id)
     cohort = cohort_named(known, job.options.follows or "")
     if cohort is None:
@@ -54,7 +54,7 @@ def _followed(job: Job) -> CohortData:
     return cohorts.read_cohort(job.connection, cohort)
 
 
-def _decide(job: Job, cohort: CohortData, reappear: Collection[int], checks: set[int]) -> None:
+def _decide(job: ImportJob, cohort: CohortData, reappear: Collection[int], checks: set[int]) -> None:
     info, name_of = cohort.info, dict(zip(cohort.line_ids.tolist(), cohort.names, strict=True))
     candidates = cohort.line_ids[~cohort.is_check].tolist()
     checks |= tables.named_checks(job)

@@ -11,7 +11,7 @@ from storage.formats.words import some
 from storage.queries import traits
 from storage.queries.cohorts import CohortData, Trait
 from workflows.core.wording import counted
-from workflows.importing.job import Job
+from workflows.importing.job import ImportJob
 
 DIRECTIONS = {1: "higher", -1: "lower", 0: "neither"}
 
@@ -23,7 +23,7 @@ class Values(NamedTuple):
     accuracies: Floats | None = None
 
 
-def find_traits(job: Job, guesses: Mapping[str, int]) -> tuple[dict[str, Trait], bool]:
+def find_traits(job: ImportJob, guesses: Mapping[str, int]) -> tuple[dict[str, Trait], bool]:
     """Each column's trait, made with its guessed direction if new; and whether a direction was changed."""
     given = job.options.directions
     if unknown := [header for header in given if header not in guesses]:
@@ -60,7 +60,7 @@ def find_traits(job: Job, guesses: Mapping[str, int]) -> tuple[dict[str, Trait],
 
 
 def store_values(
-    job: Job, before: CohortData, entry_ids: Sequence[int], given: Mapping[Trait, Values]
+    job: ImportJob, before: CohortData, entry_ids: Sequence[int], given: Mapping[Trait, Values]
 ) -> bool:
     """A gap leaves the earlier value standing. True if anything differs from the cohort `before`."""
     entries = np.array(entry_ids, dtype=int)

@@ -12,7 +12,7 @@ from workflows.catalogue.cohorts import load_cohort
 from workflows.core.wording import counted
 from workflows.core.workspace import Workspace
 from workflows.importing import placing, tables, trial_lists
-from workflows.importing.job import Job, Options, Unchanged, importing
+from workflows.importing.job import ImportJob, Options, Unchanged, importing
 from workflows.importing.report import Report
 from workflows.importing.run import rehearsal
 from workflows.importing.values import Values, find_traits, store_values
@@ -109,7 +109,7 @@ def decide_from_cohort(
     return report
 
 
-def _cohort(job: Job, cohort_id: int) -> CohortData:
+def _cohort(job: ImportJob, cohort_id: int) -> CohortData:
     for info in cohorts.list_cohorts(job.connection, job.programme_id):
         if info.id == cohort_id:
             return cohorts.read_cohort(job.connection, info)

@@ -27,7 +27,7 @@ _CROSS = re.compile(r"\s*[/×]\s*|\s+[xX]\s+")
 
 
 @dataclass(frozen=True, eq=False)
-class Stock:
+class PlotData:
     """All of a programme's plots. Shared between callers: do not change it."""
 
     layout: pd.DataFrame
@@ -55,7 +55,7 @@ class Stock:
 
 
 @dataclass(frozen=True, eq=False)
-class Inputs:
+class PredictionInputs:
     plots: Plots
     population: Population
     line_ids: Ints
@@ -67,15 +67,15 @@ class Inputs:
     warnings: list[str]
 
 
-def stock(workspace: Workspace) -> Stock:
-    return _stock(workspace, workspace.revision())
+def plot_data(workspace: Workspace) -> PlotData:
+    return _plot_data(workspace, workspace.revision())
 
 
 @lru_cache(maxsize=2)
-def _stock(workspace: Workspace, revision: str) -> Stock:
+def _plot_data(workspace: Workspace, revision: str) -> PlotData:
     with workspace.read() as connection:
         layout, values = plots.read_plots(connection, workspace.programme.id)
-    return Stock(layout, values.loc[:, values.nunique() > 1])
+    return PlotData(layout, values.loc[:, values.nunique() > 1])
 
 
 def find_name(wanted: str, known: Sequence[str]) -> str | None:
@@ -86,12 +86,12 @@ def find_name(wanted: str, known: Sequence[str]) -> str | None:
 
 def load_inputs(
     workspace: Workspace, traits: Sequence[str], engines: Sequence[str] = (), years: Collection[int] = ()
-) -> Inputs:
+) -> PredictionInputs:
     """These traits' plots, of these years or all, and every line with plots or markers.
 
     An engine that cannot serve them is refused before the markers are read.
     """
-    held = stock(workspace)
+    held = plot_data(workspace)
     values = held.values[_find_traits(workspace, held, traits)]
     if unknown := set(years) - set(held.years):
         known = f"There are plots from {words.some(held.years, 30)}." if held.years else "No plot has a year."
@@ -136,7 +136,9 @@ def load_inputs(
         sources.append(f"Parents: read from the names of {len(crosses):,} hybrids, such as {min(crosses)}.")
     warnings = [markers.warning] if markers.warning else []
     layout = layout.drop(columns=["line_id", "name", "is_check"])
-    return Inputs(Plots(layout, values[used]), population, line_ids, names, families, sources, warnings)
+    return PredictionInputs(
+        Plots(layout, values[used]), population, line_ids, names, families, sources, warnings
+    )
 
 
 def _crosses(names: list[str]) -> dict[str, tuple[str, str]]:
@@ -146,7 +148,7 @@ def _crosses(names: list[str]) -> dict[str, tuple[str, str]]:
     return found if 2 * worded > len(names) else {}
 
 
-def _find_traits(workspace: Workspace, held: Stock, wanted: Sequence[str]) -> list[str]:
+def _find_traits(workspace: Workspace, held: PlotData, wanted: Sequence[str]) -> list[str]:
     known = list(held.values.columns)
     if not known:
         raise UserError(

@@ -10,7 +10,7 @@ import pandas as pd
 
 from recommender.errors import UserError
 from recommender.prediction.engines import MULTI_TRAIT, find_engine
-from recommender.prediction.predicting import Plots, Prediction, Settings, predict
+from recommender.prediction.predicting import Plots, Prediction, PredictionSettings, predict
 from recommender.prediction.validation import Validation, folds, score
 from storage.formats.plots.headers import short_name
 from storage.formats.registry import read_sites
@@ -18,9 +18,9 @@ from storage.formats.words import some
 from workflows.core.jobs import Work
 from workflows.core.wording import counted
 from workflows.core.workspace import Workspace
-from workflows.prediction.loading import Inputs, find_name, load_inputs, stock
+from workflows.prediction.loading import PredictionInputs, find_name, load_inputs, plot_data
 
-Table = Literal["values", "trials", "outliers", "plots", "correlations"]
+TableName = Literal["values", "trials", "outliers", "plots", "correlations"]
 _OF_A_PLOT = [
     "env",
     "line",
@@ -38,13 +38,13 @@ _OF_A_PLOT = [
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
-    inputs: Inputs
-    settings: Settings
+    inputs: PredictionInputs
+    settings: PredictionSettings
     traits: dict[str, Prediction]
 
-    def table(self, kind: Table, trait: str | None = None) -> pd.DataFrame:
+    def table(self, kind: TableName, trait: str | None = None) -> pd.DataFrame:
         """Of one trait, or of all, one under another."""
-        makers: dict[Table, Callable[[Prediction], pd.DataFrame]] = {
+        makers: dict[TableName, Callable[[Prediction], pd.DataFrame]] = {
             "values": self._values,
             "trials": lambda found: found.corrected.trials.reset_index(),
             "outliers": lambda found: (
@@ -129,11 +129,11 @@ def read_covariates(path: Path, name: str | None = None) -> pd.DataFrame:
 
 
 def prediction_work(
-    workspace: Workspace, traits: Sequence[str], settings: Settings, years: Collection[int] = ()
+    workspace: Workspace, traits: Sequence[str], settings: PredictionSettings, years: Collection[int] = ()
 ) -> Work[Outcome]:
     """A task for each trait, or one for all where they are fitted together."""
     inputs = load_inputs(workspace, traits, [settings.engine], years)
-    settings = _with_known_places(settings, stock(workspace).places)
+    settings = _with_known_places(settings, plot_data(workspace).places)
     layout, values = inputs.plots.layout, inputs.plots.values
     groups = [list(values)] if settings.engine == MULTI_TRAIT else [[trait] for trait in values]
     return Work(
@@ -144,7 +144,7 @@ def prediction_work(
     )
 
 
-def _with_known_places(settings: Settings, places: list[str]) -> Settings:
+def _with_known_places(settings: PredictionSettings, places: list[str]) -> PredictionSettings:
     """Targets and covariates in the plots' own spelling."""
     covariates = settings.covariates
     if covariates is not None:

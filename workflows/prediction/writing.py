@@ -17,7 +17,7 @@ from workflows.core.wording import counted
 from workflows.core.workspace import Workspace
 from workflows.importing.inventory import list_traits
 from workflows.importing.writing import add_lines, write_traits
-from workflows.prediction.loading import stock
+from workflows.prediction.loading import plot_data
 from workflows.prediction.predicting import Outcome
 
 Members = Literal["latest", "untested", "all"]
@@ -36,7 +36,7 @@ class Destination:
 
 
 @dataclass(frozen=True)
-class Finished:
+class FinishedPrediction:
     outcome: Outcome
     written: str
     """A sentence on what the cohort got, or empty."""
@@ -46,7 +46,7 @@ class Finished:
 
 def destinations(workspace: Workspace) -> dict[str, Destination]:
     """The likely places for the values, by label, the likeliest first."""
-    held, cohorts = stock(workspace), list_cohorts(workspace)[::-1]
+    held, cohorts = plot_data(workspace), list_cohorts(workspace)[::-1]
     tested, genotyped = set(held.layout["line_id"]), genotyped_lines(workspace).keys()
     served, gathered = {}, set()
     for cohort in cohorts:
@@ -70,13 +70,13 @@ def destinations(workspace: Workspace) -> dict[str, Destination]:
 
 def and_write(
     workspace: Workspace, work: Work[Outcome], destination: Destination | None, purpose: Purpose
-) -> Work[Finished]:
+) -> Work[FinishedPrediction]:
     """The same work, which ends by writing its values. Nothing is written if it is cancelled."""
 
-    def finish(results: list[object]) -> Finished:
+    def finish(results: list[object]) -> FinishedPrediction:
         outcome = work.assemble(results)
         written = write_outcome(workspace, outcome, destination, purpose) if destination else ""
-        return Finished(outcome, written, workspace.revision())
+        return FinishedPrediction(outcome, written, workspace.revision())
 
     return Work(work.tasks, finish)
 

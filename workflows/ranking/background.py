@@ -19,7 +19,7 @@ logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, eq=False)
-class Followed:
+class LatestRanking:
     fingerprint: str
     ranking: Ranking
     insight: Insight | None = None
@@ -27,57 +27,57 @@ class Followed:
 
 
 @dataclass
-class _Follower:
+class _Background:
     lock: Lock = field(default_factory=Lock)
-    latest: Followed | None = None
+    latest: LatestRanking | None = None
     worker: Thread | None = None
 
 
-_followers: Remembered[_Follower] = Remembered(64)
+_backgrounds: Remembered[_Background] = Remembered(64)
 
 
 def fingerprint(workspace: Workspace, state: State) -> str:
     return f"{workspace.revision()}:{state.position}"
 
 
-def follow(workspace: Workspace, state: State, patience: float) -> Followed | None:
+def latest_ranking(workspace: Workspace, state: State, patience: float) -> LatestRanking | None:
     """The newest ranking there is after waiting `patience` seconds at most; None before the first.
 
     It is that of `state` if its fingerprint says so. Otherwise ask again soon.
     """
     wanted = fingerprint(workspace, state)
     place = (workspace.database.name, state.selection.id, state.selection.uid)
-    follower = _followers.put(place, _followers.get(place) or _Follower())
-    with follower.lock:
-        latest = follower.latest = follower.latest or _stored(workspace, state, wanted)
+    background = _backgrounds.put(place, _backgrounds.get(place) or _Background())
+    with background.lock:
+        latest = background.latest = background.latest or _stored(workspace, state, wanted)
         if latest and latest.fingerprint == wanted and latest.insight:
             return latest
-        if not (follower.worker and follower.worker.is_alive()):
-            follower.worker = Thread(target=_work, args=(follower, workspace, state, wanted), daemon=True)
-            follower.worker.start()
-        worker = follower.worker
+        if not (background.worker and background.worker.is_alive()):
+            background.worker = Thread(target=_work, args=(background, workspace, state, wanted), daemon=True)
+            background.worker.start()
+        worker = background.worker
     worker.join(patience)
-    return follower.latest
+    return background.latest
 
 
-def _stored(workspace: Workspace, state: State, wanted: str) -> Followed | None:
+def _stored(workspace: Workspace, state: State, wanted: str) -> LatestRanking | None:
     cohort = load_cohort(workspace, state.selection.cohort_id)
     with workspace.read() as connection:
         index = selections.read_ranking(connection, state.selection.id, wanted)
-    return None if index is None else Followed(wanted, Ranking(cohort, index))
+    return None if index is None else LatestRanking(wanted, Ranking(cohort, index))
 
 
-def _work(follower: _Follower, workspace: Workspace, state: State, wanted: str) -> None:
+def _work(background: _Background, workspace: Workspace, state: State, wanted: str) -> None:
     try:
         learner = learner_for(workspace, state)
         ranking = learner.rank(state)
-        follower.latest = Followed(wanted, ranking, Insight(state, ranking, learner))
+        background.latest = LatestRanking(wanted, ranking, Insight(state, ranking, learner))
     except Exception as error:
         if not isinstance(error, UserError):
             logger.exception("The model failed")
         why = error if isinstance(error, UserError) else "Retrain, or choose another model in Settings."
         fallback = rank_by_directions(workspace, state, f"The model could not run. {why}")
-        follower.latest = Followed(wanted, fallback, Insight(state, fallback))
+        background.latest = LatestRanking(wanted, fallback, Insight(state, fallback))
         return
     # Only a cache: it is no decision, so it needs no right to write and may fail.
     with suppress(StorageError), workspace.database.write() as connection:

@@ -11,9 +11,9 @@ from recommender.diversity import Relationships, effective_by_chance, effective_
 from recommender.problem import Predictors
 from storage.queries.cohorts import CohortData
 from workflows.core.workspace import Workspace
-from workflows.ranking.training import Posed, pose
+from workflows.ranking.training import RankingInputs, ranking_inputs
 from workflows.selections import limits
-from workflows.selections.history import Decided
+from workflows.selections.history import DecidedCohort
 from workflows.selections.state import State
 from workflows.selections.verdicts import accepted_rows
 
@@ -24,7 +24,7 @@ FEW_FAMILIES = 1 / 3
 CLOSELY_RELATED = 0.125
 """As first cousins."""
 
-_relationships: WeakKeyDictionary[Posed, Relationships] = WeakKeyDictionary()
+_relationships: WeakKeyDictionary[RankingInputs, Relationships] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -51,26 +51,26 @@ class Breadth:
         return f"Your accepted set is narrowing: {'; '.join(signs)}." if signs else ""
 
 
-def breadth(cohort: CohortData, state: State, posed: Posed | None = None) -> Breadth:
-    """Markers count only if `posed` has them."""
+def breadth(cohort: CohortData, state: State, inputs: RankingInputs | None = None) -> Breadth:
+    """Markers count only if `inputs` has them."""
     accepted, codes = accepted_rows(cohort, state), _family_codes(cohort)
     size = int((codes[accepted] >= 0).sum())
     by_family = size, effective_families(codes[accepted]), effective_by_chance(codes[~cohort.is_check], size)
-    if posed is None:
+    if inputs is None:
         return Breadth(*by_family)
-    genotypes = posed.problem.candidates.genotypes
-    if posed not in _relationships:
-        _relationships[posed] = Relationships(posed.problem.calls, genotypes)
-    candidates = posed.candidates
+    genotypes = inputs.problem.candidates.genotypes
+    if inputs not in _relationships:
+        _relationships[inputs] = Relationships(inputs.problem.calls, genotypes)
+    candidates = inputs.candidates
     lines = np.flatnonzero(np.isin(candidates.data.entry_ids[candidates.rows], cohort.entry_ids[accepted]))
-    return Breadth(*by_family, int((genotypes[lines] >= 0).sum()), _relationships[posed].mean_among(lines))
+    return Breadth(*by_family, int((genotypes[lines] >= 0).sum()), _relationships[inputs].mean_among(lines))
 
 
 def breadth_of(workspace: Workspace, cohort: CohortData, state: State) -> Breadth:
     """With markers, whatever the selection learns from. No model runs."""
     settings = replace(state.settings, predictors=Predictors.ALL)
-    posed = pose(workspace.acting_as(state.selection.breeder), Decided(cohort, {}), settings)
-    return breadth(cohort, state, posed)
+    inputs = ranking_inputs(workspace.acting_as(state.selection.breeder), DecidedCohort(cohort, {}), settings)
+    return breadth(cohort, state, inputs)
 
 
 @lru_cache(maxsize=8)

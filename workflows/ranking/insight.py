@@ -21,7 +21,7 @@ class Insight:
 
     def __init__(self, state: State, ranking: Ranking, learner: Learner | None = None) -> None:
         cohort = ranking.cohort
-        self.narrowing = diversity.breadth(cohort, state, learner.posed if learner else None).warning
+        self.narrowing = diversity.breadth(cohort, state, learner.inputs if learner else None).warning
         self.lines_left = ""
         self.reasons: dict[int, list[Reason]] = {}
         """By entry id: for the next lines, and those that `explain` has been asked about."""
@@ -30,7 +30,7 @@ class Insight:
             # Weakly, since far more insights are kept than there is memory for models.
             self._learner, self._answers = ref(learner), learner.answers(state)
             waiting = limits.waiting(cohort, state)
-            rows = np.flatnonzero(waiting[learner.posed.candidates.rows])
+            rows = np.flatnonzero(waiting[learner.inputs.candidates.rows])
             with learner.lock:
                 left = _explainer(learner).lines_left(*self._answers, rows)
             self.lines_left = lines_left_sentence(left, len(rows))
@@ -40,16 +40,18 @@ class Insight:
         """Adds to `reasons`, unless the model is busy or has been let go."""
         if (learner := self._learner()) is None:
             return
-        posed = learner.posed
-        new = [entry for entry in entries if entry not in self.reasons and entry in posed.candidates.row_of]
+        inputs = learner.inputs
+        new = [entry for entry in entries if entry not in self.reasons and entry in inputs.candidates.row_of]
         if new and learner.lock.acquire(blocking=False):
             try:
-                rows = np.array([posed.candidates.row_of[entry] for entry in new])
+                rows = np.array([inputs.candidates.row_of[entry] for entry in new])
                 parts = _explainer(learner).contributions(*self._answers, rows)
             finally:
                 learner.lock.release()
             settled, recent = self._answers
-            self.reasons = self.reasons | dict(zip(new, reasons(posed, settled + recent, parts), strict=True))
+            self.reasons = self.reasons | dict(
+                zip(new, reasons(inputs, settled + recent, parts), strict=True)
+            )
 
 
 def _explainer(learner: Learner) -> Explainer:

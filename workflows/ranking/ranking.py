@@ -14,9 +14,9 @@ from workflows.catalogue.cohorts import load_cohort
 from workflows.core.cache import Remembered
 from workflows.core.wording import counted
 from workflows.core.workspace import Workspace
-from workflows.ranking.training import Posed, pose, problem_alone, refuse_too_large
+from workflows.ranking.training import RankingInputs, problem_alone, ranking_inputs, refuse_too_large
 from workflows.selections import limits
-from workflows.selections.history import Decided
+from workflows.selections.history import DecidedCohort
 from workflows.selections.state import State
 
 
@@ -42,24 +42,24 @@ class Learner:
     """One selection's model. Hold `lock` while using `loop`."""
 
     key: tuple[object, ...]
-    posed: Posed
+    inputs: RankingInputs
     loop: Loop
     lock: Lock = field(default_factory=Lock)
 
     def answers(self, state: State) -> tuple[Answers, Answers]:
         """The settled and the recent answers, by the problem's rows."""
-        candidates = self.posed.candidates
+        candidates = self.inputs.candidates
         return candidates.in_rows(state.rounds.settled), candidates.in_rows(state.rounds.recent)
 
     def rank(self, state: State) -> Ranking:
         settled, recent = self.answers(state)
         with self.lock:
             index = self.loop.index(settled, recent)
-        candidates = self.posed.candidates
+        candidates = self.inputs.candidates
         basis = _basis(
-            self.posed.problem, settled + recent if self.loop.ranker.learns_per_decision else settled
+            self.inputs.problem, settled + recent if self.loop.ranker.learns_per_decision else settled
         )
-        return Ranking(candidates.data, candidates.in_entries(index), basis, self.posed.warning)
+        return Ranking(candidates.data, candidates.in_entries(index), basis, self.inputs.warning)
 
 
 _learners: Remembered[Learner] = Remembered(12)
@@ -85,7 +85,7 @@ def rank_by_directions(workspace: Workspace, state: State, warning: str) -> Rank
     """What a breeder can still work with when the model fails."""
     from recommender.models.directions import starting_index
 
-    candidates = Decided(load_cohort(workspace, state.selection.cohort_id), {})
+    candidates = DecidedCohort(load_cohort(workspace, state.selection.cohort_id), {})
     index = starting_index(problem_alone(candidates, state.settings.target))
     basis = "Ranked by each trait's good direction. You can go on deciding, and export as usual."
     return Ranking(candidates.data, candidates.in_entries(index), basis, warning)
@@ -95,7 +95,7 @@ def learner_for(workspace: Workspace, state: State) -> Learner:
     """Whoever is looking, a selection's model learns from the history of its own breeder."""
     settings, selection = state.settings, state.selection
     revision = workspace.revision()
-    candidates = Decided(load_cohort(workspace, selection.cohort_id), state.standings)
+    candidates = DecidedCohort(load_cohort(workspace, selection.cohort_id), state.standings)
     outdated = {version: sorted(rows) for version, rows in candidates.outdated.items()}
     key = (revision, selection.breeder, settings.learning, outdated)
     place = (workspace.database.name, selection.cohort_id, selection.id)
@@ -103,8 +103,8 @@ def learner_for(workspace: Workspace, state: State) -> Learner:
     if learner is None or learner.key != key:
         breeder = workspace.acting_as(selection.breeder)
         refuse_too_large(breeder, candidates.data.info, settings)
-        posed = pose(breeder, candidates, settings)
-        learner = Learner(key, posed, Loop(posed.problem, settings.model, Predictors(settings.predictors)))
+        inputs = ranking_inputs(breeder, candidates, settings)
+        learner = Learner(key, inputs, Loop(inputs.problem, settings.model, Predictors(settings.predictors)))
     return _learners.put(place, learner)
 
 

@@ -10,7 +10,7 @@ from recommender.arrays import Floats
 from recommender.models.explainer import Contributions, LinesLeft, Relative
 from recommender.problem import Answers, series_of
 from workflows.core.wording import counted
-from workflows.ranking.training import Posed
+from workflows.ranking.training import RankingInputs
 
 NOTICEABLE = 0.08
 """In probit units: enough to move an even chance by three points."""
@@ -27,12 +27,12 @@ class Reason(NamedTuple):
     """Its contribution: above 0 it speaks for the line, below 0 against it."""
 
 
-def reasons(posed: Posed, answers: Answers, parts: Contributions) -> list[list[Reason]]:
+def reasons(inputs: RankingInputs, answers: Answers, parts: Contributions) -> list[list[Reason]]:
     """For each of `parts.rows`, what speaks for the line and then what speaks against it, strongest first.
 
     `answers` are this selection's, settled and recent.
     """
-    cohort = posed.problem.candidates
+    cohort = inputs.problem.candidates
     ordered = [np.sort(column[~np.isnan(column)]) for column in cohort.scores.T]
     verdicts = np.zeros(len(cohort), dtype=int)
     for row, accepted in answers:
@@ -40,11 +40,11 @@ def reasons(posed: Posed, answers: Answers, parts: Contributions) -> list[list[R
 
     def all_reasons(at: int, row: int) -> Iterator[Reason]:
         for trait, score, others, weight in zip(
-            posed.traits, cohort.scores[row], ordered, parts.traits[at].tolist(), strict=True
+            inputs.traits, cohort.scores[row], ordered, parts.traits[at].tolist(), strict=True
         ):
             if abs(weight) >= NOTICEABLE:
                 yield Reason(_trait(trait.name, score, others), weight)
-        if family := posed.candidates.data.families[posed.candidates.rows[row]]:
+        if family := inputs.candidates.data.families[inputs.candidates.rows[row]]:
             members = np.flatnonzero(cohort.families == cohort.families[row])
             sibs = verdicts[members[members != row]]
             if sibs.any():
@@ -59,7 +59,7 @@ def reasons(posed: Posed, answers: Answers, parts: Contributions) -> list[list[R
             if series := series_of(family):
                 fared = f"have fared {_better(parts.series[at])} than their traits suggest"
                 yield Reason(f"Families whose names begin with {series} {fared}.", parts.series[at])
-        yield Reason(_markers(posed, parts.relatives[at], parts.markers[at] > 0), parts.markers[at])
+        yield Reason(_markers(inputs, parts.relatives[at], parts.markers[at] > 0), parts.markers[at])
         rating = "higher" if parts.other_models[at] > 0 else "lower"
         yield Reason(f"Further patterns in your decisions rank it {rating}.", parts.other_models[at])
 
@@ -99,12 +99,12 @@ def _trait(name: str, score: float, ordered: Floats) -> str:
     return f"{name} is {'above' if score > 0 else 'below'} the cohort's average."
 
 
-def _markers(posed: Posed, relatives: tuple[Relative, ...], favourable: bool) -> str:
+def _markers(inputs: RankingInputs, relatives: tuple[Relative, ...], favourable: bool) -> str:
     verdict = "accepted" if favourable else "rejected"
     alike = [relative for relative in relatives if relative.accepted == favourable]
     if not alike:
         return f"Its markers lean toward lines you {verdict}."
-    cohorts = [*posed.history, posed.candidates]
+    cohorts = [*inputs.history, inputs.candidates]
     names = dict.fromkeys(
         cohorts[relative.cohort].names[relative.row] for relative in alike[:_NAMED_RELATIVES]
     )

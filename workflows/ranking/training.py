@@ -12,17 +12,17 @@ from recommender.threads import use_one_thread
 from storage.queries.cohorts import CohortInfo, Trait
 from workflows.catalogue.markers import LineMarkers, load_markers, screen_markers
 from workflows.core.workspace import Workspace
-from workflows.selections.history import Decided, decided, history
+from workflows.selections.history import DecidedCohort, decided, history
 from workflows.selections.settings import Settings
 
 
 @dataclass(frozen=True, eq=False)
-class Posed:
+class RankingInputs:
     """A problem, with what names its rows and columns."""
 
     problem: Problem
-    candidates: Decided
-    history: list[Decided]
+    candidates: DecidedCohort
+    history: list[DecidedCohort]
     warning: str = ""
     """What the breeder should know about the markers."""
 
@@ -31,27 +31,27 @@ class Posed:
         return self.candidates.traits
 
 
-def pose(workspace: Workspace, candidates: Decided, settings: Settings) -> Posed:
+def ranking_inputs(workspace: Workspace, candidates: DecidedCohort, settings: Settings) -> RankingInputs:
     """The problem of ranking `candidates`, from them and earlier cohorts alone."""
     use_one_thread()
     past = history(workspace, candidates.data.info, settings)
     if settings.predictors == Predictors.TRAITS:
-        return Posed(_problem(candidates, past, settings.target), candidates, past)
+        return RankingInputs(_problem(candidates, past, settings.target), candidates, past)
     line_ids = np.concatenate([each.data.line_ids[each.rows] for each in (*past, candidates)])
     markers = load_markers(workspace, line_ids)
-    return Posed(
+    return RankingInputs(
         _problem(candidates, past, settings.target, markers), candidates, past, markers.warning or ""
     )
 
 
-def problem_alone(candidates: Decided, target: int) -> Problem:
+def problem_alone(candidates: DecidedCohort, target: int) -> Problem:
     """Without history or markers."""
     return _problem(candidates, [], target)
 
 
-def pose_decided(
+def decided_inputs(
     workspace: Workspace, cohort: CohortInfo, predictors: str = Predictors.ALL
-) -> tuple[Posed, Bools, Bools]:
+) -> tuple[RankingInputs, Bools, Bools]:
     """A decided cohort's problem before its decisions, which rows were accepted, and which answered."""
     truth = decided(workspace, cohort)
     selected, answered = np.zeros((2, cohort.candidates), dtype=bool)
@@ -61,11 +61,15 @@ def pose_decided(
         raise UserError(
             f"Cohort {cohort.name} has no accepted lines yet. Import its decisions or finish it first."
         )
-    return pose(workspace, truth, Settings(int(selected.sum()), predictors=predictors)), selected, answered
+    return (
+        ranking_inputs(workspace, truth, Settings(int(selected.sum()), predictors=predictors)),
+        selected,
+        answered,
+    )
 
 
 def _problem(
-    candidates: Decided, past: list[Decided], target: int, markers: LineMarkers | None = None
+    candidates: DecidedCohort, past: list[DecidedCohort], target: int, markers: LineMarkers | None = None
 ) -> Problem:
     everyone = [*past, candidates]
     families = [each.data.families[row] or "" for each in everyone for row in each.rows]
@@ -85,7 +89,7 @@ def _problem(
     )
 
 
-def _traits_as_decided(cohort: Decided, traits: list[Trait]) -> tuple[Floats, Floats]:
+def _traits_as_decided(cohort: DecidedCohort, traits: list[Trait]) -> tuple[Floats, Floats]:
     """Values and scores in the columns of `traits`, each decided line's as they stood at its decision."""
     column_of = {trait.id: column for column, trait in enumerate(cohort.data.traits)}
     columns = [column_of.get(trait.id, -1) for trait in traits]

@@ -7,7 +7,7 @@ from typing import Any
 from recommender.errors import UserError
 from storage.database import now
 from storage.queries.cohorts import CohortData
-from storage.queries.selections import Kind, Mark, Selection
+from storage.queries.selections import Decision, EventKind, Selection
 from workflows.catalogue.cohorts import load_cohort
 from workflows.core.workspace import Workspace
 from workflows.selections import log
@@ -55,22 +55,22 @@ def _store(writer: log.Writer, cohort: CohortData, uid: str, sent: dict[str, Any
     fields: dict[str, Any] = {"uid": uid, "made_at": made_at, "detail": detail}
     if (seen := _part(sent, "dataVersion", int)) is not None:
         fields["data_version"] = min(max(seen, 0), writer.data_version)
-    if kind == Kind.MARK:
+    if kind == EventKind.MARK:
         fields["marks"] = log.checked(cohort, [_mark(sent)])
         if _overtaken(writer.state, sent, fields):
             detail["overtaken"] = True
-    elif kind == Kind.UNDO:
+    elif kind == EventKind.UNDO:
         detail["undoes"] = _part(sent, "undoes", str)
-    elif kind != Kind.REFIT:
+    elif kind != EventKind.REFIT:
         raise UserError(_UNREADABLE)
-    writer.add(Kind(kind), **fields)
+    writer.add(EventKind(kind), **fields)
     return "overtaken" in detail
 
 
-def _mark(sent: dict[str, Any]) -> Mark:
+def _mark(sent: dict[str, Any]) -> Decision:
     tags = _part(sent, "tags", list)
     index = _part(sent, "index", int | float)
-    return Mark(
+    return Decision(
         entry_id=_part(sent, "line", int),
         verdict=_part(sent, "verdict", str),
         reason=_part(sent, "reason", str),

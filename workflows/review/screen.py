@@ -9,10 +9,10 @@ from recommender.arrays import Bools, Ints
 from recommender.loop import best_first
 from storage.queries import programmes
 from storage.queries.cohorts import CohortData
-from storage.queries.selections import Kind, Selection, Verdict
+from storage.queries.selections import EventKind, Selection, Verdict
 from workflows.catalogue.cohorts import load_cohort
 from workflows.core.workspace import Workspace
-from workflows.ranking.background import fingerprint, follow
+from workflows.ranking.background import fingerprint, latest_ranking
 from workflows.review.cards import CHOICES, Cards, marked
 from workflows.selections import limits, log, scales
 from workflows.selections.state import State, Step
@@ -45,16 +45,16 @@ def screen(workspace: Workspace, selection: Selection, view: View) -> dict[str, 
         data_version = programmes.data_version(connection, workspace.programme.id)
     state = log.load(workspace, selection.id)
     cohort = load_cohort(workspace, selection.cohort_id)
-    followed = follow(workspace, state, PATIENCE_SECONDS)
-    insight = followed and followed.insight
-    index = followed.ranking.index_for(cohort) if followed else np.full(len(cohort.names), np.nan)
+    latest = latest_ranking(workspace, state, PATIENCE_SECONDS)
+    insight = latest and latest.insight
+    index = latest.ranking.index_for(cohort) if latest else np.full(len(cohort.names), np.nan)
     order = np.nan_to_num(index, nan=-1)
 
     rules = limits.rules(cohort, state)
     aside = limits.set_aside(cohort, state, rules)
     waiting = limits.undecided(cohort, state) & ~aside
     rows = min(view.rows, MOST_ROWS)
-    queue = best_first(order, waiting)[: rows if view.tab == "next" else PAGE] if followed else np.arange(0)
+    queue = best_first(order, waiting)[: rows if view.tab == "next" else PAGE] if latest else np.arange(0)
     listed = best_first(order, _listed(cohort, state, view, aside))
     steps = [step for step in state.steps[-10 * UNDO_DEPTH :] if step.event.made_by == workspace.user][
         -UNDO_DEPTH:
@@ -66,7 +66,7 @@ def screen(workspace: Workspace, selection: Selection, view: View) -> dict[str, 
     kept_rows = [cohort.row_of[entry] for entry in kept if entry in cohort.row_of]
     cards = Cards(cohort, state, index, rules)
     lines = [cards.of(row) for row in {*queue.tolist(), *listed[:rows].tolist(), *checks, *kept_rows}]
-    current = followed is not None and followed.fingerprint == fingerprint(workspace, state)
+    current = latest is not None and latest.fingerprint == fingerprint(workspace, state)
     if insight and current:
         insight.explain(filter(None, (*view.keep[:1], resume)))
     return {
@@ -83,10 +83,10 @@ def screen(workspace: Workspace, selection: Selection, view: View) -> dict[str, 
             "next": int(waiting.sum()),
             "aside": int(aside.sum()),
         },
-        "ranked": followed is not None,
+        "ranked": latest is not None,
         "current": current,
-        "basis": followed and followed.ranking.basis,
-        "warning": followed and followed.ranking.warning,
+        "basis": latest and latest.ranking.basis,
+        "warning": latest and latest.ranking.warning,
         "linesLeft": insight and insight.lines_left,
         "narrowing": insight and insight.narrowing,
         "why": insight and insight.reasons,
@@ -149,7 +149,7 @@ def _news(cohort: CohortData, state: State, seen: int | None) -> list[dict[str, 
                     "position": event.id,
                     "sender": event.detail.get("sender"),
                     "by": event.made_by,
-                    "undo": event.kind == Kind.UNDO,
+                    "undo": event.kind == EventKind.UNDO,
                     "count": len(decided),
                     "name": None if row is None else cohort.names[row],
                     "verdict": decided[0].verdict if decided else None,

@@ -18,7 +18,7 @@ from workflows.selections.state import Standing
 
 
 @dataclass(frozen=True, eq=False)
-class Decided:
+class DecidedCohort:
     """A cohort with the decisions made on it, by entry id."""
 
     data: CohortData
@@ -73,7 +73,7 @@ class Decided:
         return found
 
 
-def decided(workspace: Workspace, cohort: CohortInfo, learn_from: str | None = None) -> Decided | None:
+def decided(workspace: Workspace, cohort: CohortInfo, learn_from: str | None = None) -> DecidedCohort | None:
     """The cohort's finished decisions: the user's own, else the named colleague's, else the programme's."""
     finished = [each for each in log.list_selections(workspace, cohort.id) if each.finished_at]
     for breeder in (workspace.user, learn_from, None):
@@ -91,11 +91,11 @@ def decided(workspace: Workspace, cohort: CohortInfo, learn_from: str | None = N
                     standings[entry] = standing
         if standings:
             imported = all(selection.import_id for selection in chosen)
-            return Decided(load_cohort(workspace, cohort.id), standings, imported)
+            return DecidedCohort(load_cohort(workspace, cohort.id), standings, imported)
     return None
 
 
-def history(workspace: Workspace, cohort: CohortInfo, settings: Settings) -> list[Decided]:
+def history(workspace: Workspace, cohort: CohortInfo, settings: Settings) -> list[DecidedCohort]:
     """The decided cohorts that come before this one, at its stage unless the settings say otherwise."""
     earlier = [
         decided(workspace, each, settings.learn_from)

@@ -10,7 +10,7 @@ from recommender.errors import UserError
 from storage.database import Connection, now
 from storage.queries import programmes, selections
 from storage.queries.cohorts import CohortData, CohortInfo
-from storage.queries.selections import Event, Kind, Mark, Selection, Verdict
+from storage.queries.selections import Decision, Event, EventKind, Selection, Verdict
 from workflows.catalogue.cohorts import load_cohort
 from workflows.core.cache import Remembered
 from workflows.core.workspace import Workspace
@@ -50,7 +50,7 @@ def start(
     name = name.strip() or f"Selection {len(list_selections(workspace, cohort.id)) + 1}"
     with workspace.write() as connection:
         selection = selections.add_selection(connection, cohort.id, name, workspace.user if own else None)
-        Writer(workspace, connection, selection.id).add(Kind.SETTINGS, detail=settings.to_json())
+        Writer(workspace, connection, selection.id).add(EventKind.SETTINGS, detail=settings.to_json())
     return selection
 
 
@@ -83,10 +83,10 @@ class Writer:
         self.state = _read(workspace, connection, selection_id, lock=True)[1]
         self.data_version = programmes.data_version(connection, workspace.programme.id)
 
-    def add(self, kind: Kind, **fields: Any) -> Event:
+    def add(self, kind: EventKind, **fields: Any) -> Event:
         """`fields` are those of `Event`."""
         state = self.state
-        if state.finished and kind != Kind.REOPEN:
+        if state.finished and kind != EventKind.REOPEN:
             raise UserError(f"{state.selection.name} is finished. Reopen it to change it.")
         fields = {"data_version": self.data_version, "round": state.rounds.number} | fields
         event = Event(kind, self._workspace.user, **fields)
@@ -101,7 +101,7 @@ def writing(workspace: Workspace, selection_id: int) -> Iterator[Writer]:
         yield Writer(workspace, connection, selection_id)
 
 
-def checked(cohort: CohortData, marks: Iterable[Mark]) -> tuple[Mark, ...]:
+def checked(cohort: CohortData, marks: Iterable[Decision]) -> tuple[Decision, ...]:
     """The marks, one a line, once it is sure that they can be recorded."""
     by_entry = {mark.entry_id: mark for mark in marks}
     for mark in by_entry.values():
@@ -122,13 +122,13 @@ def checked(cohort: CohortData, marks: Iterable[Mark]) -> tuple[Mark, ...]:
     return tuple(by_entry.values())
 
 
-def mark(workspace: Workspace, selection: Selection, marks: Iterable[Mark]) -> Event:
+def mark(workspace: Workspace, selection: Selection, marks: Iterable[Decision]) -> Event:
     """Record decisions, reasons, notes or tags for any number of lines, as one step to undo."""
     marks = checked(load_cohort(workspace, selection.cohort_id), marks)
     if not marks:
         raise UserError("No line was chosen.")
     with writing(workspace, selection.id) as writer:
-        return writer.add(Kind.MARK, marks=marks)
+        return writer.add(EventKind.MARK, marks=marks)
 
 
 def undo(workspace: Workspace, selection: Selection, step_uid: str | None = None) -> Event:
@@ -136,7 +136,7 @@ def undo(workspace: Workspace, selection: Selection, step_uid: str | None = None
     with writing(workspace, selection.id) as writer:
         for step in (step.event for step in reversed(writer.state.steps)):
             if step.uid == step_uid or (step_uid is None and step.made_by == workspace.user):
-                writer.add(Kind.UNDO, detail={"undoes": step.uid})
+                writer.add(EventKind.UNDO, detail={"undoes": step.uid})
                 return step
     raise UserError("There is nothing to undo.")
 
@@ -144,7 +144,7 @@ def undo(workspace: Workspace, selection: Selection, step_uid: str | None = None
 def retrain(workspace: Workspace, selection: Selection) -> None:
     """End the round now."""
     with writing(workspace, selection.id) as writer:
-        writer.add(Kind.REFIT)
+        writer.add(EventKind.REFIT)
 
 
 def change_settings(workspace: Workspace, selection: Selection, **changes: Any) -> None:
@@ -152,7 +152,7 @@ def change_settings(workspace: Workspace, selection: Selection, **changes: Any) 
     with writing(workspace, selection.id) as writer:
         settings = replace(writer.state.settings, **changes)
         if settings != writer.state.settings:
-            writer.add(Kind.SETTINGS, detail=settings.to_json())
+            writer.add(EventKind.SETTINGS, detail=settings.to_json())
 
 
 def rename_trait(workspace: Workspace, connection: Connection, old: str, new: str) -> None:
@@ -168,13 +168,13 @@ def rename_trait(workspace: Workspace, connection: Connection, old: str, new: st
         if after != before:
             # Not through the writer, which would refuse a finished selection.
             fields = workspace.user, writer.data_version, writer.state.rounds.number, after.to_json()
-            selections.append(connection, selection.id, Event(Kind.SETTINGS, *fields))
+            selections.append(connection, selection.id, Event(EventKind.SETTINGS, *fields))
 
 
 def finish(workspace: Workspace, selection: Selection) -> None:
     """Close the selection, which makes its decisions history for later cohorts."""
     with workspace.change_data() as connection:
-        Writer(workspace, connection, selection.id).add(Kind.FINISH)
+        Writer(workspace, connection, selection.id).add(EventKind.FINISH)
         selections.set_finished(connection, selection.id, now())
 
 
@@ -182,5 +182,5 @@ def reopen(workspace: Workspace, selection: Selection) -> None:
     with workspace.change_data() as connection:
         writer = Writer(workspace, connection, selection.id)
         if writer.state.finished:
-            writer.add(Kind.REOPEN)
+            writer.add(EventKind.REOPEN)
             selections.set_finished(connection, selection.id, None)

@@ -6,7 +6,7 @@ from typing import Any
 from recommender.errors import UserError
 from storage.database import now
 from storage.queries.cohorts import CohortInfo
-from storage.queries.selections import Event, Kind, Selection
+from storage.queries.selections import Event, EventKind, Selection
 from workflows.core.workspace import Workspace
 from workflows.selections import log
 from workflows.selections.history import history
@@ -60,4 +60,4 @@ def supposing(workspace: Workspace, cohort: CohortInfo, name: str | None, **chan
     state = log.load(workspace, selection.id) if selection else None
     settings = replace(state.settings if state else usual_settings(workspace, cohort), **changes)
     selection = selection or Selection(0, "", cohort.id, "", workspace.user, None, now(), None)
-    return fold(selection, [Event(Kind.SETTINGS, workspace.user, 0, detail=settings.to_json())], state)
+    return fold(selection, [Event(EventKind.SETTINGS, workspace.user, 0, detail=settings.to_json())], state)

@@ -15,7 +15,7 @@ _MOST_DECIMALS = 6
 
 
 @dataclass(frozen=True, eq=False)
-class Shown:
+class ShownTrait:
     """One trait as the breeder has chosen to see it."""
 
     values: Floats
@@ -65,13 +65,15 @@ def scale_against(cohort: CohortData, trait: str, check: str | None) -> Scale:
 
 
 @lru_cache(maxsize=8)
-def shown(cohort: CohortData, check: str | None = None) -> list[Shown]:
+def shown(cohort: CohortData, check: str | None = None) -> list[ShownTrait]:
     """Each trait, against the check if one is given."""
     scales = [scale_against(cohort, trait.name, check) for trait in cohort.traits]
     columns = [
         on_scale(cohort, trait.name, scale, check) for trait, scale in zip(cohort.traits, scales, strict=True)
     ]
-    return [Shown(values, scale, decimals(values)) for values, scale in zip(columns, scales, strict=True)]
+    return [
+        ShownTrait(values, scale, decimals(values)) for values, scale in zip(columns, scales, strict=True)
+    ]
 
 
 def decimals(values: Floats) -> int:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from recommender.rounds import Rounds
-from storage.queries.selections import Event, Kind, Mark, Selection, Verdict
+from storage.queries.selections import Decision, Event, EventKind, Selection, Verdict
 from workflows.selections.settings import Settings
 
 MERIT_REASONS = ("Yield", "Quality", "Disease", "Agronomy", "Pedigree", "Field impression")
@@ -39,7 +39,7 @@ class Standing:
             return False
         return True if self.verdict == Verdict.ACCEPT else None
 
-    def after(self, mark: Mark, event: Event) -> "Standing":
+    def after(self, mark: Decision, event: Event) -> "Standing":
         # A reason belongs to its verdict; notes and tags belong to the line.
         kept_reason = self.reason if mark.verdict in (None, self.verdict) or not self.verdict else ""
         return Standing(
@@ -101,21 +101,21 @@ def fold(selection: Selection, events: Sequence[Event], known: State | None = No
     An undone step counts as if it had never been taken, so the round that it ended opens again.
     """
     log = (*known.events, *events) if known else tuple(events)
-    if known is None or any(event.kind == Kind.UNDO for event in events):
+    if known is None or any(event.kind == EventKind.UNDO for event in events):
         events = log
         # Imported decisions have no settings: their target is what was accepted.
         accepted = sum(mark.verdict == Verdict.ACCEPT for event in log[:1] for mark in event.marks)
         settings = Settings(max(accepted, 1))
         known = State(selection, settings, Rounds(settings.round_rule))
-    undone = {event.detail["undoes"] for event in events if event.kind == Kind.UNDO}
+    undone = {event.detail["undoes"] for event in events if event.kind == EventKind.UNDO}
     state = State(selection, known.settings, copy(known.rounds), log, [*known.steps], {**known.standings})
     for event in events:
         # A step whose lines have all been removed since has no marks left.
         if event.marks and event.uid not in undone and not event.detail.get("overtaken"):
             _take_step(state, event)
-        elif event.kind == Kind.REFIT:
+        elif event.kind == EventKind.REFIT:
             state.rounds.refit()
-        elif event.kind == Kind.SETTINGS:
+        elif event.kind == EventKind.SETTINGS:
             earlier, state = state.settings, replace(state, settings=Settings.from_json(event.detail))
             if (earlier.learning, earlier.round_rule) != (state.settings.learning, state.settings.round_rule):
                 state.rounds.refit(state.settings.round_rule)

@@ -61,8 +61,8 @@ def means_table(cohort: CohortData, state: State) -> Table:
     for column, (trait, shown) in enumerate(zip(cohort.traits, scales.shown(cohort), strict=True)):
         pair = np.array([chosen[column], everyone[column]])
         # A mean is known better than one line's value.
-        means = scales.Shown(pair, shown.scale, shown.decimals + 1)
-        change = scales.Shown(pair - pair[1], Scale.DIFFERENCE, means.decimals)
+        means = scales.ShownTrait(pair, shown.scale, shown.decimals + 1)
+        change = scales.ShownTrait(pair - pair[1], Scale.DIFFERENCE, means.decimals)
         rows.append([trait.name, means.text(0), means.text(1), change.text(0), *map(shown.text, checks)])
     return Table(["Trait", "Chosen", "Cohort", "Difference", *(cohort.names[row] for row in checks)], rows)
 

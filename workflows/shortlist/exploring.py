@@ -10,7 +10,7 @@ from recommender.errors import UserError
 from storage.formats.out.tables import Table
 from storage.formats.words import some
 from storage.queries.cohorts import CohortData
-from storage.queries.selections import Mark
+from storage.queries.selections import Decision
 from workflows.catalogue.cohorts import list_cohorts, load_cohort
 from workflows.core.workspace import Workspace
 from workflows.importing.writing import set_checks
@@ -88,7 +88,7 @@ def marks_for_many(
     tags: Sequence[str] = (),
     overrule: bool = False,
     index: Floats | None = None,
-) -> list[Mark]:
+) -> list[Decision]:
     """One step for `log.mark`, less the checks and the lines that it would leave as they are.
 
     A line with another verdict is left out unless `overrule`. The note and tags join those that a line has.
@@ -100,7 +100,7 @@ def marks_for_many(
         if cohort.is_check[row] or (verdict and now.verdict not in (None, verdict) and not overrule):
             continue
         new_verdict = verdict if verdict != now.verdict else None
-        mark = Mark(
+        mark = Decision(
             entry,
             new_verdict,
             reason if verdict and (new_verdict or reason != now.reason) else None,
@@ -108,7 +108,7 @@ def marks_for_many(
             list(dict.fromkeys([*now.tags, *tags])) if set(tags) - set(now.tags) else None,
             float(index[row]) if new_verdict and index is not None and not np.isnan(index[row]) else None,
         )
-        if mark != Mark(entry):
+        if mark != Decision(entry):
             marks.append(mark)
     return marks
 

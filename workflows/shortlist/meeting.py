@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from recommender.errors import UserError
 from storage.queries.cohorts import CohortData
-from storage.queries.selections import Kind, Mark, Selection, Verdict
+from storage.queries.selections import Decision, EventKind, Selection, Verdict
 from workflows.catalogue.cohorts import load_cohort
 from workflows.core.workspace import Workspace
 from workflows.review.ballot import Group
@@ -76,16 +76,16 @@ def begin(workspace: Workspace, meeting: Meeting, target: int | None = None, nam
         mark
         for title, group in meeting.groups.items()
         for row in group.rows
-        if (mark := _taken_over(meeting, row, _UNANIMOUS.get(title)))[1:] != Mark(0)[1:]
+        if (mark := _taken_over(meeting, row, _UNANIMOUS.get(title)))[1:] != Decision(0)[1:]
     ]
     held = len(meetings(workspace, meeting.cohort.info.id))
     name = name.strip() or f"Meeting {held + 1 if held else ''}"
     settings = Settings(target or usual_target(meeting))
     selection = log.start(workspace, meeting.cohort.info, settings, name, own=False)
     with log.writing(workspace, selection.id) as writer:
-        writer.add(Kind.MEETING, detail={"selections": [side.selection.id for side in meeting.sides]})
+        writer.add(EventKind.MEETING, detail={"selections": [side.selection.id for side in meeting.sides]})
         if marks:
-            writer.add(Kind.MARK, marks=tuple(marks), detail={"agreed": True})
+            writer.add(EventKind.MARK, marks=tuple(marks), detail={"agreed": True})
     return selection
 
 
@@ -99,7 +99,7 @@ def usual_target(meeting: Meeting) -> int:
 
 def joined(workspace: Workspace, state: State) -> list[Selection]:
     """The selections that this one settles; none unless it is a meeting's list."""
-    ids = next((event.detail["selections"] for event in state.events if event.kind == Kind.MEETING), ())
+    ids = next((event.detail["selections"] for event in state.events if event.kind == EventKind.MEETING), ())
     return [each for each in log.list_selections(workspace, state.selection.cohort_id) if each.id in ids]
 
 
@@ -120,7 +120,7 @@ def _title(verdicts: list[str | None]) -> str:
     return AGREED if set(verdicts) == {Verdict.ACCEPT} else SOME
 
 
-def _taken_over(meeting: Meeting, row: int, verdict: Verdict | None) -> Mark:
+def _taken_over(meeting: Meeting, row: int, verdict: Verdict | None) -> Decision:
     standings = meeting.standings(row)
     notes = [
         f"{side.selection.breeder or side.selection.name}: {standing.note}"
@@ -132,4 +132,4 @@ def _taken_over(meeting: Meeting, row: int, verdict: Verdict | None) -> Mark:
     deciders = sorted((each for each in standings if each.verdict), key=lambda each: each.answer is None)
     reason = deciders[0].reason if verdict else ""
     note = "\n".join(notes)[: log.LONGEST_TEXT // 2]
-    return Mark(int(meeting.cohort.entry_ids[row]), verdict, reason or None, note or None, tags or None)
+    return Decision(int(meeting.cohort.entry_ids[row]), verdict, reason or None, note or None, tags or None)

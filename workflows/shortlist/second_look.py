@@ -45,10 +45,10 @@ def second_opinion(workspace: Workspace, state: State) -> Ranking:
         return known
     try:
         learner = learner_for(workspace, state)
-        candidates, judge = learner.posed.candidates, learner.loop.ranker
+        candidates, judge = learner.inputs.candidates, learner.loop.ranker
         # Whichever model ranks the selection: this one is calibrated, and quick enough to fit once a fold.
         if not isinstance(judge, Joint):
-            judge = Joint(learner.posed.problem, Predictors(state.settings.predictors), 0)
+            judge = Joint(learner.inputs.problem, Predictors(state.settings.predictors), 0)
         answers = candidates.in_rows(state.rounds.settled + state.rounds.recent)
         folds = np.full(len(candidates.rows), -1)
         # Dealt out in turn, so that each fold has its share of accepts.
@@ -156,7 +156,7 @@ def _changes(cohort: CohortData, state: State) -> dict[int, str]:
     found = []
     for version, rows in rows_by_version.items():
         values = cohort.values_at(version)
-        then = [scales.Shown(values[:, at], now.scale, now.decimals) for at, now in enumerate(shown)]
+        then = [scales.ShownTrait(values[:, at], now.scale, now.decimals) for at, now in enumerate(shown)]
         moves = scores - np.nan_to_num(standardise(values, among=~cohort.is_check))
         differs = ~np.isclose(values, cohort.values, equal_nan=True) & ~cohort.is_check[:, None]
         for row in rows:

@@ -12,14 +12,14 @@ from recommender.errors import UserError
 
 def backup(database: DatabaseOption = None) -> None:
     """Back up the whole database now. This backup is never rotated away."""
-    from storage.backups import Reason
+    from storage.backups import BackupReason
     from storage.database import Database
     from workflows.core.workspace import list_programmes
 
     opened = Database(database)
     if not list_programmes(opened):
         raise UserError(f"{opened.name} holds no programme, so there is nothing to back up. Check its name.")
-    say(f"Wrote {opened.back_up(Reason.REQUEST).path}.")
+    say(f"Wrote {opened.back_up(BackupReason.REQUEST).path}.")
 
 
 def restore(

@@ -70,13 +70,13 @@ def import_files(
 ) -> None:
     """Import files: all of them, or none if one cannot be used."""
     from storage.database import Database
-    from storage.formats.contents import Hints, Kind
+    from storage.formats.contents import FileKind, Hints
     from workflows.core.workspace import MAIN_PROGRAMME, open_programme
     from workflows.importing import run
     from workflows.importing.job import Options
 
     hints = Hints(
-        kind=choice("--kind", kind, {name: name for name in get_args(Kind)}),
+        kind=choice("--kind", kind, {name: name for name in get_args(FileKind)}),
         sheet=sheet,
         roles=roles(role),
         blank_is_rejected=choice("--blank", blank, {"rejected": True, "undecided": False}),

@@ -9,7 +9,7 @@ import streamlit as st
 from pages.components import text
 from pages.components.importing.controls import choice, entry
 from pages.components.importing.files import Upload
-from storage.formats.contents import Column, Genotypes, Kind, Layout, LinesTable
+from storage.formats.contents import Column, FileKind, Genotypes, Layout, LinesTable
 from storage.formats.plots.headers import OF_LINES
 from storage.formats.roles import SHARED_ROLES
 from storage.queries.cohorts import Trait
@@ -57,7 +57,7 @@ def reading(upload: Upload, report: Report | None) -> None:
     with st.container(horizontal=True):
         if not upload.options.follows:
             kind = contents.kind if contents else upload.layout.kind if upload.layout else hints.kind
-            kinds = {each: _KINDS[each] for each in get_args(Kind)}
+            kinds = {each: _KINDS[each] for each in get_args(FileKind)}
             choice(
                 "This file holds",
                 key,

@@ -5,15 +5,15 @@ from streamlit.delta_generator import DeltaGenerator
 
 from pages.components import session
 from recommender.prediction.engines import ENGINES
-from recommender.prediction.field import Filters
+from recommender.prediction.field import PlotFilters
 from storage.formats.plots.headers import short_name
 from workflows.core.workspace import Workspace
-from workflows.prediction.loading import Stock, stock
+from workflows.prediction.loading import PlotData, plot_data
 
 
-def plots_or_stop(workspace: Workspace) -> Stock:
+def plots_or_stop(workspace: Workspace) -> PlotData:
     """The programme's plots. Without any, the page ends here with the way to get some."""
-    held = stock(workspace)
+    held = plot_data(workspace)
     if held.values.empty:
         why = (
             "There are no measured plots yet. Upload a table with a row for each plot, a Breedbase or T3 "
@@ -24,7 +24,7 @@ def plots_or_stop(workspace: Workspace) -> Stock:
     return held
 
 
-def traits(place: DeltaGenerator, held: Stock, offered: int) -> list[str]:
+def traits(place: DeltaGenerator, held: PlotData, offered: int) -> list[str]:
     return place.multiselect(
         "Traits", list(held.values.columns), held.best_traits[:offered], format_func=short_name
     )
@@ -34,10 +34,10 @@ def engine_label(name: str) -> str:
     return f"{ENGINES[name].title}: for {ENGINES[name].suits}"
 
 
-def years_and_filters(held: Stock) -> tuple[list[int], Filters]:
+def years_and_filters(held: PlotData) -> tuple[list[int], PlotFilters]:
     years = st.multiselect("Years", held.years, placeholder="All years") if len(held.years) > 1 else []
     with st.container(horizontal=True, gap="large"):
         spatial = st.toggle("Correct for field position", True, help="Needs each plot's row and column.")
         outliers = st.toggle("Leave outliers out", True, help="Plots 4.5 standard deviations from their fit.")
         units = st.toggle("Convert trials in another unit", True, help="Four times the others, or a quarter.")
-    return years, Filters(spatial, keep_outliers=not outliers, keep_units=not units)
+    return years, PlotFilters(spatial, keep_outliers=not outliers, keep_units=not units)

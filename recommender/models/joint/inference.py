@@ -14,8 +14,8 @@ from scipy.sparse import csr_array
 
 from recommender.algebra import inverse
 from recommender.arrays import Floats, Ints
-from recommender.models.joint.belief import Belief
 from recommender.models.joint.lines import Lines
+from recommender.models.joint.posterior import Posterior
 from recommender.models.probit import evidence
 
 DAMPING = 0.85
@@ -50,12 +50,12 @@ class Fit:
     mean: Floats
     covariance: Floats
     """Of the lasting weights."""
-    beliefs: list[Belief]
+    posteriors: list[Posterior]
 
 
 def fit(cohorts: list[tuple[Lines, Floats]], prior: Prior, sweeps: int) -> Fit:
     """`cohorts` pairs the answered lines of each cohort with their signs, +1 for an accept."""
-    seasons = [_Season(lines, signs, prior) for lines, signs in cohorts]
+    seasons = [_CohortFit(lines, signs, prior) for lines, signs in cohorts]
     variances = prior.variances
     settled = None if prior.covariance is None else inverse(prior.covariance)
     for sweep in range(sweeps):
@@ -69,10 +69,10 @@ def fit(cohorts: list[tuple[Lines, Floats]], prior: Prior, sweeps: int) -> Fit:
             season.absorb(mean, covariance)
         if sweep < sweeps - 1:
             variances = _relearn(prior, variances, mean, covariance, seasons)
-    return Fit(variances, mean, covariance, [season.belief for season in seasons])
+    return Fit(variances, mean, covariance, [season.posterior for season in seasons])
 
 
-class _Season:
+class _CohortFit:
     """One cohort's Gaussian stand-ins for its answers, and what follows from them."""
 
     def __init__(self, lines: Lines, signs: Floats, prior: Prior) -> None:
@@ -108,53 +108,61 @@ class _Season:
         shift += tightness * self._own_mean
 
     def absorb(self, mean: Floats, covariance: Floats) -> None:
-        """Given the lasting weights, work out this cohort's belief and renew its stand-ins."""
+        """Given the lasting weights, work out this cohort's posterior and renew its stand-ins."""
         carried = self._carry @ covariance
-        self.belief = belief = Belief(
+        self.posterior = posterior = Posterior(
             self._own_mean + self._carry @ mean,
             self._given_lasting + carried @ self._carry.T,
             *self._families,
         )
-        self.deviation: Floats = belief.mean - mean
-        self.deviation_doubt: Floats = (
-            belief.covariance.diagonal() - 2 * carried.diagonal() + covariance.diagonal()
+        self.deviation: Floats = posterior.mean - mean
+        self.deviation_variance: Floats = (
+            posterior.covariance.diagonal() - 2 * carried.diagonal() + covariance.diagonal()
         )
 
         lines = self._lines
-        appeal = belief.appeal(lines)
-        doubt = belief.weight_doubt(lines) + belief.family_variance[lines.families]
-        # Each answer is weighed against the belief that all the others give.
-        widening = 1 / np.maximum(1 - doubt * self._precision, 1e-3)
-        held_out = (appeal - doubt * self._shift) * widening
-        precision, shift = evidence(self._signs, held_out, doubt * widening, belief.noise(lines))
+        appeal = posterior.appeal(lines)
+        posterior_variance = posterior.weight_variance(lines) + posterior.family_variance[lines.families]
+        # Each answer is weighed against the posterior that all the others give.
+        widening = 1 / np.maximum(1 - posterior_variance * self._precision, 1e-3)
+        held_out = (appeal - posterior_variance * self._shift) * widening
+        precision, shift = evidence(
+            self._signs, held_out, posterior_variance * widening, posterior.noise(lines)
+        )
         self._precision += DAMPING * (precision - self._precision)
         self._shift += DAMPING * (shift - self._shift)
 
     def family_sums(self, variance: float) -> tuple[float, float]:
         """The family effects' sum of squares, and how many of them the answers have pinned down."""
         answered = np.unique(self._lines.families)
-        slope = self.belief.family_slope[answered]
-        doubt = self.belief.family_variance[answered].sum()
-        doubt += np.vdot(slope @ self.belief.covariance.astype(np.float32), slope)
-        return float(np.square(self.belief.family_effects()).sum()), len(answered) - doubt / variance
+        slope = self.posterior.family_slope[answered]
+        posterior_variance = self.posterior.family_variance[answered].sum()
+        posterior_variance += np.vdot(slope @ self.posterior.covariance.astype(np.float32), slope)
+        return float(np.square(self.posterior.family_effects()).sum()), len(
+            answered
+        ) - posterior_variance / variance
 
 
 def _relearn(
-    prior: Prior, now: Variances, mean: Floats, covariance: Floats, seasons: list[_Season]
+    prior: Prior, now: Variances, mean: Floats, covariance: Floats, seasons: list[_CohortFit]
 ) -> Variances:
-    def step(expected: Floats, variance: Floats, effects: list[Floats], doubts: list[Floats]) -> Floats:
+    def step(
+        expected: Floats, variance: Floats, effects: list[Floats], posterior_variances: list[Floats]
+    ) -> Floats:
         squares = np.bincount(prior.groups, np.square(effects).sum(axis=0), len(variance))
-        pinned = np.bincount(prior.groups, (1 - doubts / variance[prior.groups]).sum(axis=0), len(variance))
+        pinned = np.bincount(
+            prior.groups, (1 - posterior_variances / variance[prior.groups]).sum(axis=0), len(variance)
+        )
         learnt: Floats = (squares + prior.firmness * expected) / (pinned + prior.firmness)
         return learnt
 
     lasting = now.lasting
     if prior.covariance is None:
         lasting = step(prior.variances.lasting, lasting, [mean - prior.mean], [covariance.diagonal()])
-    deviations, doubts = [s.deviation for s in seasons], [s.deviation_doubt for s in seasons]
+    deviations, posterior_variances = [s.deviation for s in seasons], [s.deviation_variance for s in seasons]
     squares, pinned = np.sum([season.family_sums(now.family) for season in seasons], axis=0)
     return Variances(
         lasting,
-        step(prior.variances.seasonal, now.seasonal, deviations, doubts),
+        step(prior.variances.seasonal, now.seasonal, deviations, posterior_variances),
         (squares + prior.family_firmness * prior.variances.family) / (pinned + prior.family_firmness),
     )

@@ -26,9 +26,9 @@ _FAMILY_VARIANCE, _FAMILY_FIRMNESS = 0.2, 15.0
 _USUAL_TRAITS = 5
 _USUAL_LEVEL = -1.0
 
-LEVEL_DOUBT = 0.25
+LEVEL_SD = 0.25
 """The target hints at how many lines the breeder will like; this lets it be off by about a third."""
-STRENGTH_DOUBT = 0.25
+STRENGTH_SD = 0.25
 """All lasting effects may be this much stronger or weaker in a new season."""
 NEW_PRIORITIES = 0.03
 """Added to the variance of this season's slopes, since a steady past does not rule out a change."""
@@ -52,7 +52,7 @@ def general_prior(problem: Problem, encoding: Encoding) -> Prior:
 
 
 def fit_history(problem: Problem, encoding: Encoding) -> Fit | None:
-    """With one belief for each earlier cohort that has answers; None if none has."""
+    """With one posterior for each earlier cohort that has answers; None if none has."""
     history = zip(encoding.cohorts, problem.history, strict=False)
     answered = [lines.answered(past.answers) for lines, past in history if past.answers]
     return fit(answered, general_prior(problem, encoding), SWEEPS) if answered else None
@@ -65,25 +65,25 @@ def season_prior(problem: Problem, encoding: Encoding, history: Fit | None) -> P
         prior = _after(prior, history, encoding.columns(Part.SLOPES))
 
     seasonal = prior.variances.seasonal.copy()
-    seasonal[encoding.parts.index(Part.LEVEL)] = LEVEL_DOUBT**2
+    seasonal[encoding.parts.index(Part.LEVEL)] = LEVEL_SD**2
     seasonal[encoding.parts.index(Part.SLOPES)] += NEW_PRIORITIES * _trait_share(encoding)
     prior = replace(prior, variances=replace(prior.variances, seasonal=seasonal))
 
     lines = encoding.cohorts[-1]
-    (belief,) = fit([lines.answered(())], prior, sweeps=1).beliefs
-    spread = np.sqrt(belief.noise(lines) + belief.weight_doubt(lines) + prior.variances.family)
+    (posterior,) = fit([lines.answered(())], prior, sweeps=1).posteriors
+    spread = np.sqrt(posterior.noise(lines) + posterior.weight_variance(lines) + prior.variances.family)
     mean = prior.mean.copy()
-    mean[0] += level_for(problem.target, belief.appeal(lines), spread)
+    mean[0] += level_for(problem.target, posterior.appeal(lines), spread)
     return replace(prior, mean=mean)
 
 
 def _after(prior: Prior, history: Fit, slopes: Ints) -> Prior:
-    carried = CARRY_OVER * 0.5 ** np.arange(len(history.beliefs))[::-1]
+    carried = CARRY_OVER * 0.5 ** np.arange(len(history.posteriors))[::-1]
     mean = history.mean.copy()
-    mean[slopes] += (carried @ [belief.mean - history.mean for belief in history.beliefs])[slopes]
+    mean[slopes] += (carried @ [posterior.mean - history.mean for posterior in history.posteriors])[slopes]
     # Past levels say nothing about this one, which follows from the target.
     mean[0] = 0
-    covariance = history.covariance + STRENGTH_DOUBT**2 * np.outer(mean, mean)
+    covariance = history.covariance + STRENGTH_SD**2 * np.outer(mean, mean)
     return replace(prior, variances=history.variances, mean=mean, covariance=covariance)
 
 

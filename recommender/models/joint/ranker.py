@@ -14,7 +14,7 @@ from recommender.models.joint.encoding import Part, encode
 from recommender.models.joint.priors import fit_history, season_prior
 from recommender.models.joint.relatives import Relatives
 from recommender.models.joint.remaining import lines_left
-from recommender.models.joint.rounds import Outlook, Round
+from recommender.models.joint.rounds import Round, RoundPosterior
 from recommender.problem import Answers, Predictors, Problem
 
 SUREST_MARGIN = 8.0
@@ -39,9 +39,9 @@ class Joint:
         return index
 
     def contributions(self, settled: Answers, recent: Answers, rows: Ints) -> Contributions:
-        outlook, encoding = self.round(settled).after(recent), self.encoding
-        spread = outlook.spread[rows]
-        terms = self._lines.features[rows] * outlook.belief.mean / spread[:, None]
+        current, encoding = self.round(settled).after(recent), self.encoding
+        spread = current.spread[rows]
+        terms = self._lines.features[rows] * current.posterior.mean / spread[:, None]
         return Contributions(
             rows=rows,
             base=terms[:, 0],
@@ -49,17 +49,17 @@ class Joint:
             sibs=terms[:, encoding.columns(Part.SIBS)].sum(axis=1),
             family_size=terms[:, encoding.columns(Part.FAMILY_SIZE)].sum(axis=1),
             series=terms[:, encoding.columns(Part.SERIES)].sum(axis=1),
-            family=outlook.belief.family_effects()[self._lines.families[rows]] / spread,
+            family=current.posterior.family_effects()[self._lines.families[rows]] / spread,
             markers=terms[:, encoding.columns(Part.MARKERS)].sum(axis=1),
-            other_models=(self._margin(settled, recent) - outlook.margin)[rows],
+            other_models=(self._margin(settled, recent) - current.margin)[rows],
             relatives=self._relatives.nearest(settled + recent, rows),
         )
 
     def lines_left(self, settled: Answers, recent: Answers, unreviewed: Ints) -> LinesLeft:
-        outlook = self.round(settled).after(recent)
-        return lines_left(self._lines, outlook, self._margin(settled, recent), unreviewed)
+        current = self.round(settled).after(recent)
+        return lines_left(self._lines, current, self._margin(settled, recent), unreviewed)
 
-    def supposing(self, answers: Answers) -> Outlook:
+    def supposing(self, answers: Answers) -> RoundPosterior:
         """The joint model's own, had these been the only answers, in no order. It leaves the rounds alone."""
         return Round(self.encoding, self._prior, answers, in_sequence=False).start
 

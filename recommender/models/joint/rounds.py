@@ -1,4 +1,4 @@
-"""The belief about the candidates within one round: a full fit, then one quick update per answer."""
+"""The posterior of the candidates within one round: a full fit, then one quick update per answer."""
 
 from dataclasses import dataclass
 
@@ -6,9 +6,9 @@ import numpy as np
 from scipy.special import ndtr
 
 from recommender.arrays import Floats
-from recommender.models.joint.belief import Belief
 from recommender.models.joint.encoding import Encoding
 from recommender.models.joint.inference import Prior, fit
+from recommender.models.joint.posterior import Posterior
 from recommender.models.joint.priors import SWEEPS
 from recommender.problem import Answers
 
@@ -18,12 +18,12 @@ STRIDE = 16
 
 
 @dataclass(frozen=True, eq=False)
-class Outlook:
-    """The belief after some answers. `margin` and `spread` have one value a candidate."""
+class RoundPosterior:
+    """The posterior after some answers. `margin` and `spread` have one value a candidate."""
 
     answers: Answers
-    belief: Belief
-    weight_doubt: Floats
+    posterior: Posterior
+    weight_variance: Floats
     spread: Floats
     """The standard deviation of appeal plus noise."""
     margin: Floats
@@ -36,7 +36,7 @@ class Outlook:
 
 
 class Round:
-    """Whatever was asked before, an outlook comes from the same steps in the same order."""
+    """Whatever was asked before, a round's posterior comes from the same steps in the same order."""
 
     def __init__(
         self, encoding: Encoding, prior: Prior, settled: Answers, *, in_sequence: bool = True
@@ -45,33 +45,35 @@ class Round:
         self._lines = lines = encoding.cohorts[-1]
         sweeps = SWEEPS if prior.covariance is None else REFIT_SWEEPS
         answered = encoding.in_sequence(settled) if in_sequence else lines.answered(settled)
-        # A copy has the memory layout of all later beliefs, on which the last bit of a product can depend.
-        belief = fit([answered], prior, sweeps if settled else 1).beliefs[0].copy()
-        self._noise = belief.noise(lines)
-        self.start = self._stride = self._last = self._outlook((), belief, belief.weight_doubt(lines))
+        # A copy has the memory layout of all later posteriors, on which the last bit of a product can depend.
+        posterior = fit([answered], prior, sweeps if settled else 1).posteriors[0].copy()
+        self._noise = posterior.noise(lines)
+        self.start = self._stride = self._last = self._after((), posterior, posterior.weight_variance(lines))
 
-    def after(self, recent: Answers) -> Outlook:
+    def after(self, recent: Answers) -> RoundPosterior:
         last, stride = self._last, self._stride
         if last.answers == recent:
             return last
         strides = recent[: len(recent) - len(recent) % STRIDE]
         if stride.answers != strides:
-            belief = self._continue(strides, last, stride)
-            stride = self._stride = self._outlook(strides, belief, belief.weight_doubt(self._lines))
-        last = self._last = self._outlook(recent, self._continue(recent, last, stride), stride.weight_doubt)
+            posterior = self._continue(strides, last, stride)
+            stride = self._stride = self._after(strides, posterior, posterior.weight_variance(self._lines))
+        last = self._last = self._after(recent, self._continue(recent, last, stride), stride.weight_variance)
         return last
 
-    def _continue(self, answers: Answers, *known: Outlook) -> Belief:
-        """From the known outlook that has come furthest along `answers`."""
-        passed = [outlook for outlook in known if outlook.answers == answers[: len(outlook.answers)]]
-        begin = max(passed, key=lambda outlook: len(outlook.answers), default=self.start)
-        belief, lines = begin.belief.copy(), self._lines
+    def _continue(self, answers: Answers, *known: RoundPosterior) -> Posterior:
+        """From the known posterior that has come furthest along `answers`."""
+        passed = [each for each in known if each.answers == answers[: len(each.answers)]]
+        begin = max(passed, key=lambda each: len(each.answers), default=self.start)
+        posterior, lines = begin.posterior.copy(), self._lines
         for row, accepted in answers[len(begin.answers) :]:
-            belief.observe(
+            posterior.observe(
                 lines.features[row], lines.families[row], np.array(2.0 * accepted - 1), self._noise[row]
             )
-        return belief
+        return posterior
 
-    def _outlook(self, answers: Answers, belief: Belief, weight_doubt: Floats) -> Outlook:
-        spread = np.sqrt(self._noise + weight_doubt + belief.family_variance[self._lines.families])
-        return Outlook(answers, belief, weight_doubt, spread, belief.appeal(self._lines) / spread)
+    def _after(self, answers: Answers, posterior: Posterior, weight_variance: Floats) -> RoundPosterior:
+        spread = np.sqrt(self._noise + weight_variance + posterior.family_variance[self._lines.families])
+        return RoundPosterior(
+            answers, posterior, weight_variance, spread, posterior.appeal(self._lines) / spread
+        )

@@ -15,13 +15,13 @@ from recommender.arrays import Calls
 from recommender.errors import UserError
 from recommender.genomics.doses import FULL, MISSING, from_doses
 from storage.formats import words
-from storage.formats.contents import Genotypes, Hints, Kind
+from storage.formats.contents import FileKind, Genotypes, Hints
 from storage.formats.header import without_trailing_blanks
 from storage.formats.markers import numeric, panel
 from storage.formats.markers.cells import Cells, read_cells
 from storage.formats.sheet import Sheet
 
-KIND: Kind = "markers"
+KIND: FileKind = "markers"
 _NAMES = words.listed("alleleid markername markerid cloneid")
 _SNP_COLUMNS = words.listed("snp variant freqhets freqhomref oneratiosnp snpposition")
 _ABOUT_MARKERS = re.compile(

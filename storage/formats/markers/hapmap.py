@@ -5,13 +5,13 @@ from collections import defaultdict
 import numpy as np
 
 from storage.formats import words
-from storage.formats.contents import Genotypes, Hints, Kind
+from storage.formats.contents import FileKind, Genotypes, Hints
 from storage.formats.header import find_header, without_trailing_blanks
 from storage.formats.markers import alleles, panel
 from storage.formats.markers.cells import Vocabulary, read_cells
 from storage.formats.sheet import Sheet
 
-KIND: Kind = "markers"
+KIND: FileKind = "markers"
 _LABELS = 11
 
 

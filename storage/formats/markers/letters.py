@@ -6,14 +6,14 @@ from dataclasses import replace
 import numpy as np
 
 from storage.formats import words
-from storage.formats.contents import Genotypes, Hints, Kind
+from storage.formats.contents import FileKind, Genotypes, Hints
 from storage.formats.directions import names_a_trait
 from storage.formats.markers import alleles, naming, panel
 from storage.formats.markers.cells import Vocabulary
 from storage.formats.markers.grid import find_grid, read_grid
 from storage.formats.sheet import Sheet
 
-KIND: Kind = "markers"
+KIND: FileKind = "markers"
 _SURE_CALL = re.compile(r"[ABCGTHN]+|.+[/:|].+|FAM|HEX|HET", re.IGNORECASE)
 
 

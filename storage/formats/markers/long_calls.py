@@ -6,12 +6,12 @@ import numpy as np
 
 from recommender.errors import UserError
 from storage.formats import limits, words
-from storage.formats.contents import Genotypes, Hints, Kind
+from storage.formats.contents import FileKind, Genotypes, Hints
 from storage.formats.markers import alleles, naming, panel
 from storage.formats.markers.cells import Vocabulary
 from storage.formats.sheet import Sheet
 
-KIND: Kind = "markers"
+KIND: FileKind = "markers"
 _SAMPLES = ("subjectid", "samplename", "sampleid", *words.LINE_HEADERS[:4], "sample")
 _STRANDS = ("top", "forward", "plus", "ab", "")
 

@@ -9,13 +9,13 @@ from recommender.arrays import Calls, Floats, Ints
 from recommender.errors import UserError
 from recommender.genomics.doses import FULL, MISSING, from_doses
 from storage.formats import numbers, words
-from storage.formats.contents import Genotypes, Hints, Kind
+from storage.formats.contents import FileKind, Genotypes, Hints
 from storage.formats.directions import names_a_trait
 from storage.formats.markers import naming, panel
 from storage.formats.markers.grid import Grid, find_grid, read_grid
 from storage.formats.sheet import Sheet
 
-KIND: Kind = "markers"
+KIND: FileKind = "markers"
 MOST_PLOIDY = 12
 _DART_NAME = re.compile(r"X?\d+\WF\W\d.*[ACGT]\W[ACGT]$")
 _SLACK = 0.25

@@ -5,13 +5,13 @@ import re
 import numpy as np
 
 from recommender.genomics.doses import from_doses
-from storage.formats.contents import Genotypes, Hints, Kind
+from storage.formats.contents import FileKind, Genotypes, Hints
 from storage.formats.header import find_header, without_trailing_blanks
 from storage.formats.markers import numeric, panel
 from storage.formats.markers.cells import read_cells
 from storage.formats.sheet import Sheet
 
-KIND: Kind = "markers"
+KIND: FileKind = "markers"
 _LABELS = ["FID", "IID", "PAT", "MAT", "SEX", "PHENOTYPE"]
 # The include-alt option adds the other allele in brackets.
 _HEADING = re.compile(r"(.*?)(?:_([^_()]+)(?:\(/(.*)\))?)?", re.DOTALL)

@@ -11,14 +11,14 @@ import numpy as np
 from recommender.errors import UserError
 from recommender.genomics.doses import FULL, MISSING, from_doses
 from storage.formats import limits, text
-from storage.formats.contents import Genotypes, Hints, Kind
+from storage.formats.contents import FileKind, Genotypes, Hints
 from storage.formats.header import without_trailing_blanks
 from storage.formats.markers import numeric, panel
 from storage.formats.markers.cells import Cells, Vocabulary, read_cells
 from storage.formats.sheet import Sheet
 from storage.formats.table import uneven_row
 
-KIND: Kind = "markers"
+KIND: FileKind = "markers"
 _LABELS = 9
 _GENOTYPE = re.compile(r"[/|]?(?:\d{1,4}|\.|-1?)(?:[/|](?:\d{1,4}|\.|-1?)){0,23}|NA|")
 _ABSENT = 1000

@@ -11,13 +11,13 @@ import numpy as np
 from recommender.arrays import Floats
 from recommender.errors import UserError
 from storage.formats import long_form, words
-from storage.formats.contents import Column, Hints, Kind, Layout, PlotsTable
+from storage.formats.contents import Column, FileKind, Hints, Layout, PlotsTable
 from storage.formats.plots import headers
 from storage.formats.roles import correctable, guess_columns
 from storage.formats.sheet import Sheet
-from storage.formats.table import Table, header_of, read_table
+from storage.formats.table import SheetTable, header_of, read_table
 
-KIND: Kind = "plots"
+KIND: FileKind = "plots"
 FIELD_BOOK = "Field Book export"
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _TRIAL_IN_ID = re.compile(r"(.+?)[-_]rep\d+[-_]")
@@ -55,7 +55,7 @@ def read(sheet: Sheet, hints: Hints) -> PlotsTable:
         return _interpret(table, roles, layout)
 
 
-def _interpret(table: Table, roles: dict[str, str], layout: Layout) -> PlotsTable:
+def _interpret(table: SheetTable, roles: dict[str, str], layout: Layout) -> PlotsTable:
     form, column = _format(table), {role: name for name, role in roles.items()}
     if not column.keys() & {"line", "name"}:
         raise UserError(f'{table.sheet.label} has no column of line names. Head it "line".')
@@ -110,13 +110,13 @@ def _interpret(table: Table, roles: dict[str, str], layout: Layout) -> PlotsTabl
     )
 
 
-def _without_timestamps(table: Table) -> Table:
+def _without_timestamps(table: SheetTable) -> SheetTable:
     traits = filter(headers.ONTOLOGY.search, table.columns)
     bare = {name: [_TIMESTAMP.sub("", cell) for cell in table.columns[name]] for name in traits}
     return replace(table, columns=table.columns | bare)
 
 
-def _one_spelling(cells: list[str], table: Table) -> list[str]:
+def _one_spelling(cells: list[str], table: SheetTable) -> list[str]:
     """A site, family or trait that was typed in several ways, in the commonest of them."""
     commonest: dict[str, str] = {}
     spelling = {}
@@ -128,7 +128,7 @@ def _one_spelling(cells: list[str], table: Table) -> list[str]:
     return [spelling[cell] for cell in cells]
 
 
-def _format(table: Table) -> str:
+def _format(table: SheetTable) -> str:
     keys = set(map(words.key, table.columns))
     if headers.is_field_book(list(table.columns)):
         return FIELD_BOOK
@@ -137,7 +137,7 @@ def _format(table: Table) -> str:
     return "BMS fieldbook" if "gid" in keys and keys & {"desig", "designation"} else "plots table"
 
 
-def _roles(table: Table, hints: Hints) -> dict[str, str]:
+def _roles(table: SheetTable, hints: Hints) -> dict[str, str]:
     names = list(table.columns)
     roles = headers.assign(names, hints.roles, table.sheet.label)
     named = "line" in roles.values() or words.find((n for n in names if n not in roles), words.LINE_HEADERS)
@@ -154,7 +154,7 @@ def _roles(table: Table, hints: Hints) -> dict[str, str]:
     return roles
 
 
-def _plot_rows(table: Table, line: str) -> Table:
+def _plot_rows(table: SheetTable, line: str) -> SheetTable:
     """The table less rows with no line, and less the single plants that Breedbase lists with their plots."""
     keep = [row for row, name in enumerate(table.columns[line]) if name]
     if not keep:
@@ -169,7 +169,7 @@ def _plot_rows(table: Table, line: str) -> Table:
     return table if len(keep) == len(table.row_numbers) else table.only(keep)
 
 
-def _place(cells: dict[str, list[str]], table: Table, column: dict[str, str]) -> bool:
+def _place(cells: dict[str, list[str]], table: SheetTable, column: dict[str, str]) -> bool:
     """Name the environments so that no two sites or years share one. False if no column speaks of them."""
     for role in column.keys() & {"env", "location", "year"}:
         if any(cells[role]) and not all(cells[role]) and (role == "env" or not any(cells["env"])):
@@ -203,7 +203,7 @@ def _place(cells: dict[str, list[str]], table: Table, column: dict[str, str]) ->
 
 
 def _widen(
-    table: Table, column: dict[str, str], cells: dict[str, list[str]]
+    table: SheetTable, column: dict[str, str], cells: dict[str, list[str]]
 ) -> tuple[list[int], dict[str, Floats]]:
     """From a row for each observation to each plot's first row, and the traits that are numbers."""
     by_id = all(cells["name"])

@@ -5,7 +5,7 @@ import pytest
 
 from recommender.evaluation import studies
 from recommender.evaluation.cases import Case, thinned
-from recommender.evaluation.plans import Plan, Study
+from recommender.evaluation.plans import EvaluationPlan, Study
 from recommender.loop import Loop
 from recommender.problem import Predictors
 from recommender.simulation import Design, as_problem, simulate
@@ -34,7 +34,9 @@ def asked(monkeypatch):
 
 
 def scores(case, study, model="random", repeat=0):
-    return studies.Sample(case, Plan(full=True), model, Predictors.TRAITS, repeat).scores(study)
+    return studies.StudySample(case, EvaluationPlan(full=True), model, Predictors.TRAITS, repeat).scores(
+        study
+    )
 
 
 def counts(answers):

@@ -3,7 +3,7 @@ import pytest
 
 from recommender.genomics.alignment import Markers, Panel, consensus, merge, turn
 from recommender.genomics.doses import FULL, MISSING
-from recommender.genomics.filters import Filters, tally
+from recommender.genomics.filters import MarkerFilters, tally
 from recommender.genomics.flips import find_flips
 from storage.formats.registry import read_file
 
@@ -71,7 +71,7 @@ def test_shared_lines_show_flips_that_frequencies_cannot():
 @pytest.mark.parametrize("share", [0, 0.05, 0.3, 1])
 def test_flips_between_real_cohorts_are_found_without_shared_lines(shared, share):
     calls = read_file(shared / "decisions/potato/markers.csv.gz").calls[:, -800:]
-    calls = calls[:, tally(calls).passes(Filters())]
+    calls = calls[:, tally(calls).passes(MarkerFilters())]
     flipped = np.random.default_rng(2).random(calls.shape[1]) < share
     found = find_flips(calls[:120], turn(calls[-135:], flipped), NOBODY, NOBODY)
     assert (found != flipped).sum() <= 0.05 * min(flipped.sum(), (~flipped).sum())

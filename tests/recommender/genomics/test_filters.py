@@ -7,7 +7,7 @@ from hypothesis.extra.numpy import arrays
 from recommender.errors import UserError
 from recommender.genomics.doses import FULL, MISSING
 from recommender.genomics.duplicates import find_duplicates
-from recommender.genomics.filters import Filters, line_quality, tally
+from recommender.genomics.filters import MarkerFilters, line_quality, tally
 from recommender.genomics.imputation import impute
 from recommender.simulation import Design, simulate
 
@@ -29,12 +29,12 @@ def test_the_limits_themselves_pass():
     calls[:50, :2] = FULL
     calls[:10, 0] = calls[:11, 1] = MISSING
     calls[:5, 2] = calls[:4, 3] = calls[:95, 4] = FULL
-    assert tally(calls).passes(Filters()).tolist() == [True, False, True, False, True]
+    assert tally(calls).passes(MarkerFilters()).tolist() == [True, False, True, False, True]
 
 
 def test_a_percentage_given_for_a_share_is_refused():
     with pytest.raises(UserError, match=r"Write 10% as 0\.1"):
-        Filters(max_missing=10)
+        MarkerFilters(max_missing=10)
 
 
 def test_a_repeated_sample_is_found_among_sisters_despite_errors_and_gaps():

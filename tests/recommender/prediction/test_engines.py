@@ -10,21 +10,21 @@ from hypothesis import strategies as st
 from recommender.errors import UserError
 from recommender.prediction import estimates, total
 from recommender.prediction.engines import ENGINES, find_engine
-from recommender.prediction.field import Filters
-from recommender.prediction.predicting import Plots, Settings, predict, train
+from recommender.prediction.field import PlotFilters
+from recommender.prediction.predicting import Plots, PredictionSettings, predict, train
 from tests.dense import blup
 from tests.trials import TRAITS, trials
 
 
 @cache
 def training(trait="yield", size=160):
-    return train(trials(size).plots, trials(size).population, trait, Filters())[1]
+    return train(trials(size).plots, trials(size).population, trait, PlotFilters())[1]
 
 
 def predicted(plots=None, population=None, **settings):
     plots = plots or trials().plots
     only_yield = Plots(plots.layout, plots.values[["yield"]])
-    return predict(only_yield, population or trials().population, Settings(**settings))["yield"]
+    return predict(only_yield, population or trials().population, PredictionSettings(**settings))["yield"]
 
 
 @pytest.mark.parametrize("engine", ENGINES)

@@ -4,14 +4,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from recommender.prediction.field import Filters, correct
+from recommender.prediction.field import PlotFilters, correct
 from recommender.prediction.means import line_means
 from recommender.prediction.surface import fields
 from tests.trials import trials
 
 
 def corrected(plots, **filters):
-    return correct(plots, trials().population, Filters(**filters))
+    return correct(plots, trials().population, PlotFilters(**filters))
 
 
 def records(lines, env, values, year=2024):
@@ -32,7 +32,7 @@ def unrelated(count):
 
 def test_the_soil_goes_and_the_merit_of_families_sown_together_stays():
     sown = trials(600)
-    plots = correct(sown.plots.of("yield"), sown.population, Filters()).plots
+    plots = correct(sown.plots.of("yield"), sown.population, PlotFilters()).plots
     plots["truth"] = sown.truth["yield"][plots["line"]].to_numpy()
     columns = ["truth", "value", "corrected"]
     plots[columns] -= plots.groupby("env")[columns].transform("mean")
@@ -48,7 +48,7 @@ def test_a_replicated_trials_heritability_is_that_of_its_line_means(noise):
     plots = records(line, "Hill", 0).assign(batch=1, set=np.nan, block=np.nan, row=np.nan, col=np.nan)
     plots["rep"] = np.repeat([1, 2], 400)
     plots["value"] = 20 + 3 * plots["rep"] + rng.normal(size=400)[line] + rng.normal(0, noise, 800)
-    found = correct(plots, unrelated(400), Filters())
+    found = correct(plots, unrelated(400), PlotFilters())
     assert found.trials["heritability"].item() == pytest.approx(1 / (1 + noise**2 / 2), abs=0.07)
     assert np.ptp(found.plots.groupby("rep")["corrected"].mean()) < 0.05
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from recommender.errors import UserError
-from recommender.prediction.field import Filters
+from recommender.prediction.field import PlotFilters
 from recommender.prediction.predicting import Plots
 from recommender.prediction.schemes import SCHEMES, Splitter
 from recommender.prediction.validation import Validation, folds, score
@@ -94,7 +94,7 @@ def test_pooling_folds_does_not_push_a_trait_without_genetics_below_zero():
     noise = np.random.default_rng(0).normal(size=(len(sown.names), 6))[sown.plots.layout["line"]]
     plots = Plots(sown.plots.layout, pd.DataFrame(noise).add_prefix("trait"))
     plots = plots.take((plots.layout["env"] == "Hill_2023").to_numpy())
-    settings = Validation(["within-family"], ["gblup"], folds=2, filters=Filters(spatial=False))
+    settings = Validation(["within-family"], ["gblup"], folds=2, filters=PlotFilters(spatial=False))
     found = score([fold() for fold in folds(plots, sown.population, settings)])
     assert found["r_within_family"].mean() == pytest.approx(0, abs=0.1)
 

@@ -6,7 +6,7 @@ from storage.backups import list_backups
 from storage.database import Database
 from tests.databases import on_sqlite
 from workflows.admin import backing_up
-from workflows.admin.backing_up import Keeper, back_up_if_due
+from workflows.admin.backing_up import BackupThread, back_up_if_due
 from workflows.core.workspace import list_programmes
 
 AT_ONCE = timedelta()
@@ -31,7 +31,7 @@ def test_a_backup_is_due_after_work_and_daily(empty, monkeypatch):
 @on_sqlite
 def test_the_last_work_is_backed_up_when_the_app_stops(empty):
     back_up_if_due(empty.database)
-    keeper = Keeper(empty.database)
+    keeper = BackupThread(empty.database)
     keeper.start()
     write(empty)
     keeper.stop()
@@ -40,7 +40,7 @@ def test_the_last_work_is_backed_up_when_the_app_stops(empty):
 
 @on_sqlite
 def test_the_file_alone_holds_the_work_once_the_keeper_has_been_by(empty, tmp_path):
-    keeper = Keeper(empty.database)
+    keeper = BackupThread(empty.database)
     keeper.start()
     keeper.stop()
     with closing(Database(shutil.copy(empty.database.file, tmp_path / "copied.sqlite"))) as copied:
@@ -50,7 +50,7 @@ def test_the_file_alone_holds_the_work_once_the_keeper_has_been_by(empty, tmp_pa
 @on_sqlite
 def test_a_failed_backup_is_told(empty, tmp_path):
     (tmp_path / "backups").write_text("A file where the folder should be")
-    keeper = Keeper(empty.database)
+    keeper = BackupThread(empty.database)
     keeper.start()
     keeper.stop()
     assert "No backup could be made" in keeper.trouble

@@ -5,7 +5,7 @@ import pytest
 
 from recommender.errors import UserError
 from storage.queries.people import Role
-from storage.queries.selections import Mark
+from storage.queries.selections import Decision
 from tests.databases import on_sqlite
 from workflows.admin import archiving, backing_up, signing_in, team
 from workflows.catalogue.cohorts import find_cohort, load_cohort
@@ -45,7 +45,7 @@ def test_a_viewer_sees_the_ranking_and_can_change_nothing(join, empty, tmp_path)
     entry, revision = int(cohort.entry_ids[0]), vera.revision()
     assert len(ranking.rank(vera, log.load(vera, selection.id)).index) == 2
     for change in (
-        lambda: log.mark(vera, selection, [Mark(entry, "accept")]),
+        lambda: log.mark(vera, selection, [Decision(entry, "accept")]),
         lambda: deliver(vera, selection, [{"id": "1", "kind": "mark", "line": entry, "verdict": "accept"}]),
         lambda: log.start(vera, cohort.info),
         lambda: log.change_settings(vera, selection, target=2),
@@ -66,7 +66,7 @@ def test_a_viewer_sees_the_ranking_and_can_change_nothing(join, empty, tmp_path)
 def test_decisions_carry_the_signed_in_name_and_no_other(join):
     ben = join("ben", Role.DECIDE)
     (selection,) = log.list_selections(ben)
-    marks = [Mark(int(load_cohort(ben, selection.cohort_id).entry_ids[0]), "accept")]
+    marks = [Decision(int(load_cohort(ben, selection.cohort_id).entry_ids[0]), "accept")]
     assert log.mark(ben, selection, marks).made_by == "Ben"
     with pytest.raises(NotAllowedError, match="signed in as Ben"):
         log.mark(ben.acting_as("ana"), selection, marks)

@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from recommender.genomics.filters import Filters
+from recommender.genomics.filters import MarkerFilters
 from storage.queries import markers
 from tests.databases import on_sqlite
 from tests.genotype_files import (
@@ -123,7 +123,7 @@ def test_filters_that_leave_too_few_markers_say_so_and_can_be_loosened(programme
     strict = markers_of(workspace, "2020")
     assert "Only 0 of 60 markers pass" in strict.warning
     assert (strict.rows == -1).all()
-    set_filters(workspace, Filters(max_missing=0.8))
+    set_filters(workspace, MarkerFilters(max_missing=0.8))
     loose = markers_of(workspace, "2020")
     assert (loose.calls.shape, loose.warning) == ((40, 60), None)
 

@@ -4,13 +4,13 @@ import pandas as pd
 import pytest
 
 from recommender.errors import UserError
-from recommender.evaluation.plans import Plan
+from recommender.evaluation.plans import EvaluationPlan
 from workflows.catalogue.cohorts import find_cohort
 from workflows.evaluation import evaluate as workflow
 
 
 def evaluated(workspace, *cohorts, **choices):
-    plan = Plan(**{"models": ("bayes",), "repeats": 2} | choices)
+    plan = EvaluationPlan(**{"models": ("bayes",), "repeats": 2} | choices)
     work = workflow.evaluate(workspace, plan, [find_cohort(workspace, name) for name in cohorts])
     return work.assemble([task() for task in work.tasks])
 

@@ -94,7 +94,7 @@ def test_decisions_train_with_the_values_that_the_workbook_showed(mine, export, 
     upload("late.csv", "line,cohort,yield\nD,2024,20\n")
     mark_up(path, decision={"D": "reject"})
     returning.apply(mine.workspace, plan(mine, path))
-    assert mine.posed().problem.candidates.values[3].tolist()[1] == 8
+    assert mine.inputs().problem.candidates.values[3].tolist()[1] == 8
 
 
 def test_deleted_rows_cleared_cells_checks_and_strangers_change_nothing_and_are_named(mine, export):

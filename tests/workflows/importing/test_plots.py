@@ -3,7 +3,7 @@ import pytest
 
 from recommender.errors import UserError
 from workflows.importing.run import import_files
-from workflows.prediction.loading import stock
+from workflows.prediction.loading import plot_data
 
 LAYOUT = "plot_id,line,location,year,row,col\nu1,A,Hill,2024,1,1\nu2,B,Hill,2024,1,2\nu3,C,Hill,2024,2,1\n"
 EXPORT = "plot_id,trait,value,timestamp\nu3,height,70,t\nu1,height,90,t\n"
@@ -15,7 +15,7 @@ def test_a_field_book_export_joins_its_layout(empty, tmp_path, order):
     for path, text in files.items():
         path.write_text(text)
     import_files(empty, list(files)[::order])
-    held = stock(empty)
+    held = plot_data(empty)
     assert held.layout[["env", "row", "col"]].to_numpy().tolist() == [
         ["Hill_2024", row, col] for row, col in [(1, 1), (1, 2), (2, 1)]
     ]
@@ -25,7 +25,7 @@ def test_a_field_book_export_joins_its_layout(empty, tmp_path, order):
 def test_an_export_without_its_layout_asks_for_it(empty, upload):
     with pytest.raises(UserError, match="together with its layout file"):
         upload("export.csv", EXPORT)
-    assert stock(empty).layout.empty
+    assert plot_data(empty).layout.empty
 
 
 def test_a_corrected_file_mends_plots_and_doubles_none(empty, upload):
@@ -33,5 +33,5 @@ def test_a_corrected_file_mends_plots_and_doubles_none(empty, upload):
     upload("first.csv", header + "A,Hill,1,50\nA,Hill,2,520\nB,Hill,1,60\n")
     assert not upload("copy.csv", header + "A,Hill,1,50\nA,Hill,2,520\nB,Hill,1,60\n").stored
     report = upload("second.csv", header + "A,Hill,2,52\nB,Hill,1,\nB,Hill,2,61\n")
-    assert stock(empty).values["yield"].tolist() == [50, 52, 60, 61]
+    assert plot_data(empty).values["yield"].tolist() == [50, 52, 60, 61]
     assert "1 are new and 2 are the same plots" in report.changed[0]

@@ -1,13 +1,13 @@
 import pytest
 
-from storage.queries.selections import Mark
+from storage.queries.selections import Decision
 from tests.work import Work
 from tests.workflows.importing.reading import cohort, cohort_names, genotyped, history, marker_file, values
 from workflows.catalogue.cohorts import find_entry
 from workflows.importing import inventory
 from workflows.importing.removal import remove_cohort, remove_import
 from workflows.importing.run import known_lines
-from workflows.ranking.background import follow
+from workflows.ranking.background import latest_ranking
 from workflows.review.screen import View, screen
 from workflows.selections import log
 from workflows.selections.settings import Settings
@@ -55,7 +55,7 @@ def test_what_a_later_file_also_says_outlives_the_first(empty, imports):
 def test_asking_names_what_depends_on_it_and_removes_nothing(empty, imports):
     waiting = cohort(empty, "2021")
     selection = log.start(empty, waiting.info, name="Organic")
-    log.mark(empty, selection, [Mark(find_entry(waiting, "C"), "accept")])
+    log.mark(empty, selection, [Decision(find_entry(waiting, "C"), "accept")])
     revision = empty.revision()
     lost = "1 decision on 2021, made in Organic by Breeder, will be lost."
     assert lost in remove_cohort(empty, waiting.info.id, confirmed=False)
@@ -84,14 +84,14 @@ def test_the_desk_opens_after_a_decided_line_has_been_removed(empty, imports):
     kept = mine.mark("A", "accept")
     mine.mark("X", "reject")
     remove_import(empty, imports[2], confirmed=True)
-    follow(empty, mine.state, patience=60)
+    latest_ranking(empty, mine.state, patience=60)
     assert [step["id"] for step in screen(empty, mine.selection, View())["steps"]] == [kept.uid]
 
 
 def corrected(workspace, selection, **verdicts):
     data = cohort(workspace, "2020")
     log.reopen(workspace, selection)
-    log.mark(workspace, selection, [Mark(find_entry(data, line), to) for line, to in verdicts.items()])
+    log.mark(workspace, selection, [Decision(find_entry(data, line), to) for line, to in verdicts.items()])
     log.finish(workspace, selection)
 
 

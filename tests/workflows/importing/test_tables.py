@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from recommender.errors import UserError
-from storage.queries.selections import Mark
+from storage.queries.selections import Decision
 from tests.workflows.importing.reading import cohort, cohort_names, history, values
 from workflows.catalogue.cohorts import find_entry, list_cohorts
 from workflows.importing import inventory, run, writing
@@ -67,7 +67,7 @@ def test_updated_values_keep_decisions_and_show_what_changed(empty, upload):
     upload("lines.csv", TWO_YEARS)
     before = cohort(empty, "2021")
     selection = log.start(empty, before.info)
-    log.mark(empty, selection, [Mark(find_entry(before, "C"), "accept")])
+    log.mark(empty, selection, [Decision(find_entry(before, "C"), "accept")])
     report = upload("new gebvs.csv", "line,yield,protein\nc,1,12\nD,3,13\nE,,14\n")
     assert values(empty, "2021", "yield") == {"C": 1, "D": 3, "E": 2, "Std": 4.4}
     assert report.changed == [

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from recommender.errors import UserError
-from recommender.prediction.predicting import Settings
+from recommender.prediction.predicting import PredictionSettings
 from recommender.simulation import Design, simulate
 from tests.databases import on_sqlite
 from tests.trials import trials
@@ -12,13 +12,13 @@ from workflows.catalogue.cohorts import list_cohorts
 from workflows.importing.demo import add_demo
 from workflows.importing.inventory import list_imports
 from workflows.importing.run import import_files
-from workflows.prediction.loading import load_inputs, stock
+from workflows.prediction.loading import load_inputs, plot_data
 from workflows.prediction.predicting import prediction_work
 from workflows.prediction.writing import Destination, destinations, write_outcome
 
 
 def outcome(workspace, trait, **settings):
-    work = prediction_work(workspace, [trait], Settings(**settings))
+    work = prediction_work(workspace, [trait], PredictionSettings(**settings))
     return work.assemble([task() for task in work.tasks])
 
 
@@ -82,7 +82,7 @@ def test_a_hybrids_name_gives_its_parents(empty, upload, names, parents):
 def test_the_demos_plots_predict_its_waiting_cohort(database):
     design = Design(sizes=(64, 64), markers=200)
     demo, simulated = add_demo(database, design=design), simulate(design).cohorts["2016"]
-    found = outcome(demo, stock(demo).best_traits[0])
+    found = outcome(demo, plot_data(demo).best_traits[0])
     write_outcome(demo, found, next(iter(destinations(demo).values())), "parents")
     waiting = cohort(demo, "2016")
     assert waiting.traits[-1].name == "Grain yield GEBV"

@@ -9,7 +9,7 @@ from workflows.catalogue.cohorts import find_cohort
 from workflows.catalogue.markers import load_markers
 from workflows.core.cache import Remembered
 from workflows.ranking import ranking
-from workflows.ranking.background import follow
+from workflows.ranking.background import latest_ranking
 from workflows.review.screen import View, screen
 from workflows.selections import log, lookup
 
@@ -75,12 +75,12 @@ def test_a_decision_trains_with_the_values_it_was_made_on(sheet, work, upload):
     mine = work(sheet, "2024")
     mine.mark("A", "accept")
     upload("late.csv", "line,cohort,yield,quality\nA,2024,1,5\nB,2024,2,6\n")
-    posed = mine.posed()
-    assert [trait.name for trait in posed.traits] == ["quality", "rust", "yield"]
-    np.testing.assert_array_equal(posed.problem.candidates.values[:2], [[np.nan, -1, 12], [6, 0.5, 2]])
-    assert posed.problem.candidates.scores[0, 2] > 1
+    inputs = mine.inputs()
+    assert [trait.name for trait in inputs.traits] == ["quality", "rust", "yield"]
+    np.testing.assert_array_equal(inputs.problem.candidates.values[:2], [[np.nan, -1, 12], [6, 0.5, 2]])
+    assert inputs.problem.candidates.scores[0, 2] > 1
     mine.mark("A", "reject")
-    np.testing.assert_array_equal(mine.posed().problem.candidates.values[0], [5, -1, 1])
+    np.testing.assert_array_equal(mine.inputs().problem.candidates.values[0], [5, -1, 1])
 
 
 def test_history_is_ones_own_finished_work_else_a_named_colleagues_else_the_programmes(upload, empty, work):
@@ -89,7 +89,7 @@ def test_history_is_ones_own_finished_work_else_a_named_colleagues_else_the_prog
     )
 
     def history(workspace, **settings):
-        return [past.answers for past in work(workspace, "2024", **settings).posed().problem.history]
+        return [past.answers for past in work(workspace, "2024", **settings).inputs().problem.history]
 
     imported, own = [((0, True), (1, False), (2, False))], [((2, True),)]
     first, second = empty.acting_as("First"), empty.acting_as("Second")
@@ -113,15 +113,15 @@ def test_the_index_starts_at_the_share_that_this_breeder_keeps(upload, empty):
 
 def test_history_is_from_the_same_stage_unless_asked(upload, empty, work):
     upload("lines.csv", "line,cohort,stage,selected,yield\nA,2023,AYT,1,3\nB,2023,AYT,0,2\nD,2024,PYT,,1\n")
-    assert not work(empty, "2024").posed().history
-    assert len(work(empty, "2024", all_stages=True).posed().history) == 1
+    assert not work(empty, "2024").inputs().history
+    assert len(work(empty, "2024", all_stages=True).inputs().history) == 1
 
 
 def test_when_the_model_fails_the_screen_says_so_and_deciding_goes_on(sheet, work, monkeypatch):
     monkeypatch.setattr(Loop, "index", lambda *_: 1 / 0)
     mine = work(sheet, "2024")
     mine.mark("A", "accept")
-    follow(sheet, mine.state, patience=60)
+    latest_ranking(sheet, mine.state, patience=60)
     shown = screen(sheet, mine.selection, View())
     assert "could not run" in shown["warning"]
     assert (shown["counts"]["accept"], len(shown["queue"])) == (1, 5)
@@ -130,7 +130,7 @@ def test_when_the_model_fails_the_screen_says_so_and_deciding_goes_on(sheet, wor
 def test_a_followed_selection_does_not_keep_its_model_in_memory(sheet, work, monkeypatch):
     monkeypatch.setattr(ranking, "_learners", Remembered(1))
     first, second = work(sheet, "2024"), work(sheet, "2024")
-    insight = follow(sheet, first.state, patience=60).insight
+    insight = latest_ranking(sheet, first.state, patience=60).insight
     model = weakref.ref(ranking.learner_for(sheet, first.state).loop)
     second.ranked()
     gc.collect()

@@ -20,14 +20,14 @@ LINES = "line,cohort,family,height,yield\n" + "".join(
 @pytest.fixture
 def told(empty, upload):
     upload("lines.csv", LINES)
-    posed = learner_for(empty, lookup.supposing(empty, find_cohort(empty, "2024"), None)).posed
+    inputs = learner_for(empty, lookup.supposing(empty, find_cohort(empty, "2024"), None)).inputs
 
     def tell(row, answers=(), relatives=(), **parts):
         nothing = Contributions(
             np.array([row]), np.zeros(1), np.zeros((1, 2)), *np.zeros((6, 1)), [relatives]
         )
         given = replace(nothing, **{name: np.array([value]) for name, value in parts.items()})
-        return [reason.text for reason in reasons(posed, answers, given)[0]]
+        return [reason.text for reason in reasons(inputs, answers, given)[0]]
 
     return tell
 

@@ -15,7 +15,7 @@ from hypothesis.stateful import (
 
 from recommender.errors import UserError
 from storage.database import Database
-from storage.queries.selections import Mark
+from storage.queries.selections import Decision
 from tests.seasons import uncached
 from workflows.catalogue.cohorts import find_cohort, find_entry, load_cohort
 from workflows.core.workspace import ensure_programme
@@ -72,7 +72,7 @@ class Season(RuleBasedStateMachine):
             self.sent.append(event | {"position": position})
             assert deliver(self.workspace, self.selection, self.sent[-1:]).stored == [event["id"]]
         else:
-            log.mark(self.workspace, self.selection, [Mark(entry, verdict)])
+            log.mark(self.workspace, self.selection, [Decision(entry, verdict)])
         self.steps.append((line, verdict, self.yields[line]))
 
     @precondition(lambda self: self.sent)
@@ -93,7 +93,7 @@ class Season(RuleBasedStateMachine):
     def finish_or_reopen(self):
         if self.finished:
             with pytest.raises(UserError, match="is finished"):
-                log.mark(self.workspace, self.selection, [Mark(find_entry(self.cohort, "A"), "accept")])
+                log.mark(self.workspace, self.selection, [Decision(find_entry(self.cohort, "A"), "accept")])
         (log.reopen if self.finished else log.finish)(self.workspace, self.selection)
         self.finished = not self.finished
 

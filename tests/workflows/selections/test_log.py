@@ -1,7 +1,7 @@
 import pytest
 
 from recommender.errors import UserError
-from storage.queries.selections import Mark
+from storage.queries.selections import Decision
 from workflows.selections import log, lookup
 from workflows.selections.state import fold
 
@@ -34,7 +34,7 @@ def test_a_changed_decision_drops_its_reason_and_keeps_the_note(sheet, work):
 def test_many_lines_are_one_step_to_undo(sheet, work):
     mine = work(sheet, "2024", round_size=3)
     mine.mark("A", "accept")
-    log.mark(sheet, mine.selection, [Mark(mine.entry(name), "reject") for name in "ABC"])
+    log.mark(sheet, mine.selection, [Decision(mine.entry(name), "reject") for name in "ABC"])
     assert mine.state.rounds.number == 2
     log.undo(sheet, mine.selection)
     assert (mine.state.counts, mine.state.rounds.number, mine.state.rounds.left) == ({"accept": 1}, 1, 2)
@@ -43,7 +43,7 @@ def test_many_lines_are_one_step_to_undo(sheet, work):
 def test_undo_takes_back_the_users_own_step(sheet, work):
     mine = work(sheet, "2024")
     mine.mark("A", "accept")
-    log.mark(sheet.acting_as("Other"), mine.selection, [Mark(mine.entry("B"), "reject")])
+    log.mark(sheet.acting_as("Other"), mine.selection, [Decision(mine.entry("B"), "reject")])
     log.undo(sheet, mine.selection)
     assert mine.state.counts == {"reject": 1}
     with pytest.raises(UserError, match="nothing to undo"):

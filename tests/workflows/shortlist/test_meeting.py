@@ -1,7 +1,7 @@
 import pytest
 
 from recommender.errors import UserError
-from storage.queries.selections import Mark
+from storage.queries.selections import Decision
 from tests.databases import on_sqlite
 from workflows.review.ballot import PAGE, Ballot, Group
 from workflows.selections import history, log
@@ -44,7 +44,7 @@ def test_disagreements_come_first_and_agreements_start_the_programmes_list(sheet
     assert named(found.cohort, found.unsettled(state)) == ["CB", "D", "", ""]
     assert (ours.breeder, state.settings.target, meeting.meetings(sheet, ours.cohort_id)) == (None, 3, [ours])
 
-    log.mark(sheet, ours, [Mark(sides[0].entry("C"), "accept")])
+    log.mark(sheet, ours, [Decision(sides[0].entry("C"), "accept")])
     log.finish(sheet, ours)
     assert sorted(history.decided(sheet.acting_as("Newcomer"), sides[0].info).answers) == [
         (0, True),

@@ -25,9 +25,9 @@ def test_accepted_lines_and_checks_go_on_to_a_stage_with_its_own_history(sheet, 
     assert (later.cohort.names, later.cohort.is_check.tolist()) == (["A", "D", "Std"], [False, False, True])
     upload("results.csv", "line,yield\nA,5\nD,6\nStd,4\n", cohort=to.cohort)
     assert [row[0] for row in later.ranked()] == ["D", "A"]
-    assert later.posed().history == []
+    assert later.inputs().history == []
     later.change(all_stages=True)
-    assert [each.data.info.name for each in later.posed().history] == ["2024"]
+    assert [each.data.info.name for each in later.inputs().history] == ["2024"]
 
 
 @on_sqlite

@@ -59,12 +59,14 @@ def dense_sweeps(mean, covariance, signs, sweeps):
     return mean, covariance.diagonal()
 
 
-def moments(belief, lines):
-    return belief.appeal(lines), belief.weight_doubt(lines) + belief.family_variance[lines.families]
+def moments(posterior, lines):
+    return posterior.appeal(lines), posterior.weight_variance(lines) + posterior.family_variance[
+        lines.families
+    ]
 
 
 @pytest.mark.parametrize("sign", [1.0, -1.0])
-def test_one_answer_moves_the_belief_as_integration_does(sign):
+def test_one_answer_moves_the_posterior_as_integration_does(sign):
     mass, first, second = (
         quad(lambda x, k=k: x**k * norm.pdf(x, -0.7, 1.2) * norm.cdf(sign * x / np.sqrt(1.5)), -15, 15)[0]
         for k in range(3)
@@ -81,7 +83,9 @@ def test_several_cohorts_agree_with_the_dense_formula(seed):
     rng = np.random.default_rng(seed)
     cohorts = [cohort(rng, 40, 6), cohort(rng, 3, 30), cohort(rng, 25, 1)]
     lines, signs = zip(*cohorts, strict=True)
-    found = np.hstack([moments(*pair) for pair in zip(fit(cohorts, FIXED, 30).beliefs, lines, strict=True)])
+    found = np.hstack(
+        [moments(*pair) for pair in zip(fit(cohorts, FIXED, 30).posteriors, lines, strict=True)]
+    )
     assert found == pytest.approx(
         np.array(dense_sweeps(*dense_prior(lines), np.concatenate(signs), 8)), abs=1e-3
     )
@@ -89,10 +93,10 @@ def test_several_cohorts_agree_with_the_dense_formula(seed):
 
 def test_rank_one_updates_agree_with_the_dense_formula():
     lines, signs = cohort(np.random.default_rng(0), 50, 7)
-    (belief,) = fit([lines.answered(())], FIXED, 1).beliefs
+    (posterior,) = fit([lines.answered(())], FIXED, 1).posteriors
     for row in range(30):
-        belief.observe(lines.features[row], lines.families[row], signs[row], 1.0)
-    assert moments(belief, lines) == pytest.approx(
+        posterior.observe(lines.features[row], lines.families[row], signs[row], 1.0)
+    assert moments(posterior, lines) == pytest.approx(
         np.array(dense_sweeps(*dense_prior([lines]), signs[:30], 1)), abs=1e-4
     )
 

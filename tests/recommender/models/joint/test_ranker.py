@@ -117,13 +117,13 @@ def test_the_index_and_the_range_hold_when_history_has_only_the_top_lines():
     assert np.mean(covered) >= 0.7
 
 
-def test_the_range_of_lines_left_is_that_of_draws_from_the_belief():
+def test_the_range_of_lines_left_is_that_of_draws_from_the_posterior():
     ranker, rng = made(Joint), np.random.default_rng(0)
     rest = np.array([answer.row for answer in ANSWERS[40:]])
-    belief, lines = ranker.round(ANSWERS[:40]).start.belief, ranker.encoding.cohorts[-1]
-    weights = rng.multivariate_normal(belief.mean, belief.covariance, 4000)
+    posterior, lines = ranker.round(ANSWERS[:40]).start.posterior, ranker.encoding.cohorts[-1]
+    weights = rng.multivariate_normal(posterior.mean, posterior.covariance, 4000)
     families = rng.normal(
-        belief.family_mean - weights @ belief.family_slope.T, np.sqrt(belief.family_variance)
+        posterior.family_mean - weights @ posterior.family_slope.T, np.sqrt(posterior.family_variance)
     )
     counts = (rng.normal(weights @ lines.features.T + families[:, lines.families])[:, rest] > 0).sum(axis=1)
     left = ranker.lines_left(ANSWERS[:40], (), rest)

@@ -1,4 +1,4 @@
-"""A Gaussian belief about one cohort's effects, in a form that never grows with lines squared.
+"""A Gaussian posterior of one cohort's effects, in a form that never grows with lines squared.
 
 A line's appeal is features @ weights + its family's effect. Given the weights, family effects are
 independent, so they are kept as regressions on the weights rather than in the covariance matrix:
@@ -18,7 +18,7 @@ from recommender.models.probit import evidence
 
 
 @dataclass(eq=False)
-class Belief:
+class Posterior:
     mean: Floats
     covariance: Floats
     family_mean: Floats
@@ -26,8 +26,8 @@ class Belief:
     """(families, features) float32."""
     family_variance: Floats
 
-    def copy(self) -> "Belief":
-        return Belief(*(getattr(self, field.name).copy() for field in fields(self)))
+    def copy(self) -> "Posterior":
+        return Posterior(*(getattr(self, field.name).copy() for field in fields(self)))
 
     def family_effects(self) -> Floats:
         effects: Floats = self.family_mean - self.family_slope @ self.mean.astype(np.float32)
@@ -38,11 +38,13 @@ class Belief:
         appeal: Floats = lines.features @ self.mean.astype(np.float32) + self.family_effects()[lines.families]
         return appeal
 
-    def weight_doubt(self, lines: Lines) -> Floats:
+    def weight_variance(self, lines: Lines) -> Floats:
         """(lines,) the variance of the appeal that comes from the weights. The family's own adds to it."""
         within = lines.features - self.family_slope[lines.families]
-        doubt: Floats = np.einsum("ij,ij->i", within @ self.covariance.astype(np.float32), within)
-        return np.maximum(doubt, 0, dtype=float)
+        posterior_variance: Floats = np.einsum(
+            "ij,ij->i", within @ self.covariance.astype(np.float32), within
+        )
+        return np.maximum(posterior_variance, 0, dtype=float)
 
     def noise(self, lines: Lines) -> Floats:
         """(lines,) the variance of what the model cannot see: 1, plus the effects of missing data.
@@ -58,15 +60,15 @@ class Belief:
         """Take in one more answer by a rank-one update."""
         within = features - self.family_slope[family].astype(float)
         reach = self.covariance @ within
-        doubt, family_doubt = within @ reach, self.family_variance[family]
+        posterior_variance, family_variance = within @ reach, self.family_variance[family]
         appeal = within @ self.mean + self.family_mean[family]
-        precision, shift = evidence(sign, appeal, doubt + family_doubt, noise)
+        precision, shift = evidence(sign, appeal, posterior_variance + family_variance, noise)
 
-        damping = 1 / (1 + precision * (doubt + family_doubt))
+        damping = 1 / (1 + precision * (posterior_variance + family_variance))
         self.mean += reach * (shift - precision * appeal) * damping
         # The transpose of a symmetric C-ordered matrix is the Fortran-ordered one that BLAS updates in place.
         self.covariance = dger(-precision * damping, reach, reach, a=self.covariance.T, overwrite_a=True).T
-        narrowed = family_doubt / (1 + precision * family_doubt)
+        narrowed = family_variance / (1 + precision * family_variance)
         self.family_mean[family] += narrowed * (shift - precision * self.family_mean[family])
         self.family_slope[family] += narrowed * precision * within
         self.family_variance[family] = narrowed

@@ -1,0 +1,27 @@
+"""What import-linter cannot check of the layout."""
+
+import ast
+from collections import defaultdict
+
+from tests.needs import ROOT
+
+SOURCE = ("breeders_eye", "pages", "workflows", "storage", "recommender")
+
+
+def test_no_two_types_share_a_name():
+    places = defaultdict(list)
+    for path in (path for folder in SOURCE for path in (ROOT / folder).rglob("*.py")):
+        for node in ast.parse(path.read_bytes()).body:
+            for name in _type_defined(node):
+                places[name.lstrip("_")].append(str(path.relative_to(ROOT)))
+    assert len(places) > 100
+    assert {name: paths for name, paths in places.items() if len(paths) > 1} == {}
+
+
+def _type_defined(node):
+    if isinstance(node, ast.ClassDef):
+        yield node.name
+    elif isinstance(node, ast.Assign) and not isinstance(node.value, ast.Call):
+        name = getattr(node.targets[0], "id", "")
+        if name.lstrip("_")[:1].isupper() and not name.isupper():
+            yield name
