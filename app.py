@@ -10,7 +10,7 @@ from starlette.middleware import Middleware
 from pages.components import text
 from pages.server import gate, lifespan
 from pages.server.gate.guard import Guard
-from workflows.core.workspace import User, is_admin
+from workflows.core.workspace import LocalOwner, User, is_admin
 
 COMPONENTS = Path(__file__).parent / "pages" / "components"
 
@@ -57,7 +57,7 @@ def main() -> None:
 
 
 def _navigate(user: User) -> None:
-    signed_in, admin = not isinstance(user, str), is_admin(user)
+    signed_in, admin = not isinstance(user, LocalOwner), is_admin(user)
     offered = {"backups": admin, "people": signed_in and admin, "account": signed_in}
     pages = {
         name: st.Page(_renderer(name), title=title, url_path=name, default=name == "home")

@@ -15,7 +15,7 @@ from tests.browser.desk import Desk
 from tests.browser.server import Server, launched_chromium
 from tests.programmes import fill
 from workflows.catalogue.cohorts import list_cohorts
-from workflows.core.workspace import ensure_programme
+from workflows.core.workspace import LocalOwner, ensure_programme
 from workflows.selections import log
 from workflows.selections.settings import Limit, Settings
 
@@ -85,7 +85,7 @@ def _native(page: Any, folder: Path) -> np.ndarray:
 
 
 def _desk(page: Any, folder: Path, design: Design, rules: dict[str, Any]) -> np.ndarray:
-    workspace = ensure_programme(Database(folder / "desk.sqlite"))
+    workspace = ensure_programme(Database(folder / "desk.sqlite"), LocalOwner())
     fill(workspace, design, seed=41)
     cohort = list_cohorts(workspace)[-1]
     selection = log.start(workspace, cohort, Settings.usual(cohort.candidates, **rules))

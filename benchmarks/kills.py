@@ -16,7 +16,7 @@ from storage.database import Database
 from tests.kills import JOBS, kill_during
 from tests.postgresql import running_cluster
 from tests.seasons import uncached, work_a_season
-from workflows.core.workspace import ensure_programme, open_programme
+from workflows.core.workspace import LocalOwner, ensure_programme, open_programme
 
 
 def main(kills: int = 100) -> None:
@@ -27,13 +27,13 @@ def main(kills: int = 100) -> None:
         seasons = {"SQLite": f"{name}/season.sqlite", "PostgreSQL": cluster.new_database()}
         for location in seasons.values():
             with closing(Database(location)) as database:
-                work_a_season(ensure_programme(database), Path(name))
+                work_a_season(ensure_programme(database, LocalOwner()), Path(name))
         for number, (kind, job) in enumerate(islice(cycle(product(seasons, JOBS)), kills)):
             (folder := Path(name, str(number))).mkdir()
             season = seasons[kind]
             copy = shutil.copy(season, folder) if kind == "SQLite" else cluster.new_database(season)
             with closing(Database(copy)) as database:
-                workspace = uncached(open_programme(database))
+                workspace = uncached(open_programme(database, LocalOwner()))
                 results[kind, job].append(kill_during(JOBS[job], workspace, folder, random))
     print_table(
         ["Database", "Killed during", "Kills", "Steps acknowledged", "Lost", "Stored, not yet acknowledged"],

@@ -14,7 +14,7 @@ from tests.browser.desk import Desk
 from tests.browser.server import Server, launched_chromium
 from tests.programmes import fill
 from workflows.catalogue.cohorts import list_cohorts
-from workflows.core.workspace import ensure_programme
+from workflows.core.workspace import LocalOwner, ensure_programme
 from workflows.selections import log
 
 STOPS = (100, 1000, 2000, 3000, 4000, 5000)
@@ -34,7 +34,7 @@ async (desk, [from, to]) => {
 
 
 def rows(page: Page, folder: Path) -> Iterator[list[object]]:
-    workspace = ensure_programme(Database(folder / "long day.sqlite"))
+    workspace = ensure_programme(Database(folder / "long day.sqlite"), LocalOwner())
     fill(workspace, Design(sizes=(*Design().sizes[:-1], 6000)), seed=43)
     selection = log.start(workspace, list_cohorts(workspace)[-1])
     with Server(workspace.database.name) as server:

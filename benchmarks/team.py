@@ -18,7 +18,7 @@ from tests.browser.navigating import type_in, unfold
 from tests.browser.server import Server, launched_chromium
 from tests.postgresql import running_cluster
 from tests.programmes import fill
-from workflows.core.workspace import ensure_programme
+from workflows.core.workspace import LocalOwner, ensure_programme
 
 PAUSE_MS = 2000
 """Between one breeder's decisions, on average."""
@@ -38,7 +38,7 @@ def _start_evaluating(page: Any, server: Server) -> Any:
 
 def _rows(browser: Any, kind: str, location: str, decisions: int) -> Iterator[list[object]]:
     with closing(Database(location)) as database:
-        fill(workspace := ensure_programme(database), Design(), seed=41)
+        fill(workspace := ensure_programme(database, LocalOwner()), Design(), seed=41)
         crowds: dict[str, list[Breeder]] = {
             name: enlist(workspace, [f"{name} {number}" for number in range(size)])
             for name, size in CROWDS.items()

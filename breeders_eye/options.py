@@ -54,7 +54,7 @@ def open_workspace(
     """With `create`, a programme that does not exist yet is made."""
     from storage.database import Database, StorageError
     from workflows.admin.backing_up import back_up_if_due
-    from workflows.core.workspace import UNNAMED_BREEDER, ensure_programme, open_programme
+    from workflows.core.workspace import UNNAMED_BREEDER, LocalOwner, ensure_programme, open_programme
 
     opened = Database(database)
     try:
@@ -62,7 +62,7 @@ def open_workspace(
     except StorageError as error:
         say(f"The daily backup failed. {error}")
     opener = ensure_programme if create else open_programme
-    return opener(opened, programme, breeder or UNNAMED_BREEDER)
+    return opener(opened, LocalOwner(breeder or UNNAMED_BREEDER), programme)
 
 
 def given(**options: Any) -> dict[str, Any]:

@@ -20,7 +20,7 @@ from tests.releases import REBUILT, copy_migrations, release
 from tests.seasons import account_of, uncached
 from workflows.catalogue.cohorts import find_cohort, list_cohorts, load_cohort
 from workflows.catalogue.markers import genotyped_lines
-from workflows.core.workspace import open_programme
+from workflows.core.workspace import LocalOwner, open_programme
 from workflows.importing import run
 from workflows.importing.inventory import list_imports
 from workflows.review.delivery import deliver
@@ -141,7 +141,7 @@ def kill_during(kind_of_job, workspace, folder, random):
         acknowledged = _run_and_kill(job, random)
         found = job.steps_found(uncached(workspace))
         with closing(Database(job.location)) as restarted:
-            after = account_of(uncached(open_programme(restarted)))
+            after = account_of(uncached(open_programme(restarted, LocalOwner())))
     if kind_of_job is Deciding:
         before["2021"]["selections"][-1] = after["2021"]["selections"][-1]
     assert {name: after[name] for name in before} == before
@@ -180,7 +180,7 @@ def _run_and_kill(job, random):
 def _work(job, pipe, environment, folder):
     os.environ.update(environment)
     migrations.FOLDER = folder
-    workspace = open_programme(Database(job.location))
+    workspace = open_programme(Database(job.location), LocalOwner())
     for step in count():
         start = time.monotonic()
         job.step(workspace, step)

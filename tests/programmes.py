@@ -3,7 +3,7 @@
 import pytest
 
 from recommender.simulation import Design, simulate
-from workflows.core.workspace import ensure_programme
+from workflows.core.workspace import LocalOwner, ensure_programme
 from workflows.importing import run
 from workflows.importing.demo import simulated_drafts
 from workflows.importing.job import Options
@@ -21,7 +21,7 @@ def fill(workspace, design=SMALL, seed=0):
 @pytest.fixture
 def empty(database):
     """The workspace of an empty programme, Main. Its path or URL is `empty.database.name`."""
-    return ensure_programme(database)
+    return ensure_programme(database, LocalOwner())
 
 
 @pytest.fixture

@@ -17,7 +17,7 @@ from storage.database import Database
 from tests.browser.desk import Desk
 from tests.browser.navigating import at_rest, visit
 from tests.browser.server import Server
-from workflows.core.workspace import open_programme
+from workflows.core.workspace import LocalOwner, open_programme
 from workflows.selections import log
 
 PATIENCE_MS = 300_000
@@ -89,7 +89,7 @@ class _Season:
         yield "Back up now", self._timed(lambda: at_rest(self._page, lambda: self._click("Back up now")))
 
     def rounds(self) -> Timings:
-        workspace = open_programme(Database(self.server.database))
+        workspace = open_programme(Database(self.server.database), LocalOwner())
         selection = log.list_selections(workspace)[-1]
         visit(self._page, "review")
         for model in MODELS:

@@ -4,7 +4,6 @@ The choice is kept in the address too, so that a reload or a bookmark comes back
 """
 
 import os
-from dataclasses import replace
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -15,6 +14,7 @@ from storage.queries.programmes import Programme
 from storage.queries.selections import Selection
 from workflows.core.workspace import (
     UNNAMED_BREEDER,
+    LocalOwner,
     User,
     Workspace,
     ensure_programme,
@@ -48,7 +48,7 @@ def find_workspace() -> Workspace | None:
     if workspace.signed_in:
         return workspace
     breeder = st.session_state.get("breeder") or (selection and selection.breeder) or UNNAMED_BREEDER
-    return replace(workspace, user=breeder)
+    return Workspace.of(database(), programme, LocalOwner(breeder))
 
 
 def workspace() -> Workspace:
@@ -73,7 +73,7 @@ def real_workspace(name: str | None = None) -> Workspace:
     """Where uploads go: the programme named, else the tab's, but never a simulated one. It is made if new."""
     found = find_workspace()
     if name or found is None or found.programme.simulated:
-        found = ensure_programme(database(), name, (found.signed_in or found.user) if found else user())
+        found = ensure_programme(database(), found.actor if found else user(), name)
         choose_programme(found.programme)
     return found
 

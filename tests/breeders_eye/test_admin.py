@@ -9,7 +9,7 @@ from storage.backups import list_backups
 from tests.needs import ROOT
 from tests.seasons import account_of
 from workflows.admin import signing_in
-from workflows.core.workspace import open_programme
+from workflows.core.workspace import LocalOwner, open_programme
 
 
 def test_a_backup_is_listed_and_restored(command, filled):
@@ -29,7 +29,7 @@ def test_an_archive_comes_back_under_another_name(command, filled, tmp_path):
     command("archive", tmp_path / "main.zip")
     assert "named Main already" in command("unarchive", tmp_path / "main.zip")
     command("unarchive", tmp_path / "main.zip", "--programme", "Copy")
-    assert account_of(open_programme(filled.database, "Copy")) == account_of(filled)
+    assert account_of(open_programme(filled.database, LocalOwner(), "Copy")) == account_of(filled)
 
 
 def test_people_are_added_allowed_and_removed(command, filled):
@@ -40,7 +40,7 @@ def test_people_are_added_allowed_and_removed(command, filled):
         {"login": "ben", "name": "Ben B", "rights": "views in Main"},
     ]
     cookie = signing_in.sign_in(
-        filled.database, "ben", signing_in.reset_password(filled.database, "", "ben"), ""
+        filled.database, "ben", signing_in.reset_password(filled.database, LocalOwner(), "ben"), ""
     )
     command("people", "password", "ben")
     assert signing_in.person_with_cookie(filled.database, cookie) is None

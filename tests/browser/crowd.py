@@ -8,6 +8,7 @@ from storage.queries.people import Role
 from storage.queries.selections import Selection
 from workflows.admin import signing_in, team
 from workflows.catalogue.cohorts import list_cohorts, load_cohort
+from workflows.core.workspace import LocalOwner
 from workflows.selections import log
 from workflows.selections.settings import Settings
 
@@ -65,11 +66,11 @@ def enlist(workspace, names):
     """The first half share one selection of the last cohort, and the others have one each."""
     database, cohort, breeders = workspace.database, list_cohorts(workspace)[-1], []
     for place, name in enumerate(names):
-        login = team.add_person(database, "operator", name).login
-        team.set_rights(database, "operator", login, {workspace.programme: Role.DECIDE})
+        login = team.add_person(database, LocalOwner(), name).login
+        team.set_rights(database, LocalOwner(), login, {workspace.programme: Role.DECIDE})
         if place == 0 or place >= len(names) / 2:
             selection = log.start(workspace.acting_as(name), cohort, Settings.usual(cohort.candidates))
-        password = signing_in.reset_password(database, "operator", login)
+        password = signing_in.reset_password(database, LocalOwner(), login)
         breeders.append(Breeder(name, selection, signing_in.sign_in(database, login, password, "")))
     return breeders
 

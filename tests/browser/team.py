@@ -5,6 +5,7 @@ from types import SimpleNamespace
 from storage.queries.people import Role
 from workflows.admin import signing_in, team
 from workflows.catalogue.cohorts import find_cohort
+from workflows.core.workspace import LocalOwner
 from workflows.selections import log
 from workflows.selections.settings import Settings
 
@@ -16,10 +17,10 @@ def set_up_team(workspace, domain=""):
     """Ben has a selection open. Only a team without a `domain` has passwords."""
     database, passwords = workspace.database, {}
     for login, role in PEOPLE.items():
-        team.add_person(database, "operator", login + domain, login.title())
-        team.set_rights(database, "operator", login + domain, {workspace.programme: role})
+        team.add_person(database, LocalOwner(), login + domain, login.title())
+        team.set_rights(database, LocalOwner(), login + domain, {workspace.programme: role})
         if not domain:
-            passwords[login] = signing_in.reset_password(database, "operator", login)
+            passwords[login] = signing_in.reset_password(database, LocalOwner(), login)
     cohort = find_cohort(workspace, "2023")
     selection = log.start(workspace.acting_as("Ben"), cohort, Settings(15))
 

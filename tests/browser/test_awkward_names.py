@@ -17,7 +17,7 @@ from tests.browser.server import Server
 from tests.browser.team import give_password
 from tests.workbooks import mark_up
 from workflows.admin import signing_in, team
-from workflows.core.workspace import ensure_programme
+from workflows.core.workspace import LocalOwner, ensure_programme
 from workflows.importing import run
 from workflows.selections.settings import Limit
 from workflows.shortlist import meeting
@@ -51,7 +51,7 @@ READ = r"""
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
     folder = tmp_path_factory.mktemp("awkward")
-    workspace = ensure_programme(Database(folder / "awkward.sqlite"), ALL, ALL)
+    workspace = ensure_programme(Database(folder / "awkward.sqlite"), LocalOwner(ALL), ALL)
     import_awkward(workspace, folder)
     import_awkward_plots(workspace, folder)
     rules = {"limits": (Limit("A*B*C", 80, None, "percent", CHECK),), "against_check": CHECK}
@@ -63,9 +63,9 @@ def site(tmp_path_factory):
     meeting.begin(workspace, meeting.compare(workspace, [mine.selection, other.selection]))
     passwords = {}
     for login, name, role in (("ana", ALL, None), ("vera", "Vera A*B*C", Role.VIEW)):
-        team.add_person(workspace.database, "operator", login, name)
-        team.set_rights(workspace.database, "operator", login, {workspace.programme: role})
-        passwords[login] = signing_in.reset_password(workspace.database, "operator", login)
+        team.add_person(workspace.database, LocalOwner(), login, name)
+        team.set_rights(workspace.database, LocalOwner(), login, {workspace.programme: role})
+        passwords[login] = signing_in.reset_password(workspace.database, LocalOwner(), login)
     with Server(workspace.database.name) as server:
         yield SimpleNamespace(server=server, mine=mine, passwords=passwords, folder=folder)
     workspace.database.close()

@@ -2,7 +2,7 @@ from storage.copying import copy_all
 from tests.browser.crowd import as_made, as_stored, at_their_desks, decide_at_once, enlist
 from tests.browser.server import Server
 from tests.seasons import uncached
-from workflows.core.workspace import open_programme
+from workflows.core.workspace import LocalOwner, open_programme
 
 
 def test_ten_browsers_decide_at_once_on_sqlite_and_on_postgresql(filled, new_database, browser, serve, capfd):
@@ -26,5 +26,5 @@ def test_ten_browsers_decide_at_once_on_sqlite_and_on_postgresql(filled, new_dat
         second = Server(postgresql.name)
         second.port, second.url = first.port, first.url
         with second:
-            everyone_decides(open_programme(postgresql))
+            everyone_decides(open_programme(postgresql, LocalOwner()))
     assert "Traceback" not in capfd.readouterr().err

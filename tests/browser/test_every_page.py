@@ -7,7 +7,7 @@ from app import PAGES
 from storage.database import Database
 from tests.browser.navigating import at_rest, visit
 from workflows.catalogue.cohorts import list_cohorts
-from workflows.core.workspace import ensure_programme
+from workflows.core.workspace import LocalOwner, ensure_programme
 from workflows.importing.run import import_files
 from workflows.selections import log
 
@@ -23,7 +23,7 @@ PROGRAMMES = {
 def test_every_page_is_drawn(page, serve, tmp_path, lines):
     if lines:
         (tmp_path / "lines.csv").write_text(lines)
-        workspace = ensure_programme(Database(tmp_path / "little.sqlite"))
+        workspace = ensure_programme(Database(tmp_path / "little.sqlite"), LocalOwner())
         import_files(workspace, [tmp_path / "lines.csv"])
         log.start(workspace, list_cohorts(workspace)[-1])
         workspace.database.close()

@@ -14,7 +14,7 @@ from tests.browser.desk import Desk
 from tests.browser.server import Server
 from tests.programmes import fill
 from workflows.catalogue.cohorts import find_cohort, load_cohort
-from workflows.core.workspace import ensure_programme, open_programme
+from workflows.core.workspace import LocalOwner, ensure_programme, open_programme
 from workflows.selections import log
 
 IMPATIENT = """
@@ -29,7 +29,7 @@ cli.main()
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
     with closing(Database(tmp_path_factory.mktemp("failures") / "main.sqlite")) as database:
-        fill(ensure_programme(database))
+        fill(ensure_programme(database, LocalOwner()))
     command = [sys.executable, "-c", IMPATIENT, "serve", "--no-browser", "--port"]
     with Server(database.name, command=command) as running:
         yield running
@@ -80,7 +80,7 @@ def silent(server):
 @pytest.mark.parametrize("fault", [full, locked, silent, damaged])
 def test_decisions_wait_in_the_browser_until_the_fault_is_mended(page, server, fault):
     with closing(Database(server.database)) as database:
-        workspace = open_programme(database)
+        workspace = open_programme(database, LocalOwner())
         selection = log.start(workspace, find_cohort(workspace, "2023"))
     desk = Desk(page).open(server, selection)
     lines = [desk.press("a")]

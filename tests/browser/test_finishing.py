@@ -18,7 +18,7 @@ from tests.browser.server import Server
 from tests.programmes import fill
 from tests.work import Work
 from tests.workbooks import mark_up
-from workflows.core.workspace import ensure_programme
+from workflows.core.workspace import LocalOwner, ensure_programme
 from workflows.importing import run
 from workflows.selections import log
 from workflows.selections.settings import Limit
@@ -42,7 +42,7 @@ def page(kept_page):
 @pytest.fixture
 def workspace(server):
     """A programme of the test's own."""
-    made = ensure_programme(Database(server.database), f"Wheat {next(_numbers)}")
+    made = ensure_programme(Database(server.database), LocalOwner(), f"Wheat {next(_numbers)}")
     fill(made, DESIGN)
     yield made
     made.database.close()

@@ -15,12 +15,12 @@ from tests.browser.team import give_password, set_up_team
 from tests.programmes import fill
 from tests.seasons import account_of
 from workflows.admin import team
-from workflows.core.workspace import ensure_programme, list_programmes, open_programme
+from workflows.core.workspace import LocalOwner, ensure_programme, list_programmes, open_programme
 
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
-    workspace = ensure_programme(Database(tmp_path_factory.mktemp("team") / "team.sqlite"))
+    workspace = ensure_programme(Database(tmp_path_factory.mktemp("team") / "team.sqlite"), LocalOwner())
     fill(workspace)
     site = set_up_team(workspace)
     with Server(workspace.database.name) as site.server:
@@ -98,7 +98,7 @@ def test_an_administrator_adds_a_viewer_who_changes_their_password(page, context
     page.get_by_text("May only view").click()
     page.get_by_role("button", name="Add", exact=True).click()
     password = page.get_by_text("shown only this once").inner_text().rpartition(" ")[2]
-    members = {each.person.login: each for each in team.list_members(site.workspace.database, "operator")}
+    members = {each.person.login: each for each in team.list_members(site.workspace.database, LocalOwner())}
     assert members["cleo"].roles == {site.workspace.programme: Role.VIEW}
 
     context.clear_cookies()
@@ -141,11 +141,11 @@ def test_an_administrator_brings_in_an_archive_and_goes_back_to_a_backup(page, s
     type_in(page.get_by_placeholder("The name it had"), "Copy")
     page.get_by_role("button", name="Add the programme").click()
     expect(page.get_by_text("Added the programme Copy.")).to_be_visible()
-    assert account_of(open_programme(database, "Copy")) == account_of(site.workspace)
+    assert account_of(open_programme(database, LocalOwner(), "Copy")) == account_of(site.workspace)
 
     visit(page, "backups")
     choose(page, "Backup", "On request", exact=False)
     page.get_by_role("button", name="Restore…").click()
     page.get_by_role("dialog").get_by_role("button", name="Restore").click()
     expect(page.get_by_text("Restored to")).to_be_visible()
-    assert list_programmes(database) == [site.workspace.programme]
+    assert list_programmes(database, LocalOwner()) == [site.workspace.programme]

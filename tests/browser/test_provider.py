@@ -15,7 +15,7 @@ from tests.browser.team import set_up_team
 from tests.needs import require
 from tests.programmes import fill
 from workflows.admin import team
-from workflows.core.workspace import ensure_programme
+from workflows.core.workspace import LocalOwner, ensure_programme
 
 SECRETS = """
 [auth]
@@ -31,7 +31,7 @@ server_metadata_url = "{provider}"
 def site(tmp_path_factory):
     require(find_spec("oauth2_provider"), "needs django-oauth-toolkit")
     folder = tmp_path_factory.mktemp("provider")
-    workspace = ensure_programme(Database(folder / "team.sqlite"))
+    workspace = ensure_programme(Database(folder / "team.sqlite"), LocalOwner())
     fill(workspace)
     site = set_up_team(workspace, DOMAIN)
     server = Server(
@@ -103,7 +103,7 @@ def test_a_viewer_cannot_decide_even_from_a_desk_that_still_offers_it(page, site
 
     def allow(role):
         team.set_rights(
-            site.workspace.database, "operator", "vera@example.org", {site.workspace.programme: role}
+            site.workspace.database, LocalOwner(), "vera@example.org", {site.workspace.programme: role}
         )
 
     allow(Role.DECIDE)

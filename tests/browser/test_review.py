@@ -11,7 +11,7 @@ from tests.browser.navigating import at_rest, choose, type_in
 from tests.browser.server import Server
 from tests.programmes import fill
 from workflows.catalogue.cohorts import find_cohort, load_cohort
-from workflows.core.workspace import ensure_programme
+from workflows.core.workspace import LocalOwner, ensure_programme
 from workflows.selections import log
 from workflows.selections.settings import Settings
 from workflows.shortlist import exploring
@@ -19,7 +19,7 @@ from workflows.shortlist import exploring
 
 @pytest.fixture(scope="module")
 def workspace(tmp_path_factory):
-    filled = ensure_programme(Database(tmp_path_factory.mktemp("review") / "review.sqlite"))
+    filled = ensure_programme(Database(tmp_path_factory.mktemp("review") / "review.sqlite"), LocalOwner())
     fill(filled)
     return filled
 
@@ -218,7 +218,7 @@ def test_checks_stay_in_view_and_traits_can_be_shown_against_one(desk, page):
 
 
 def test_dozens_of_checks_leave_room_for_the_candidates(page, server, workspace):
-    other = ensure_programme(workspace.database, "Many checks")
+    other = ensure_programme(workspace.database, LocalOwner(), "Many checks")
     fill(other)
     cohort = load_cohort(other, find_cohort(other, "2023").id)
     exploring.change_checks(other, cohort, range(45))

@@ -14,7 +14,7 @@ from tests.browser.server import Server
 from tests.programmes import fill
 from tests.workflows.importing.reading import cohort, cohort_names, genotyped, history, values
 from workflows.catalogue.markers import read_filters
-from workflows.core.workspace import ensure_programme
+from workflows.core.workspace import LocalOwner, ensure_programme
 from workflows.importing import inventory, run
 from workflows.prediction.loading import plot_data
 
@@ -28,7 +28,7 @@ def server(browser, tmp_path_factory):
 @pytest.fixture
 def programme(server, request):
     database = Database(server.database)
-    yield ensure_programme(database, request.node.name[5:40])
+    yield ensure_programme(database, LocalOwner(), request.node.name[5:40])
     database.close()
 
 

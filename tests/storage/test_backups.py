@@ -15,7 +15,7 @@ from tests.databases import KINDS, on_sqlite
 from tests.seasons import account_of, work_a_season
 from workflows.admin import signing_in, team
 from workflows.catalogue.cohorts import find_cohort, list_cohorts, load_cohort
-from workflows.core.workspace import open_programme
+from workflows.core.workspace import LocalOwner, open_programme
 from workflows.importing import removal
 from workflows.selections import log
 
@@ -50,7 +50,7 @@ def test_a_restore_reaches_a_running_app_and_can_itself_be_undone(empty, selecti
 def test_a_backup_restores_into_either_kind_of_database(empty, selection, new_database, kind):
     other = new_database(kind)
     restore(other.url, empty.database.back_up(BackupReason.REQUEST).path)
-    moved = open_programme(other)
+    moved = open_programme(other, LocalOwner())
     assert account_of(moved) == account_of(empty)
     decide(moved, log.start(moved, find_cohort(moved, "2022")), "accept")
 
@@ -115,11 +115,11 @@ def test_a_damaged_backup_is_refused(filled, harm):
 def test_a_restore_leaves_people_and_their_rights_as_they_are_now(empty):
     database = empty.database
     for login in ("ana", "left", "ben"):
-        team.add_person(database, "", login)
+        team.add_person(database, LocalOwner(), login)
     backup = database.back_up(BackupReason.REQUEST)
-    team.remove_person(database, "", "left")
-    team.set_rights(database, "", "ben", {empty.programme: team.Role.VIEW})
-    cookie = signing_in.sign_in(database, "ben", signing_in.reset_password(database, "", "ben"), "")
+    team.remove_person(database, LocalOwner(), "left")
+    team.set_rights(database, LocalOwner(), "ben", {empty.programme: team.Role.VIEW})
+    cookie = signing_in.sign_in(database, "ben", signing_in.reset_password(database, LocalOwner(), "ben"), "")
     members = team.list_members(database, "")
     restore(database.url, backup.path)
     assert team.list_members(database, "") == members
@@ -131,7 +131,7 @@ def test_a_database_that_is_in_use_serves_as_a_backup(filled, new_location):
     location = new_location("sqlite")
     with closing(Database(location)) as other:
         restore(other.url, filled.database.file)
-        assert account_of(open_programme(other)) == account_of(filled)
+        assert account_of(open_programme(other, LocalOwner())) == account_of(filled)
 
 
 @on_sqlite

@@ -21,7 +21,7 @@ from tests.needs import free_port
 from tests.releases import copy_migrations, release
 from tests.seasons import account_of, uncached, work_a_season
 from workflows.admin import team
-from workflows.core.workspace import ensure_programme, list_programmes, open_programme
+from workflows.core.workspace import LocalOwner, ensure_programme, list_programmes, open_programme
 
 
 def add(database, name):
@@ -30,7 +30,7 @@ def add(database, name):
 
 
 def names(database):
-    return [each.name for each in list_programmes(database)]
+    return [each.name for each in list_programmes(database, LocalOwner())]
 
 
 def test_the_migrations_make_the_schema(database):
@@ -43,7 +43,7 @@ def test_no_statement_needs_returning_which_older_sqlite_lacks(empty, tmp_path):
     said = set()
     event.listen(empty.database.engine, "before_cursor_execute", lambda *call: said.update(call[2].split()))
     work_a_season(empty, tmp_path)
-    team.add_person(empty.database, "", "ana")
+    team.add_person(empty.database, LocalOwner(), "ana")
     assert said & {"INSERT", "RETURNING"} == {"INSERT"}
 
 
@@ -56,7 +56,7 @@ def test_a_read_sees_one_moment(database):
 
 def test_colleagues_who_start_at_once_get_one_programme(database):
     with ThreadPoolExecutor(6) as pool:
-        made = set(pool.map(lambda _: ensure_programme(database).programme, range(6)))
+        made = set(pool.map(lambda _: ensure_programme(database, LocalOwner()).programme, range(6)))
     assert (len(made), names(database)) == (1, ["Main"])
 
 
@@ -68,7 +68,7 @@ def test_an_upgrade_keeps_everything_and_is_backed_up_first(empty, tmp_path, mon
     with closing(Database(empty.database.name)) as upgraded:
         with upgraded.read() as connection:
             assert migrations.version_of(connection, "") > version
-        assert account_of(uncached(open_programme(upgraded))) == before
+        assert account_of(uncached(open_programme(upgraded, LocalOwner()))) == before
     backup = backups.list_backups(empty.database.url)[0]
     with closing(sqlite3.connect(backup.path)) as copy:
         held = copy.execute("SELECT version_num, name FROM alembic_version, programmes").fetchall()

@@ -13,7 +13,7 @@ from storage.database import Database
 from storage.schema import metadata
 from tests.storage.fixtures import PRESENT, contents, stored_versions
 from workflows.admin import team
-from workflows.core.workspace import open_programme
+from workflows.core.workspace import LocalOwner, open_programme
 from workflows.importing.archives import import_programme
 from workflows.ranking import ranking
 from workflows.selections import log
@@ -38,8 +38,8 @@ def test_the_present_version_is_stored():
 @every_version
 def test_a_database_opens_whole(stored, tmp_path):
     with closing(Database(shutil.copy(stored / "database.sqlite", tmp_path))) as database:
-        assert_whole(open_programme(database), stored)
-        rights = [member.rights for member in team.list_members(database, "operator")]
+        assert_whole(open_programme(database, LocalOwner()), stored)
+        rights = [member.rights for member in team.list_members(database, LocalOwner())]
         assert rights == ["administrator", "views in Simulated season"]
         with database.read() as connection:
             changes = compare_metadata(MigrationContext.configure(connection), metadata)
@@ -49,10 +49,10 @@ def test_a_database_opens_whole(stored, tmp_path):
 @every_version
 def test_it_is_restored_whole_as_a_backup(stored, database):
     restore(database.url, stored / "database.sqlite")
-    assert_whole(open_programme(database), stored)
+    assert_whole(open_programme(database, LocalOwner()), stored)
 
 
 @every_version
 def test_an_archive_is_imported_whole(stored, database):
     with (stored / "archive.zip").open("rb") as archive:
-        assert_whole(import_programme(database, "operator", archive, "archive.zip"), stored)
+        assert_whole(import_programme(database, LocalOwner(), archive, "archive.zip"), stored)

@@ -9,7 +9,7 @@ from recommender.errors import UserError
 from storage import backups
 from storage.backups import Backup, BackupReason, restoring
 from storage.database import Database
-from workflows.core.workspace import User, list_programmes, require_admin
+from workflows.core.workspace import LocalOwner, User, list_programmes, require_admin
 
 WHILE_WORKING = timedelta(minutes=15)
 AT_LEAST = timedelta(days=1)
@@ -45,7 +45,7 @@ def back_up_if_due(database: Database, patience: timedelta = WHILE_WORKING) -> B
         written = database.written_at and database.written_at > last
         if now - last < (patience if written else AT_LEAST):
             return None
-    return database.back_up(BackupReason.AUTOMATIC) if list_programmes(database) else None
+    return database.back_up(BackupReason.AUTOMATIC) if list_programmes(database, LocalOwner()) else None
 
 
 class BackupThread(Thread):
@@ -81,6 +81,6 @@ class BackupThread(Thread):
 
 def _require(database: Database, by: User) -> None:
     # Without sign-in nothing is read, so that a damaged database can still be replaced.
-    if not isinstance(by, str):
+    if not isinstance(by, LocalOwner):
         with database.read() as connection:
             require_admin(connection, by, "make and restore backups")

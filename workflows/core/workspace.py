@@ -15,8 +15,16 @@ from storage.queries.programmes import Programme
 MAIN_PROGRAMME = "Main"
 UNNAMED_BREEDER = "Breeder"
 
-User = Person | str
-"""Someone who has signed in; or just a name, for whoever holds the database itself and so may do anything."""
+
+@dataclass(frozen=True)
+class LocalOwner:
+    """Whoever holds the database itself, at the command line or in an app without sign-in. May do anything."""
+
+    name: str = UNNAMED_BREEDER
+    """What their decisions are recorded under."""
+
+
+User = Person | LocalOwner
 
 
 class NotAllowedError(UserError):
@@ -29,15 +37,18 @@ class Workspace:
 
     database: Database
     programme: Programme
-    user: str = field(default=UNNAMED_BREEDER, compare=False)
-    signed_in: Person | None = field(default=None, compare=False)
-    """Their rights are looked up anew in every transaction."""
+    actor: User = field(compare=False)
+    """A person's rights are looked up anew in every transaction."""
+    user: str = field(compare=False)
+    """The breeder whose selections and history these are."""
 
     @classmethod
     def of(cls, database: Database, programme: Programme, user: User) -> "Workspace":
-        if isinstance(user, str):
-            return cls(database, programme, user)
-        return cls(database, programme, user.name, user)
+        return cls(database, programme, user, user.name)
+
+    @property
+    def signed_in(self) -> Person | None:
+        return None if isinstance(self.actor, LocalOwner) else self.actor
 
     @property
     def may_decide(self) -> bool:
@@ -104,22 +115,24 @@ class Workspace:
 
 def is_admin(user: User) -> bool:
     """For what a screen offers. `require_admin` has the last word."""
-    return isinstance(user, str) or user.admin
+    return isinstance(user, LocalOwner) or user.admin
 
 
 def require_admin(connection: Connection, user: User, doing: str) -> None:
-    if isinstance(user, Person):
+    if not isinstance(user, LocalOwner):
         current = people.find_person(connection, user.login)
         if not (current and current.admin):
             raise NotAllowedError(f"Only an administrator may {doing}.")
 
 
-def list_programmes(database: Database, user: User = UNNAMED_BREEDER) -> list[Programme]:
+def list_programmes(database: Database, user: User) -> list[Programme]:
     """Those that the user may see."""
     with database.read() as connection:
         known = programmes.list_programmes(connection)
         return [
-            each for each in known if isinstance(user, str) or people.role_in(connection, user.id, each.id)
+            each
+            for each in known
+            if isinstance(user, LocalOwner) or people.role_in(connection, user.id, each.id)
         ]
 
 
@@ -129,7 +142,7 @@ def last_used(database: Database, among: list[Programme]) -> Programme | None:
     return max(among, key=lambda programme: times.get(programme.id, datetime.min), default=None)
 
 
-def open_programme(database: Database, name: str | None = None, user: User = UNNAMED_BREEDER) -> Workspace:
+def open_programme(database: Database, user: User, name: str | None = None) -> Workspace:
     """An existing programme: the one named, else Main, else the only one there is."""
     known = list_programmes(database, user)
     found = named(known, name or MAIN_PROGRAMME) or (known[0] if not name and len(known) == 1 else None)
@@ -142,7 +155,7 @@ def open_programme(database: Database, name: str | None = None, user: User = UNN
 
 
 def ensure_programme(
-    database: Database, name: str | None = None, user: User = UNNAMED_BREEDER, *, simulated: bool = False
+    database: Database, user: User, name: str | None = None, *, simulated: bool = False
 ) -> Workspace:
     """The programme of that name (by default Main), made if it is new."""
     name = (name or "").strip() or MAIN_PROGRAMME

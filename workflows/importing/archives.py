@@ -9,7 +9,7 @@ from storage.database import Database, StorageError
 from storage.queries import programmes
 from storage.queries.programmes import Programme
 from workflows.catalogue.cohorts import load_cohort
-from workflows.core.workspace import User, Workspace, list_programmes, named, require_admin
+from workflows.core.workspace import LocalOwner, User, Workspace, list_programmes, named, require_admin
 from workflows.selections.overview import overview
 
 _IMPORTING = "import a programme"
@@ -20,7 +20,7 @@ def import_programme(database: Database, by: User, source: IO[bytes], file: str,
     with database.read() as connection:
         require_admin(connection, by, _IMPORTING)
     with unpacked(source, file) as staged:
-        (programme,) = list_programmes(staged)
+        (programme,) = list_programmes(staged, LocalOwner())
         _try_out(staged, programme, file)
         name = name.strip() or programme.name
         with database.write(alone=True) as target, staged.read() as rows:
@@ -31,7 +31,7 @@ def import_programme(database: Database, by: User, source: IO[bytes], file: str,
 
 def _try_out(staged: Database, programme: Programme, file: str) -> None:
     """Rows of the right types can still make no sense, and must not get to break the first page."""
-    workspace = Workspace(staged, programme)
+    workspace = Workspace.of(staged, programme, LocalOwner())
     with workspace.change_data():
         pass  # A new revision, so that no cache takes this copy for the original.
     try:

@@ -10,16 +10,16 @@ from recommender.simulation.trials import SimulatedTrial, sow
 from storage.database import Database
 from storage.formats.contents import Column, Genotypes, Layout, LinesTable, PlotsTable, VerdictWord
 from workflows.catalogue.cohorts import list_cohorts
-from workflows.core.workspace import UNNAMED_BREEDER, User, Workspace, ensure_programme
+from workflows.core.workspace import User, Workspace, ensure_programme
 from workflows.importing.job import Options
 from workflows.importing.run import Draft, store_any
 
 DEMO_PROGRAMME = "Demo"
 
 
-def add_demo(database: Database, user: User = UNNAMED_BREEDER, design: Design | None = None) -> Workspace:
+def add_demo(database: Database, user: User, design: Design | None = None) -> Workspace:
     """The demo's workspace. If it is there already, it stays as the breeder left it."""
-    workspace = ensure_programme(database, DEMO_PROGRAMME, user, simulated=True)
+    workspace = ensure_programme(database, user, DEMO_PROGRAMME, simulated=True)
     if not workspace.programme.simulated:
         raise UserError(f"A real programme is named {DEMO_PROGRAMME}. Add the demo to another database.")
     if not list_cohorts(workspace):

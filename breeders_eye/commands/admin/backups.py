@@ -14,10 +14,10 @@ def backup(database: DatabaseOption = None) -> None:
     """Back up the whole database now. This backup is never rotated away."""
     from storage.backups import BackupReason
     from storage.database import Database
-    from workflows.core.workspace import list_programmes
+    from workflows.core.workspace import LocalOwner, list_programmes
 
     opened = Database(database)
-    if not list_programmes(opened):
+    if not list_programmes(opened, LocalOwner()):
         raise UserError(f"{opened.name} holds no programme, so there is nothing to back up. Check its name.")
     say(f"Wrote {opened.back_up(BackupReason.REQUEST).path}.")
 
@@ -65,8 +65,8 @@ def unarchive(
 ) -> None:
     """Add the programme in an archive to the database."""
     from storage.database import Database
-    from workflows.core.workspace import UNNAMED_BREEDER
+    from workflows.core.workspace import LocalOwner
     from workflows.importing.archives import import_programme
 
-    workspace = import_programme(Database(database), UNNAMED_BREEDER, file, file.name, programme)
+    workspace = import_programme(Database(database), LocalOwner(), file, file.name, programme)
     say(f"Added the programme {workspace.programme.label}.")

@@ -9,11 +9,11 @@ from breeders_eye.output import print_table, say
 
 if TYPE_CHECKING:
     from storage.database import Database
+    from workflows.core.workspace import LocalOwner
 
 people = typer.Typer(help="Say who may sign in, and to what.", no_args_is_help=True, rich_markup_mode=None)
 
 Login = Annotated[str, typer.Argument(help="With an identity provider, the email address.")]
-OPERATOR = "command line"
 
 
 @people.command("list")
@@ -21,9 +21,7 @@ def list_people(database: DatabaseOption = None) -> None:
     """Everyone who may sign in."""
     from workflows.admin.team import list_members
 
-    rows = [
-        [each.person.login, each.person.name, each.rights] for each in list_members(_open(database), OPERATOR)
-    ]
+    rows = [[each.person.login, each.person.name, each.rights] for each in list_members(*_open(database))]
     print_table(["login", "name", "rights"], rows)
 
 
@@ -38,7 +36,7 @@ def add(
     """Let someone sign in. From the first person on, the app asks everyone to."""
     from workflows.admin.team import add_person
 
-    person = add_person(_open(database), OPERATOR, login, name, admin=admin)
+    person = add_person(*_open(database), login, name, admin=admin)
     then = " as an administrator." if person.admin else ". Give them a programme with: people allow"
     say(f"Added {person.login}{then}")
     if password:
@@ -50,7 +48,7 @@ def new_password(login: Login, database: DatabaseOption = None) -> None:
     """Give someone a new password, and sign them out everywhere."""
     from workflows.admin.signing_in import reset_password
 
-    password = reset_password(_open(database), OPERATOR, login)
+    password = reset_password(*_open(database), login)
     say("Their password, shown only this once:")
     print(password)
 
@@ -68,12 +66,12 @@ def allow(
     from workflows.core.workspace import open_programme
 
     roles = {"decide": Role.DECIDE, "view": Role.VIEW, "nothing": None}
-    opened, right = _open(database), right.lower()
+    (opened, owner), right = _open(database), right.lower()
     if right == "admin":
-        set_rights(opened, OPERATOR, login, {}, admin=True)
+        set_rights(opened, owner, login, {}, admin=True)
     elif right in roles:
-        chosen = open_programme(opened, programme).programme
-        set_rights(opened, OPERATOR, login, {chosen: roles[right]}, admin=False)
+        chosen = open_programme(opened, owner, programme).programme
+        set_rights(opened, owner, login, {chosen: roles[right]}, admin=False)
     else:
         raise typer.BadParameter(f"A right is decide, view, nothing or admin, not {right}.")
     list_people(database)
@@ -84,11 +82,12 @@ def remove(login: Login, database: DatabaseOption = None) -> None:
     """End someone's access at once. Their decisions stay."""
     from workflows.admin.team import remove_person
 
-    remove_person(_open(database), OPERATOR, login)
+    remove_person(*_open(database), login)
     say(f"Removed {login}.")
 
 
-def _open(location: str | None) -> "Database":
+def _open(location: str | None) -> "tuple[Database, LocalOwner]":
     from storage.database import Database
+    from workflows.core.workspace import LocalOwner
 
-    return Database(location)
+    return Database(location), LocalOwner()

@@ -71,7 +71,7 @@ def import_files(
     """Import files: all of them, or none if one cannot be used."""
     from storage.database import Database
     from storage.formats.contents import FileKind, Hints
-    from workflows.core.workspace import MAIN_PROGRAMME, open_programme
+    from workflows.core.workspace import MAIN_PROGRAMME, LocalOwner, open_programme
     from workflows.importing import run
     from workflows.importing.job import Options
 
@@ -96,7 +96,7 @@ def import_files(
     )
     opened = Database(database)
     try:
-        existing = open_programme(opened, programme or MAIN_PROGRAMME)
+        existing = open_programme(opened, LocalOwner(), programme or MAIN_PROGRAMME)
     except UserError:
         existing = None
     drafts = run.read_drafts(existing, files, options)
@@ -139,9 +139,10 @@ def demo(database: DatabaseOption = None) -> None:
     """Add a simulated wheat programme, named Demo, to try things on."""
     from storage.database import Database
     from workflows.catalogue.cohorts import list_cohorts
+    from workflows.core.workspace import LocalOwner
     from workflows.importing.demo import add_demo
 
-    workspace = add_demo(Database(database))
+    workspace = add_demo(Database(database), LocalOwner())
     *decided, waiting = list_cohorts(workspace)
     say(
         f"Programme {workspace.programme.label} has {len(decided)} decided cohorts, and "

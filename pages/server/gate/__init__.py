@@ -6,14 +6,14 @@ from pages.components import text
 from pages.server.gate import passwords, policy
 from pages.server.gate.policy import Way
 from workflows.admin import signing_in
-from workflows.core.workspace import UNNAMED_BREEDER, User, is_admin, list_programmes
+from workflows.core.workspace import UNNAMED_BREEDER, LocalOwner, User, is_admin, list_programmes
 
 
 def admit() -> User | None:
     """Who is here. None once it has drawn why they cannot come in."""
     way, database = policy.way_in(), policy.database()
     if way == Way.OPEN:
-        return UNNAMED_BREEDER
+        return LocalOwner()
     if way == Way.PROVIDER:
         person = signing_in.person_with_claims(database, st.user.to_dict())
     else:

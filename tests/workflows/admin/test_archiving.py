@@ -14,7 +14,7 @@ from storage.schema import metadata
 from tests.databases import KINDS, on_sqlite
 from tests.seasons import account_of, work_a_season
 from workflows.admin.archiving import export_programme
-from workflows.core.workspace import ensure_programme, list_programmes
+from workflows.core.workspace import LocalOwner, ensure_programme, list_programmes
 from workflows.importing.archives import import_programme
 from workflows.ranking import ranking
 from workflows.selections import log
@@ -68,7 +68,7 @@ def rankings(workspace):
 def sound(tmp_path_factory):
     folder = tmp_path_factory.mktemp("archive")
     with closing(Database(folder / "season.sqlite")) as database:
-        work_a_season(workspace := ensure_programme(database), folder)
+        work_a_season(workspace := ensure_programme(database, LocalOwner()), folder)
         return exported(workspace)
 
 
@@ -158,7 +158,7 @@ def without_last_mark(content):
 def test_a_bad_archive_is_refused_and_changes_nothing(database, sound, harm, message):
     with pytest.raises(UserError, match=f"^main.zip .*{message}.*nothing was imported"):
         imported(database, harm(sound))
-    assert (list_programmes(database), database.written_at) == ([], None)
+    assert (list_programmes(database, LocalOwner()), database.written_at) == ([], None)
 
 
 @on_sqlite

@@ -7,7 +7,7 @@ from storage.database import Database
 from tests.databases import on_sqlite
 from workflows.admin import backing_up
 from workflows.admin.backing_up import BackupThread, back_up_if_due
-from workflows.core.workspace import list_programmes
+from workflows.core.workspace import LocalOwner, list_programmes
 
 AT_ONCE = timedelta()
 
@@ -44,7 +44,7 @@ def test_the_file_alone_holds_the_work_once_the_keeper_has_been_by(empty, tmp_pa
     keeper.start()
     keeper.stop()
     with closing(Database(shutil.copy(empty.database.file, tmp_path / "copied.sqlite"))) as copied:
-        assert list_programmes(copied) == [empty.programme]
+        assert list_programmes(copied, LocalOwner()) == [empty.programme]
 
 
 @on_sqlite

@@ -8,7 +8,7 @@ from recommender.errors import UserError
 from tests.databases import on_sqlite
 from workflows.admin import signing_in, team
 from workflows.admin.signing_in import person_with_claims, person_with_cookie, sign_in
-from workflows.core.workspace import NotAllowedError
+from workflows.core.workspace import LocalOwner, NotAllowedError
 
 LOGIN = "kim@example.org"
 
@@ -16,8 +16,8 @@ LOGIN = "kim@example.org"
 @pytest.fixture
 def password(database, monkeypatch):
     monkeypatch.setattr(signing_in, "_hasher", PasswordHasher.from_parameters(CHEAPEST))
-    team.add_person(database, "", LOGIN)
-    return signing_in.reset_password(database, "", LOGIN)
+    team.add_person(database, LocalOwner(), LOGIN)
+    return signing_in.reset_password(database, LocalOwner(), LOGIN)
 
 
 def test_a_sign_in_lasts_until_signing_out_a_new_password_or_its_time(database, password, monkeypatch):
@@ -32,7 +32,7 @@ def test_a_sign_in_lasts_until_signing_out_a_new_password_or_its_time(database, 
 
 
 def test_a_wrong_login_and_a_wrong_password_look_the_same(database, password):
-    team.add_person(database, "", "without a password")
+    team.add_person(database, LocalOwner(), "without a password")
     for login, guess in [(LOGIN, ""), ("nobody", password), ("without a password", ""), ("\0", "\0")]:
         with pytest.raises(NotAllowedError, match=r"^The login or the password is wrong\.$"):
             sign_in(database, login, guess, "")

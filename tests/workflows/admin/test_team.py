@@ -10,6 +10,7 @@ from tests.databases import on_sqlite
 from workflows.admin import archiving, backing_up, signing_in, team
 from workflows.catalogue.cohorts import find_cohort, load_cohort
 from workflows.core.workspace import (
+    LocalOwner,
     NotAllowedError,
     Workspace,
     ensure_programme,
@@ -26,7 +27,7 @@ from workflows.selections import log
 def join(empty, upload):
     """`join(login, role)` is a signed-in member's workspace. Ana administers, and has a selection open."""
     upload("lines.csv", "line,cohort,yield\nA,2024,1\nB,2024,2\n")
-    ana = Workspace.of(empty.database, empty.programme, team.add_person(empty.database, "", "ana"))
+    ana = Workspace.of(empty.database, empty.programme, team.add_person(empty.database, LocalOwner(), "ana"))
     log.start(ana, find_cohort(ana, "2024"))
 
     def member(login, role):
@@ -73,10 +74,13 @@ def test_decisions_carry_the_signed_in_name_and_no_other(join):
 
 
 def test_another_programme_is_neither_listed_nor_readable(join, empty):
-    ben, oats = join("ben", Role.DECIDE).signed_in, ensure_programme(empty.database, "Oats").programme
+    ben, oats = (
+        join("ben", Role.DECIDE).signed_in,
+        ensure_programme(empty.database, LocalOwner(), "Oats").programme,
+    )
     assert list_programmes(empty.database, ben) == [empty.programme]
     with pytest.raises(UserError, match=r"Choose one of: Main\."):
-        open_programme(empty.database, "Oats", ben)
+        open_programme(empty.database, ben, "Oats")
     with pytest.raises(NotAllowedError):
         log.list_selections(Workspace.of(empty.database, oats, ben))
 
@@ -99,7 +103,7 @@ def test_only_an_administrator_looks_after_the_server(join, empty):
         lambda: team.set_rights(database, ben, "ben", {}, admin=True),
         lambda: team.remove_person(database, ben, "ana"),
         lambda: signing_in.reset_password(database, ben, "ana"),
-        lambda: ensure_programme(database, "Oats", ben),
+        lambda: ensure_programme(database, ben, "Oats"),
         lambda: backing_up.list_backups(database, ben),
         lambda: backing_up.back_up(database, ben),
         lambda: backing_up.restore(database, ben, Path()),

@@ -20,7 +20,7 @@ from tests.genotype_files import (
 )
 from workflows.catalogue.cohorts import find_cohort, load_cohort
 from workflows.catalogue.markers import load_markers, set_filters
-from workflows.core.workspace import ensure_programme
+from workflows.core.workspace import LocalOwner, ensure_programme
 from workflows.importing.run import import_files
 from workflows.ranking import ranking
 from workflows.selections import lookup
@@ -43,7 +43,7 @@ def programme(database, tmp_path_factory):
 
     def make(names, *files):
         folder = tmp_path_factory.mktemp("files")
-        workspace = ensure_programme(database, folder.name)
+        workspace = ensure_programme(database, LocalOwner(), folder.name)
         rows = [
             f"{name},2020,{int(row % 4 == 0)}" if row < len(names) / 2 else f"{name},2021,"
             for row, name in enumerate(names)

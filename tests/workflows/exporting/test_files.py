@@ -15,7 +15,7 @@ from storage.formats.out.workbook import Worksheet, workbook_bytes
 from tests.awkward import ALL, CHECK, NAMES, accept_awkward, import_awkward
 from tests.databases import on_sqlite
 from tests.work import Work
-from workflows.core.workspace import ensure_programme
+from workflows.core.workspace import LocalOwner, ensure_programme
 from workflows.exporting.files import EXPORTS
 from workflows.importing import run
 from workflows.importing.demo import simulated_drafts
@@ -136,7 +136,7 @@ def test_every_export_works_before_anything_is_decided_and_without_traits(upload
 
 @on_sqlite
 def test_simulated_data_says_so_in_every_file(database):
-    simulated = ensure_programme(database, "Demo", simulated=True)
+    simulated = ensure_programme(database, LocalOwner(), "Demo", simulated=True)
     run.store_any(simulated, simulated_drafts(simulate(Design(sizes=(40,), markers=100, first_year=2024))))
     mine = Work(simulated, "2024")
     mine.mark(mine.cohort.names[-1], "accept")

@@ -9,6 +9,7 @@ from tests.databases import on_sqlite
 from tests.trials import trials
 from tests.workflows.importing.reading import cohort
 from workflows.catalogue.cohorts import list_cohorts
+from workflows.core.workspace import LocalOwner
 from workflows.importing.demo import add_demo
 from workflows.importing.inventory import list_imports
 from workflows.importing.run import import_files
@@ -81,7 +82,7 @@ def test_a_hybrids_name_gives_its_parents(empty, upload, names, parents):
 @on_sqlite
 def test_the_demos_plots_predict_its_waiting_cohort(database):
     design = Design(sizes=(64, 64), markers=200)
-    demo, simulated = add_demo(database, design=design), simulate(design).cohorts["2016"]
+    demo, simulated = add_demo(database, LocalOwner(), design=design), simulate(design).cohorts["2016"]
     found = outcome(demo, plot_data(demo).best_traits[0])
     write_outcome(demo, found, next(iter(destinations(demo).values())), "parents")
     waiting = cohort(demo, "2016")

@@ -18,7 +18,7 @@ from storage.database import Database
 from storage.queries.selections import Decision
 from tests.seasons import uncached
 from workflows.catalogue.cohorts import find_cohort, find_entry, load_cohort
-from workflows.core.workspace import ensure_programme
+from workflows.core.workspace import LocalOwner, ensure_programme
 from workflows.importing.run import import_files
 from workflows.review.delivery import deliver
 from workflows.selections import log
@@ -32,7 +32,7 @@ class Season(RuleBasedStateMachine):
     def __init__(self, location, folder):
         super().__init__()
         self.location, self.file, self.name = location, folder / "lines.csv", f"Programme {next(numbers)}"
-        self.workspace = ensure_programme(Database(location), self.name)
+        self.workspace = ensure_programme(Database(location), LocalOwner(), self.name)
         # The model: each line's yield, and the decisions in force with the yield that each one saw.
         self.yields, self.steps, self.finished = {}, [], False
         self.sent = []
@@ -100,7 +100,7 @@ class Season(RuleBasedStateMachine):
     @rule()
     def restart(self):
         self.workspace.database.close()
-        self.workspace = uncached(ensure_programme(Database(self.location), self.name))
+        self.workspace = uncached(ensure_programme(Database(self.location), LocalOwner(), self.name))
 
     @invariant()
     def agrees(self):
