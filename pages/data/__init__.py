@@ -8,7 +8,7 @@ from pages.components import session, text
 from pages.components.importing import cards
 from workflows.importing.inventory import list_imports
 
-# The title, and the module in `pages.browsing`.
+# The title, and the module in `pages.data`.
 _VIEWS = {
     "Cohorts": "cohorts",
     "Traits": "traits",
@@ -31,4 +31,4 @@ def render() -> None:
     ):
         if tab.open:
             with tab, text.mendable():
-                import_module(f"pages.browsing.{module}").show(workspace)
+                import_module(f"pages.data.{module}").show(workspace)

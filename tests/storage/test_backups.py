@@ -120,9 +120,9 @@ def test_a_restore_leaves_people_and_their_rights_as_they_are_now(empty):
     team.remove_person(database, LocalOwner(), "left")
     team.set_rights(database, LocalOwner(), "ben", {empty.programme: team.Role.VIEW})
     cookie = signing_in.sign_in(database, "ben", signing_in.reset_password(database, LocalOwner(), "ben"), "")
-    members = team.list_members(database, "")
+    members = team.list_members(database, LocalOwner())
     restore(database.url, backup.path)
-    assert team.list_members(database, "") == members
+    assert team.list_members(database, LocalOwner()) == members
     assert signing_in.person_with_cookie(database, cookie).login == "ben"
 
 

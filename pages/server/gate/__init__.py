@@ -6,7 +6,7 @@ from pages.components import text
 from pages.server.gate import passwords, policy
 from pages.server.gate.policy import Way
 from workflows.admin import signing_in
-from workflows.core.workspace import UNNAMED_BREEDER, LocalOwner, User, is_admin, list_programmes
+from workflows.core.workspace import LocalOwner, User, is_admin, list_programmes
 
 
 def admit() -> User | None:

@@ -44,7 +44,7 @@ def exported(workspace):
 
 
 def imported(database, content, name=""):
-    return import_programme(database, "Ana", BytesIO(content), "main.zip", name)
+    return import_programme(database, LocalOwner("Ana"), BytesIO(content), "main.zip", name)
 
 
 def parts(content):

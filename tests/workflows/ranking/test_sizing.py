@@ -4,7 +4,7 @@ from recommender.errors import UserError
 from recommender.models import forest
 from workflows.catalogue import markers
 from workflows.catalogue.cohorts import list_cohorts
-from workflows.ranking import ranking, sizing
+from workflows.ranking import ranking, training
 from workflows.selections import log
 from workflows.selections.settings import Settings
 
@@ -15,7 +15,7 @@ def rank(workspace, model):
 
 
 def test_a_model_refuses_before_any_marker_is_imputed(filled, monkeypatch):
-    monkeypatch.setattr(sizing, "SAMPLE", 40)
+    monkeypatch.setattr(training, "SAMPLE", 40)
     monkeypatch.setattr(forest, "MOST_LINES", 191)
     with monkeypatch.context() as patch:
         patch.delattr(markers, "complete")
