@@ -7,6 +7,7 @@ import streamlit as st
 from pages.components import text
 from workflows.core.jobs import Job, Work
 from workflows.core.workspace import Workspace
+from workflows.selections import history
 
 
 @st.cache_resource(show_spinner=False)
@@ -16,13 +17,13 @@ def _jobs() -> dict[tuple[object, ...], tuple[Job[Any], str]]:
 
 
 def _key(workspace: Workspace, name: str) -> tuple[object, ...]:
-    return workspace.database.name, workspace.programme.id, workspace.user, name
+    return workspace.place, workspace.user, name
 
 
 def start(workspace: Workspace, name: str, work: Work[Any]) -> None:
     """Begin this breeder's run of that name, in place of any earlier one."""
     forget(workspace, name)
-    _jobs()[_key(workspace, name)] = Job(work), workspace.revision()
+    _jobs()[_key(workspace, name)] = Job(work), history.revision(workspace)
 
 
 def forget(workspace: Workspace, name: str) -> None:
@@ -38,7 +39,7 @@ def follow(workspace: Workspace, name: str, label: str, *, changes_data: bool = 
     if not job.finished:
         _progress(workspace, name, label, job)
         return None
-    if not changes_data and revision != workspace.revision():
+    if not changes_data and revision != history.revision(workspace):
         text.message(
             "The data has changed since this was run. Run it again to include the changes.", "warning"
         )

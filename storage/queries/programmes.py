@@ -46,7 +46,7 @@ def add_programme(connection: Connection, name: str, *, simulated: bool = False)
 
 
 def revision(connection: Connection, programme_id: int) -> str:
-    """A token that changes with anything that rankings rest on, a selection's own log aside."""
+    """A token that changes with the programme's data, but not with its selections' logs."""
     return str(connection.scalar(select(programmes.c.revision).where(programmes.c.id == programme_id)))
 
 

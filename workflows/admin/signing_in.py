@@ -17,7 +17,7 @@ from storage.database import Connection, Database, now
 from storage.queries import people
 from storage.queries.people import Person
 from workflows.admin.team import LONGEST_NAME, as_login, changing
-from workflows.core.cache import Remembered
+from workflows.core.cache import Cache
 from workflows.core.workspace import NotAllowedError, User
 
 SIGN_IN_LASTS = timedelta(days=30)
@@ -27,7 +27,8 @@ FAILURES_COUNT_MINUTES = 5
 _UNMISTAKABLE = "abcdefghjkmnpqrstuvwxyz23456789"
 
 _hasher = PasswordHasher()
-_failures: Remembered[list[float]] = Remembered(10_000)
+# Apart from the shared cache, where a large model would push a lockout out.
+_failures = Cache(most_bytes=10_000_000)
 # Each hash takes 64 MB, and guesses sent side by side must all be counted.
 _one_at_a_time = Lock()
 

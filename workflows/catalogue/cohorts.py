@@ -2,18 +2,20 @@
 
 import re
 from collections.abc import Iterable
-from functools import lru_cache
 
 from recommender.errors import UserError
 from storage.queries import cohorts
 from storage.queries.cohorts import CohortData, CohortInfo
 from workflows.catalogue.spelling import loose
+from workflows.core.cache import cached
 from workflows.core.workspace import Workspace
 
 
+@cached
 def list_cohorts(workspace: Workspace) -> list[CohortInfo]:
     """Earliest first."""
-    return _list(workspace, workspace.revision())
+    with workspace.read() as connection:
+        return cohorts.list_cohorts(connection, workspace.programme.id)
 
 
 def find_cohort(workspace: Workspace, name: str) -> CohortInfo:
@@ -28,9 +30,14 @@ def find_cohort(workspace: Workspace, name: str) -> CohortInfo:
     raise UserError(f"Programme {workspace.programme.name} has no cohort named {name}. {remedy}")
 
 
+@cached
 def load_cohort(workspace: Workspace, cohort_id: int) -> CohortData:
     """Shared between callers: do not change it."""
-    return _load(workspace, workspace.revision(), cohort_id)
+    info = next((cohort for cohort in list_cohorts(workspace) if cohort.id == cohort_id), None)
+    if info is None:
+        raise UserError("That cohort has been removed. Choose another.")
+    with workspace.read() as connection:
+        return cohorts.read_cohort(connection, info)
 
 
 def find_entry(cohort: CohortData, name: str) -> int:
@@ -42,21 +49,6 @@ def find_entry(cohort: CohortData, name: str) -> int:
     if len(rows) != 1:
         raise UserError(f"Cohort {cohort.info.name} has no line named {name}. Check the spelling.")
     return int(cohort.entry_ids[rows[0]])
-
-
-@lru_cache(maxsize=16)
-def _list(workspace: Workspace, revision: str) -> list[CohortInfo]:
-    with workspace.read() as connection:
-        return cohorts.list_cohorts(connection, workspace.programme.id)
-
-
-@lru_cache(maxsize=24)
-def _load(workspace: Workspace, revision: str, cohort_id: int) -> CohortData:
-    info = next((cohort for cohort in _list(workspace, revision) if cohort.id == cohort_id), None)
-    if info is None:
-        raise UserError("That cohort has been removed. Choose another.")
-    with workspace.read() as connection:
-        return cohorts.read_cohort(connection, info)
 
 
 _YEAR = re.compile(r"(?<!\d)(19[5-9]\d|20\d\d)(?!\d)")

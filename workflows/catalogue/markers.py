@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
-from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +15,7 @@ from recommender.genomics.preparation import Screening, complete, screen
 from storage.database import Connection
 from storage.queries import markers, programmes
 from storage.queries.markers import PanelInfo, Sample
+from workflows.core.cache import cached
 from workflows.core.workspace import Workspace
 
 
@@ -83,7 +83,7 @@ def load_markers(workspace: Workspace, line_ids: Iterable[int], rarest: float = 
     Alleles as rare as `rarest` are kept even where the programme's filter is stricter.
     """
     wanted = [int(line_id) for line_id in line_ids]
-    calls, row_of, names, warning = _complete(workspace, workspace.revision(), frozenset(wanted), rarest)
+    calls, row_of, names, warning = _complete(workspace, frozenset(wanted), rarest)
     return LineMarkers(calls, np.array([row_of.get(line, -1) for line in wanted], dtype=int), names, warning)
 
 
@@ -159,9 +159,9 @@ def _bridges(connection: Connection, programme_id: int, panels: dict[PanelInfo, 
     return repeated and repeated - markers.candidate_lines(connection, programme_id)
 
 
-@lru_cache(maxsize=2)
+@cached
 def _complete(
-    workspace: Workspace, revision: str, wanted: frozenset[int], rarest: float
+    workspace: Workspace, wanted: frozenset[int], rarest: float
 ) -> tuple[Calls, dict[int, int], list[str], str | None]:
     screened = screen_markers(workspace, wanted, rarest)
     calls, names = complete(screened.calls, screened.markers, screened.panel_lines, screened.screening)

@@ -1,7 +1,6 @@
 """The state of a programme's marker data, over all its genotyped lines. No ranking uses any of this."""
 
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import NamedTuple
 
 from recommender.genomics.duplicates import find_duplicates
@@ -14,6 +13,7 @@ from workflows.catalogue.markers import (
     read_filters,
     screen_markers,
 )
+from workflows.core.cache import cached
 from workflows.core.workspace import Workspace
 
 
@@ -23,8 +23,9 @@ class Duplicate(NamedTuple):
     difference: float
 
 
+@cached
 def marker_screening(workspace: Workspace) -> ScreenedMarkers:
-    return _screening(workspace, workspace.revision())
+    return screen_markers(workspace, genotyped_lines(workspace))
 
 
 def marker_table(screened: ScreenedMarkers) -> tuple[list[str], Iterator[tuple[object, ...]]]:
@@ -59,18 +60,9 @@ def sample_table(workspace: Workspace) -> tuple[list[str], list[tuple[object, ..
     return ["sample", "line", "file", "call_rate", "heterozygosity", "verdict"], rows
 
 
+@cached
 def likely_duplicates(workspace: Workspace) -> list[Duplicate]:
     """Lines with different names and all but the same calls."""
-    return _duplicates(workspace, workspace.revision())
-
-
-@lru_cache(maxsize=1)
-def _screening(workspace: Workspace, revision: str) -> ScreenedMarkers:
-    return screen_markers(workspace, genotyped_lines(workspace))
-
-
-@lru_cache(maxsize=4)
-def _duplicates(workspace: Workspace, revision: str) -> list[Duplicate]:
     names, screened = genotyped_lines(workspace), marker_screening(workspace)
     imputed = load_markers(workspace, names)
     usable = {line_id for line_id, row in zip(names, imputed.rows, strict=True) if row >= 0}

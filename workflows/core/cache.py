@@ -1,29 +1,113 @@
-"""A small cache for values that are brought up to date rather than made anew."""
+"""The one cache: bounded by bytes, with one version of a value in each slot."""
 
+import sys
 from collections import OrderedDict
-from collections.abc import Hashable
+from collections.abc import Callable, Collection, Hashable
+from functools import wraps
+from itertools import islice
 from threading import Lock
-from typing import Generic, TypeVar
+from types import FunctionType, ModuleType
+from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar
+
+import numpy as np
+
+from storage.database import Database
+from storage.queries.cohorts import CohortData
+from workflows.core.workspace import Workspace
+
+MOST_BYTES = 2_000_000_000
+_SAMPLE = 12
+"""A longer collection is judged by so many of its items."""
 
 Value = TypeVar("Value")
+Subject = TypeVar("Subject", Workspace, CohortData)
+Arguments = ParamSpec("Arguments")
 
 
-class Remembered(Generic[Value]):
-    """Keeps the `size` values that were stored last. Safe to share between threads."""
+class _Slot(NamedTuple):
+    version: object
+    value: Any
+    size: int
 
-    def __init__(self, size: int) -> None:
-        self._size = size
-        self._values: OrderedDict[Hashable, Value] = OrderedDict()
+
+class Cache:
+    """Lets go of what was used longest ago, but never of what was stored last. Safe between threads.
+
+    Values are shared between callers: do not change one.
+    """
+
+    def __init__(self, most_bytes: int) -> None:
+        self.most_bytes = most_bytes
+        self.size = 0
+        self._slots: OrderedDict[Hashable, _Slot] = OrderedDict()
         self._lock = Lock()
 
-    def get(self, key: Hashable) -> Value | None:
+    def get(self, slot: Hashable, version: object = None) -> Any:
+        """None unless the slot holds that version."""
         with self._lock:
-            return self._values.get(key)
+            held = self._slots.get(slot)
+            if held is None or held.version != version:
+                return None
+            self._slots.move_to_end(slot)
+            return held.value
 
-    def put(self, key: Hashable, value: Value) -> Value:
+    def put(self, slot: Hashable, value: Value, version: object = None) -> Value:
+        """Put a value in again once it has grown."""
+        new = _Slot(version, value, size_of((slot, version, value), set()))
         with self._lock:
-            self._values[key] = value
-            self._values.move_to_end(key)
-            if len(self._values) > self._size:
-                self._values.popitem(last=False)
+            old = self._slots.pop(slot, None)
+            self._slots[slot] = new
+            self.size += new.size - (old.size if old else 0)
+            while self.size > self.most_bytes and len(self._slots) > 1:
+                self.size -= self._slots.popitem(last=False)[1].size
         return value
+
+    def fetch(self, slot: Hashable, version: object, make: Callable[[], Value]) -> Value:
+        held: Value | None = self.get(slot, version)
+        return self.put(slot, make(), version) if held is None else held
+
+
+cache = Cache(MOST_BYTES)
+
+
+def cached(
+    make: Callable[Concatenate[Subject, Arguments], Value],
+) -> Callable[Concatenate[Subject, Arguments], Value]:
+    """Keep a function's results until its first argument, a programme's data or a cohort, changes."""
+
+    @wraps(make)
+    def fetch(subject: Subject, /, *arguments: Arguments.args, **named: Arguments.kwargs) -> Value:
+        if isinstance(subject, Workspace):
+            place: Hashable = subject.place
+            version: object = subject.revision()
+        else:
+            place, version = subject.info, subject
+        slot = (make, place, arguments, *named.items())
+        return cache.fetch(slot, version, lambda: make(subject, *arguments, **named))
+
+    return fetch
+
+
+def size_of(value: object, seen: set[int]) -> int:
+    """About how many bytes the value keeps in memory."""
+    if id(value) in seen or isinstance(value, type | FunctionType | ModuleType | Database):
+        return 0
+    seen.add(id(value))
+    if isinstance(value, np.ndarray):
+        return value.nbytes if value.base is None else max(size_of(value.base, seen), value.nbytes)
+    own = sys.getsizeof(value)
+    if isinstance(value, dict):
+        return own + _items_size(value.keys(), seen) + _items_size(value.values(), seen)
+    if isinstance(value, list | tuple | set | frozenset):
+        return own + _items_size(value, seen)
+    # Such as a data frame, which has counted its own parts.
+    if type(value).__sizeof__ is not object.__sizeof__:
+        return own
+    slots = (getattr(value, name, None) for name in getattr(value, "__slots__", ()))
+    return own + sum(size_of(part, seen) for part in [*getattr(value, "__dict__", {}).values(), *slots])
+
+
+def _items_size(items: Collection[object], seen: set[int]) -> int:
+    # Copied at once, since another thread may be adding to it.
+    sample = list(islice(items, _SAMPLE))
+    return sum(size_of(item, seen) for item in sample) * len(items) // max(len(sample), 1)

@@ -18,7 +18,7 @@ UNNAMED_BREEDER = "Breeder"
 
 @dataclass(frozen=True)
 class LocalOwner:
-    """Whoever holds the database itself, at the command line or in an app without sign-in. May do anything."""
+    """Whoever holds the database itself, at the command line or without sign-in, and so may do anything."""
 
     name: str = UNNAMED_BREEDER
     """What their decisions are recorded under."""
@@ -47,6 +47,11 @@ class Workspace:
         return cls(database, programme, user, user.name)
 
     @property
+    def place(self) -> tuple[str, int]:
+        """Names the programme among those of all databases."""
+        return self.database.name, self.programme.id
+
+    @property
     def signed_in(self) -> Person | None:
         return None if isinstance(self.actor, LocalOwner) else self.actor
 
@@ -71,7 +76,7 @@ class Workspace:
 
     @contextmanager
     def change_data(self) -> Iterator[Connection]:
-        """A transaction that changes what rankings rest on: lines, traits, markers, filters or history."""
+        """A transaction that changes what rankings rest on: lines, traits, markers, plots or filters."""
         with self.write() as connection:
             # First, so that on PostgreSQL its row lock queues the programme's changes.
             programmes.touch(connection, self.programme.id)

@@ -17,13 +17,13 @@ from recommender.problem import PastCohort, Predictors, Problem
 from storage.formats.out.tables import Table
 from storage.queries.cohorts import CohortInfo
 from workflows.catalogue.cohorts import load_cohort
-from workflows.core.cache import Remembered
+from workflows.core.cache import cache
 from workflows.core.jobs import Work
 from workflows.core.workspace import Workspace
 from workflows.exporting.tables import labelled
 from workflows.ranking.ranking import learner_for, rank
 from workflows.ranking.training import RankingInputs, ranking_inputs
-from workflows.selections import lookup
+from workflows.selections import history, lookup
 from workflows.selections.history import DecidedCohort, decided
 from workflows.selections.state import State
 
@@ -66,17 +66,16 @@ class ExplainedRow:
     traits: Explained | None
 
 
-_known: Remembered[Learnt] = Remembered(4)
-
-
 def learnt(workspace: Workspace, cohort: CohortInfo) -> Learnt | None:
     """From earlier cohorts and this one's open selection, or else its finished one; None if undecided."""
     state = lookup.supposing(workspace, cohort, None)
     candidates = DecidedCohort(load_cohort(workspace, cohort.id), state.standings)
     if not candidates.answers:
         candidates = decided(workspace, cohort) or candidates
-    key = (workspace.revision(), workspace.user, cohort.id, state.settings.learning, candidates.answers)
-    if known := _known.get(key):
+    slot = (Learnt, workspace.place, workspace.user, cohort.id)
+    version = (history.revision(workspace), state.settings.learning, candidates.answers)
+    known: Learnt | None = cache.get(slot, version)
+    if known:
         return known
 
     inputs, model = _fitted(workspace, state, candidates)
@@ -96,7 +95,9 @@ def learnt(workspace: Workspace, cohort: CohortInfo) -> Learnt | None:
         if past.answers
     ]
     pooled = retrospective([season.decisions for season in seasons])
-    return _known.put(key, Learnt(problem, [trait.name for trait in inputs.traits], found, seasons, pooled))
+    return cache.put(
+        slot, Learnt(problem, [trait.name for trait in inputs.traits], found, seasons, pooled), version
+    )
 
 
 def _fitted(workspace: Workspace, state: State, candidates: DecidedCohort) -> tuple[RankingInputs, Joint]:

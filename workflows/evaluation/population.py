@@ -1,12 +1,12 @@
 """The programme's genotyped lines by their principal components, with what was decided on each."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import NamedTuple
 
 from recommender.genomics.components import Components, principal_components
 from workflows.catalogue.cohorts import list_cohorts, load_cohort
 from workflows.catalogue.markers import genotyped_lines, load_markers
+from workflows.core.cache import cached
 from workflows.core.workspace import Workspace
 from workflows.selections.history import decided
 
@@ -30,7 +30,7 @@ class Structure:
 
 
 def population_structure(workspace: Workspace) -> Structure:
-    components, row_of = _components(workspace, workspace.revision())
+    components, row_of = _components(workspace)
     points = []
     for info in list_cohorts(workspace):
         cohort, history = load_cohort(workspace, info.id), decided(workspace, info)
@@ -47,8 +47,8 @@ def population_structure(workspace: Workspace) -> Structure:
     return Structure(components, points)
 
 
-@lru_cache(maxsize=4)
-def _components(workspace: Workspace, revision: str) -> tuple[Components, dict[int, int]]:
+@cached
+def _components(workspace: Workspace) -> tuple[Components, dict[int, int]]:
     line_ids = list(genotyped_lines(workspace))
     imputed = load_markers(workspace, line_ids)
     return principal_components(imputed.calls, _COMPONENTS), dict(

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -19,6 +18,7 @@ from storage.formats.plots.headers import short_name
 from storage.queries import imports, lines, plots
 from workflows.catalogue.cohorts import list_cohorts
 from workflows.catalogue.markers import genotyped_lines, load_markers
+from workflows.core.cache import cached
 from workflows.core.workspace import Workspace
 
 RAREST_ALLELE = 0.005
@@ -67,12 +67,8 @@ class PredictionInputs:
     warnings: list[str]
 
 
+@cached
 def plot_data(workspace: Workspace) -> PlotData:
-    return _plot_data(workspace, workspace.revision())
-
-
-@lru_cache(maxsize=2)
-def _plot_data(workspace: Workspace, revision: str) -> PlotData:
     with workspace.read() as connection:
         layout, values = plots.read_plots(connection, workspace.programme.id)
     return PlotData(layout, values.loc[:, values.nunique() > 1])

@@ -9,10 +9,11 @@ from recommender.errors import UserError
 from storage.database import StorageError
 from storage.queries import selections
 from workflows.catalogue.cohorts import load_cohort
-from workflows.core.cache import Remembered
+from workflows.core.cache import cache
 from workflows.core.workspace import Workspace
 from workflows.ranking.insight import Insight
 from workflows.ranking.ranking import Ranking, learner_for, rank_by_directions
+from workflows.selections import history
 from workflows.selections.state import State
 
 logger = logging.getLogger(__name__)
@@ -33,11 +34,8 @@ class _Background:
     worker: Thread | None = None
 
 
-_backgrounds: Remembered[_Background] = Remembered(64)
-
-
 def fingerprint(workspace: Workspace, state: State) -> str:
-    return f"{workspace.revision()}:{state.position}"
+    return f"{history.revision(workspace, state.selection, state.settings.learn_from)}:{state.position}"
 
 
 def latest_ranking(workspace: Workspace, state: State, patience: float) -> LatestRanking | None:
@@ -46,8 +44,8 @@ def latest_ranking(workspace: Workspace, state: State, patience: float) -> Lates
     It is that of `state` if its fingerprint says so. Otherwise ask again soon.
     """
     wanted = fingerprint(workspace, state)
-    place = (workspace.database.name, state.selection.id, state.selection.uid)
-    background = _backgrounds.put(place, _backgrounds.get(place) or _Background())
+    slot = (_Background, workspace.place, state.selection.id, state.selection.uid)
+    background: _Background = cache.put(slot, cache.get(slot) or _Background())
     with background.lock:
         latest = background.latest = background.latest or _stored(workspace, state, wanted)
         if latest and latest.fingerprint == wanted and latest.insight:

@@ -1,15 +1,14 @@
 """Whether the accepted set is narrowing, in its families or in its markers."""
 
 from dataclasses import dataclass, replace
-from functools import lru_cache
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from recommender.arrays import Ints
-from recommender.diversity import Relationships, effective_by_chance, effective_families
+from recommender.diversity import effective_by_chance, effective_families
 from recommender.problem import Predictors
 from storage.queries.cohorts import CohortData
+from workflows.core.cache import cached
 from workflows.core.workspace import Workspace
 from workflows.ranking.training import RankingInputs, ranking_inputs
 from workflows.selections import limits
@@ -23,8 +22,6 @@ FEW_FAMILIES = 1 / 3
 """Of the number that chance would give. Selection on merit alone usually keeps half or more."""
 CLOSELY_RELATED = 0.125
 """As first cousins."""
-
-_relationships: WeakKeyDictionary[RankingInputs, Relationships] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -59,11 +56,9 @@ def breadth(cohort: CohortData, state: State, inputs: RankingInputs | None = Non
     if inputs is None:
         return Breadth(*by_family)
     genotypes = inputs.problem.candidates.genotypes
-    if inputs not in _relationships:
-        _relationships[inputs] = Relationships(inputs.problem.calls, genotypes)
     candidates = inputs.candidates
     lines = np.flatnonzero(np.isin(candidates.data.entry_ids[candidates.rows], cohort.entry_ids[accepted]))
-    return Breadth(*by_family, int((genotypes[lines] >= 0).sum()), _relationships[inputs].mean_among(lines))
+    return Breadth(*by_family, int((genotypes[lines] >= 0).sum()), inputs.relationships.mean_among(lines))
 
 
 def breadth_of(workspace: Workspace, cohort: CohortData, state: State) -> Breadth:
@@ -73,7 +68,7 @@ def breadth_of(workspace: Workspace, cohort: CohortData, state: State) -> Breadt
     return breadth(cohort, state, inputs)
 
 
-@lru_cache(maxsize=8)
+@cached
 def _family_codes(cohort: CohortData) -> Ints:
     names, codes = limits.text_column(cohort, None)
     return codes - ("" in names)

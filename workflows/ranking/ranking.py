@@ -11,11 +11,11 @@ from recommender.problem import Answers, Predictors, Problem
 from storage.formats.out.tables import Table
 from storage.queries.cohorts import CohortData
 from workflows.catalogue.cohorts import load_cohort
-from workflows.core.cache import Remembered
+from workflows.core.cache import cache
 from workflows.core.wording import counted
 from workflows.core.workspace import Workspace
 from workflows.ranking.training import RankingInputs, problem_alone, ranking_inputs, refuse_too_large
-from workflows.selections import limits
+from workflows.selections import history, limits
 from workflows.selections.history import DecidedCohort
 from workflows.selections.state import State
 
@@ -41,7 +41,6 @@ class Ranking:
 class Learner:
     """One selection's model. Hold `lock` while using `loop`."""
 
-    key: tuple[object, ...]
     inputs: RankingInputs
     loop: Loop
     lock: Lock = field(default_factory=Lock)
@@ -60,9 +59,6 @@ class Learner:
             self.inputs.problem, settled + recent if self.loop.ranker.learns_per_decision else settled
         )
         return Ranking(candidates.data, candidates.in_entries(index), basis, self.inputs.warning)
-
-
-_learners: Remembered[Learner] = Remembered(12)
 
 
 def rank(workspace: Workspace, state: State) -> Ranking:
@@ -94,18 +90,20 @@ def rank_by_directions(workspace: Workspace, state: State, warning: str) -> Rank
 def learner_for(workspace: Workspace, state: State) -> Learner:
     """Whoever is looking, a selection's model learns from the history of its own breeder."""
     settings, selection = state.settings, state.selection
-    revision = workspace.revision()
+    revision = history.revision(workspace, selection, settings.learn_from)
     candidates = DecidedCohort(load_cohort(workspace, selection.cohort_id), state.standings)
     outdated = {version: sorted(rows) for version, rows in candidates.outdated.items()}
-    key = (revision, selection.breeder, settings.learning, outdated)
-    place = (workspace.database.name, selection.cohort_id, selection.id)
-    learner = _learners.get(place)
-    if learner is None or learner.key != key:
+
+    def fit() -> Learner:
         breeder = workspace.acting_as(selection.breeder)
         refuse_too_large(breeder, candidates.data.info, settings)
         inputs = ranking_inputs(breeder, candidates, settings)
-        learner = Learner(key, inputs, Loop(inputs.problem, settings.model, Predictors(settings.predictors)))
-    return _learners.put(place, learner)
+        return Learner(inputs, Loop(inputs.problem, settings.model, Predictors(settings.predictors)))
+
+    slot = (Learner, workspace.place, selection.cohort_id, selection.id, selection.breeder)
+    version = (revision, settings.learning, outdated)
+    # Put in again each time, since a model grows as it is used.
+    return cache.put(slot, cache.get(slot, version) or fit(), version)
 
 
 def _basis(problem: Problem, learnt: Answers) -> str:

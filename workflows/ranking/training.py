@@ -1,10 +1,12 @@
 """Turning a programme's cohorts and decisions into the arrays that models are given."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from recommender.arrays import Bools, Floats
+from recommender.diversity import Relationships
 from recommender.errors import UserError
 from recommender.models.registry import ranker_type
 from recommender.problem import Cohort, PastCohort, Predictors, Problem, standardise
@@ -29,6 +31,10 @@ class RankingInputs:
     @property
     def traits(self) -> list[Trait]:
         return self.candidates.traits
+
+    @cached_property
+    def relationships(self) -> Relationships:
+        return Relationships(self.problem.calls, self.problem.candidates.genotypes)
 
 
 def ranking_inputs(workspace: Workspace, candidates: DecidedCohort, settings: Settings) -> RankingInputs:

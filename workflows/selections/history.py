@@ -4,12 +4,15 @@ from bisect import bisect_right
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from hashlib import sha256
+from itertools import takewhile
 
 import numpy as np
 
 from recommender.arrays import Floats, Ints
 from recommender.problem import Answer, Answers
 from storage.queries.cohorts import CohortData, CohortInfo, Trait
+from storage.queries.selections import Selection
 from workflows.catalogue.cohorts import list_cohorts, load_cohort
 from workflows.core.workspace import Workspace
 from workflows.selections import log
@@ -104,3 +107,18 @@ def history(workspace: Workspace, cohort: CohortInfo, settings: Settings) -> lis
         and (settings.all_stages or each.stage == cohort.stage)
     ]
     return [each for each in earlier if each and each.answers]
+
+
+def revision(workspace: Workspace, selection: Selection | None = None, learn_from: str | None = None) -> str:
+    """A key for caches: it changes with the programme's data and with its finished selections.
+
+    Given a selection, only those count that can be its history, so a colleague's finishing changes nothing.
+    """
+    finished = [each for each in log.list_selections(workspace) if each.finished_at]
+    if selection:
+        order = [cohort.id for cohort in list_cohorts(workspace)]
+        earlier = set(takewhile(selection.cohort_id.__ne__, order))
+        breeders = (selection.breeder, learn_from, None)
+        finished = [each for each in finished if each.cohort_id in earlier and each.breeder in breeders]
+    stamps = repr([(each.id, each.finished_at) for each in finished])
+    return f"{workspace.revision()}:{sha256(stamps.encode()).hexdigest()[:16]}"

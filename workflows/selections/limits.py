@@ -2,13 +2,13 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 
 from recommender.arrays import Bools, Ints
 from storage.queries.cohorts import CohortData
 from storage.queries.selections import Verdict
+from workflows.core.cache import cached
 from workflows.selections.scales import on_scale
 from workflows.selections.settings import Limit, Scale, Settings
 from workflows.selections.state import RESCUED, State
@@ -82,7 +82,7 @@ def text_columns(cohort: CohortData) -> list[str]:
     return list(dict.fromkeys(column for attributes in cohort.attributes for column in attributes))
 
 
-@lru_cache(maxsize=32)
+@cached
 def text_column(cohort: CohortData, column: str | None) -> tuple[list[str], Ints]:
     """The distinct values of a text column, or with None of the family, and each entry's place among them."""
     cells = (

@@ -12,7 +12,7 @@ from storage.queries import programmes, selections
 from storage.queries.cohorts import CohortData, CohortInfo
 from storage.queries.selections import Decision, Event, EventKind, Selection, Verdict
 from workflows.catalogue.cohorts import load_cohort
-from workflows.core.cache import Remembered
+from workflows.core.cache import cache
 from workflows.core.workspace import Workspace
 from workflows.selections.settings import Settings
 from workflows.selections.state import State, fold
@@ -20,7 +20,6 @@ from workflows.selections.state import State, fold
 LONGEST_TEXT = 10_000
 # PostgreSQL holds no NUL, and UTF-8 no half of a surrogate pair. Either would fail a whole outbox.
 _UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
-_states: Remembered[State] = Remembered(64)
 
 
 def list_selections(workspace: Workspace, cohort_id: int | None = None) -> list[Selection]:
@@ -56,22 +55,23 @@ def start(
 
 def load(workspace: Workspace, selection_id: int) -> State:
     with workspace.read() as connection:
-        key, state = _read(workspace, connection, selection_id)
-    return _states.put(key, state)
+        revision, state = _read(workspace, connection, selection_id)
+    slot = (State, workspace.place, selection_id)
+    return state if cache.get(slot, revision) is state else cache.put(slot, state, revision)
 
 
 def _read(
     workspace: Workspace, connection: Connection, selection_id: int, *, lock: bool = False
-) -> tuple[tuple[str, int], State]:
+) -> tuple[str, State]:
     selection = selections.find_selection(connection, workspace.programme.id, selection_id, lock=lock)
     if selection is None:
         raise UserError("That selection has been removed. Choose another.")
-    key = (programmes.revision(connection, workspace.programme.id), selection_id)
-    known = _states.get(key)
+    revision = programmes.revision(connection, workspace.programme.id)
+    known: State | None = cache.get((State, workspace.place, selection_id), revision)
     events = selections.read_events(connection, selection_id, after=known.position if known else 0)
     if known and not events and known.selection == selection:
-        return key, known
-    return key, fold(selection, events, known)
+        return revision, known
+    return revision, fold(selection, events, known)
 
 
 class Writer:
@@ -173,13 +173,13 @@ def rename_trait(workspace: Workspace, connection: Connection, old: str, new: st
 
 def finish(workspace: Workspace, selection: Selection) -> None:
     """Close the selection, which makes its decisions history for later cohorts."""
-    with workspace.change_data() as connection:
+    with workspace.write() as connection:
         Writer(workspace, connection, selection.id).add(EventKind.FINISH)
         selections.set_finished(connection, selection.id, now())
 
 
 def reopen(workspace: Workspace, selection: Selection) -> None:
-    with workspace.change_data() as connection:
+    with workspace.write() as connection:
         writer = Writer(workspace, connection, selection.id)
         if writer.state.finished:
             writer.add(EventKind.REOPEN)

@@ -1,13 +1,13 @@
 """A cohort's traits as values, against a check, against the cohort, or as the breeder's own index."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 
 from recommender.arrays import Floats
 from recommender.problem import standardise
 from storage.queries.cohorts import CohortData
+from workflows.core.cache import cached
 from workflows.selections.settings import Scale, Settings
 
 MOST_CHECKS_IN_VIEW = 6
@@ -64,7 +64,7 @@ def scale_against(cohort: CohortData, trait: str, check: str | None) -> Scale:
     return Scale.PERCENT if np.nanmin(on_scale(cohort, trait)) > 0 else Scale.DIFFERENCE
 
 
-@lru_cache(maxsize=8)
+@cached
 def shown(cohort: CohortData, check: str | None = None) -> list[ShownTrait]:
     """Each trait, against the check if one is given."""
     scales = [scale_against(cohort, trait.name, check) for trait in cohort.traits]
@@ -85,7 +85,7 @@ def decimals(values: Floats) -> int:
     return _MOST_DECIMALS
 
 
-@lru_cache(maxsize=8)
+@cached
 def scores(cohort: CohortData) -> Floats:
     """(entries, traits) standard deviations from the candidates' mean. Checks share that scale."""
     return standardise(cohort.values, among=~cohort.is_check)

@@ -12,9 +12,10 @@ from recommender.problem import Predictors, standardise
 from storage.formats.words import some
 from storage.queries.cohorts import CohortData
 from storage.queries.selections import Verdict
-from workflows.core.cache import Remembered
+from workflows.core.cache import cache
 from workflows.core.wording import counted
 from workflows.core.workspace import Workspace
+from workflows.ranking.background import fingerprint
 from workflows.ranking.ranking import Ranking, learner_for, rank_by_directions
 from workflows.review.ballot import Group
 from workflows.selections import limits, scales, verdicts
@@ -32,16 +33,15 @@ UNLIKE = 1 / 3
 SPARE = 10
 """Weak lines shown beyond those that must go, so that there is a choice."""
 
-_opinions: Remembered[Ranking] = Remembered(8)
-
 
 def second_opinion(workspace: Workspace, state: State) -> Ranking:
     """The breeder index, with each decided line's from a model that has not seen that decision.
 
     A model that has seen a decision tends to agree with it.
     """
-    key = (workspace.revision(), state.selection.id, state.position)
-    if known := _opinions.get(key):
+    slot, version = (second_opinion, workspace.place, state.selection.id), fingerprint(workspace, state)
+    known: Ranking | None = cache.get(slot, version)
+    if known:
         return known
     try:
         learner = learner_for(workspace, state)
@@ -63,7 +63,7 @@ def second_opinion(workspace: Workspace, state: State) -> Ranking:
         warning = "The model could not run, so lines are judged by each trait's good direction."
         return rank_by_directions(workspace, state, warning)
     index = np.where(folds < 0, fits.mean(axis=0), fits[folds, np.arange(len(folds))])
-    return _opinions.put(key, Ranking(candidates.data, candidates.in_entries(index)))
+    return cache.put(slot, Ranking(candidates.data, candidates.in_entries(index)), version)
 
 
 def second_look(cohort: CohortData, state: State, index: Floats) -> list[Group]:

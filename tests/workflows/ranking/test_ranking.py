@@ -7,7 +7,7 @@ import pytest
 from recommender.loop import Loop
 from workflows.catalogue.cohorts import find_cohort
 from workflows.catalogue.markers import load_markers
-from workflows.core.cache import Remembered
+from workflows.core.cache import cache
 from workflows.ranking import ranking
 from workflows.ranking.background import latest_ranking
 from workflows.review.screen import View, screen
@@ -128,7 +128,7 @@ def test_when_the_model_fails_the_screen_says_so_and_deciding_goes_on(sheet, wor
 
 
 def test_a_followed_selection_does_not_keep_its_model_in_memory(sheet, work, monkeypatch):
-    monkeypatch.setattr(ranking, "_learners", Remembered(1))
+    monkeypatch.setattr(cache, "most_bytes", 1)
     first, second = work(sheet, "2024"), work(sheet, "2024")
     insight = latest_ranking(sheet, first.state, patience=60).insight
     model = weakref.ref(ranking.learner_for(sheet, first.state).loop)
@@ -136,3 +136,13 @@ def test_a_followed_selection_does_not_keep_its_model_in_memory(sheet, work, mon
     gc.collect()
     assert model() is None
     insight.explain([first.entry("A")])
+
+
+def test_finishing_drops_only_the_models_that_learn_from_it(filled, work):
+    ana, ben = (filled.acting_as(name) for name in ("Ana", "Ben"))
+    anas, bens, earlier = work(ana, "2023"), work(ben, "2023"), work(ben, "2022")
+    earlier.mark(earlier.ranked()[-1][0], "accept")
+    before = [ranking.learner_for(filled, each.state) for each in (anas, bens)]
+    log.finish(ben, earlier.selection)
+    assert ranking.learner_for(filled, anas.state) is before[0]
+    assert ranking.learner_for(filled, bens.state) is not before[1]
