@@ -1,0 +1,8 @@
+"""Trials, plots with a lasting identity, and observations."""
+
+revision = "0003"
+down_revision = "0002"
+
+
+def upgrade() -> None:
+    pass
