@@ -51,11 +51,11 @@ def _facts(opened: OpenSelection, rows: list[int], index: Floats) -> list[Sequen
     statuses = exploring.statuses(cohort, state)
     shown = zip(cohort.traits, scales.shown(cohort, state.settings.against_check), strict=True)
     standings = [state.of(cohort.entry_ids[row]) for row in rows]
-    weights = state.settings.weights
+    own = scales.own_index(cohort, state.settings.weights)
     facts: list[Sequence[str | None]] = [
         ["Decision", *(statuses[row] for row in rows)],
         ["Breeder index", *(None if np.isnan(index[row]) else f"{index[row]:.0%}" for row in rows)],
-        ["Your index", *(f"{own:+z.2f}" for own in scales.own_index(cohort, weights)[rows] if weights)],
+        ["Your index", *(f"{own[row]:+z.2f}" for row in rows if own is not None)],
         *([trait.name, *map(each.text, rows)] for trait, each in shown),
         ["Family", *(cohort.families[row] for row in rows)],
         ["Cross", *(cohort.crosses[row] for row in rows)],

@@ -29,8 +29,8 @@ def scatter(opened: OpenSelection, rows: list[int], index: Floats) -> list[int]:
         (trait.name, each.values) for trait, each in zip(cohort.traits, scales.shown(cohort), strict=True)
     ]
     axes.append(("Breeder index", index))
-    if state.settings.weights:
-        axes.append(("Your index", scales.own_index(cohort, state.settings.weights)))
+    if (own := scales.own_index(cohort, state.settings.weights)) is not None:
+        axes.append(("Your index", own))
     both = st.container(horizontal=True, wrap=False)
     side, plot = both.container(width=170), both.container()
     up, across = (

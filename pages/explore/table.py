@@ -36,12 +36,12 @@ def table(opened: OpenSelection, rows: list[int], index: Floats) -> list[int]:
     imported = [
         (name, [each.get(name) for each in cohort.attributes]) for name in limits.text_columns(cohort)
     ]
+    own = scales.own_index(cohort, settings.weights)
     content: list[tuple[Any, Any]] = [
         (columns.TextColumn("Line", pinned=True, width=_name_width(cohort.names)), cohort.names),
         (columns.MultiselectColumn("Decision", options=kinds, color=colours, width=120), statuses),
         (columns.ProgressColumn("Breeder index", min_value=0, max_value=100, format="%.0f%%"), 100 * index),
-        *[(columns.NumberColumn("Your index", format="%+.2f"), scales.own_index(cohort, settings.weights))]
-        * bool(settings.weights),
+        *[(columns.NumberColumn("Your index", format="%+.2f"), own)] * (own is not None),
         *(
             (
                 columns.NumberColumn(trait.name, format=_FORMATS[each.scale].format(each.decimals)),

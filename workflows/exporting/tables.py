@@ -22,8 +22,8 @@ def lines_table(workspace: Workspace, cohort: CohortData, state: State, *, every
     aside = limits.set_aside(cohort, state, rules)
     texts = limits.text_columns(cohort)
     crosses = cohort.crosses
-    own = scales.own_index(cohort, state.settings.weights).tolist()
-    crossed, weighted = any(crosses), bool(state.settings.weights)
+    own = scales.own_index(cohort, state.settings.weights)
+    crossed, weighted = any(crosses), own is not None
     first = ["line", "decision", "family", *["pedigree"] * crossed, *["own_index"] * weighted]
     last = ["reason", "note", "tags", "index_when_decided", "round", "decided_by", "decided_at_utc"]
     last += ["set_aside_by"] * everything
@@ -44,7 +44,7 @@ def lines_table(workspace: Workspace, cohort: CohortData, state: State, *, every
             decided[row],
             cohort.families[row],
             *[crosses[row]] * crossed,
-            *[own[row]] * weighted,
+            *([] if own is None else [float(own[row])]),
             *cohort.values[row].tolist(),
         ]
         cells += [cohort.attributes[row].get(column) for column in texts]

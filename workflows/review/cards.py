@@ -22,7 +22,7 @@ class Cards:
         self._cohort, self._state, self._index, self._rules = cohort, state, index, rules
         self._shown = scales.shown(cohort, state.settings.against_check)
         self._scores = scales.scores(cohort)
-        self._own = scales.own_index(cohort, state.settings.weights) if state.settings.weights else None
+        self._own = scales.own_index(cohort, state.settings.weights)
         _, self._family_codes = limits.text_column(cohort, None)
         self._family_sizes = np.bincount(self._family_codes, weights=~cohort.is_check)
         self._family_verdicts: dict[int, Counter[str]] = defaultdict(Counter)

@@ -160,11 +160,7 @@ def rename_trait(workspace: Workspace, connection: Connection, old: str, new: st
     for selection in selections.list_selections(connection, workspace.programme.id):
         writer = Writer(workspace, connection, selection.id)
         before = writer.state.settings
-        after = replace(
-            before,
-            limits=tuple(replace(each, trait=new) if each.trait == old else each for each in before.limits),
-            weights={new if trait == old else trait: weight for trait, weight in before.weights.items()},
-        )
+        after = before.with_trait_renamed(old, new)
         if after != before:
             # Not through the writer, which would refuse a finished selection.
             fields = workspace.user, writer.data_version, writer.state.rounds.number, after.to_json()

@@ -1,38 +1,73 @@
-"""A cohort's traits as values, against a check, against the cohort, or as the breeder's own index."""
+"""A cohort's traits as the breeder sees them: which, in what order, against what base, to how many decimals.
 
+A base is a check's name, or `CHECKS_MEAN`. Either reads as it is in a sentence.
+"""
+
+import re
 from dataclasses import dataclass
 
 import numpy as np
 
 from recommender.arrays import Floats
 from recommender.problem import standardise
-from storage.queries.cohorts import CohortData
+from storage.formats.words import some
+from storage.queries.cohorts import CohortData, Trait
 from workflows.core.cache import cached
-from workflows.selections.settings import Scale, Settings
+from workflows.selections.settings import CHECKS_MEAN, Scale, Settings
 
 MOST_CHECKS_IN_VIEW = 6
 _MOST_DECIMALS = 6
+_NEARLY_EMPTY = 1 / 3
+"""Of the number of values that the best filled trait has."""
+_YIELD = re.compile(r"yield|yld|ertrag|rendement|rendimi?ento|\b(gy|resa|plon)\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
 class ShownTrait:
     """One trait as the breeder has chosen to see it."""
 
+    trait: Trait
+    column: int
+    """Its place in the cohort's `traits`, `values` and `accuracies`."""
     values: Floats
     scale: Scale
+    base: str | None
+    """None where the values are shown as they are."""
+    scores: Floats
+    """For bars: the candidates' standard deviations from the base or, without one, from their mean."""
     decimals: int
 
+    @property
+    def heading(self) -> str:
+        """The trait's name, with what its numbers mean."""
+        return f"{self.trait.name}, {measure(self.scale, self.base)}" if self.base else self.trait.name
+
     def text(self, row: int) -> str:
-        value = self.values[row]
-        if np.isnan(value):
-            return "–"
-        sign = "+" if self.scale == Scale.DIFFERENCE else ""
-        unit = "%" if self.scale == Scale.PERCENT else ""
-        return f"{value:{sign}z.{self.decimals}f}{unit}".replace("-", "−")
+        return written(self.values[row], self.scale, self.decimals)
+
+
+def written(value: float, scale: Scale, places: int) -> str:
+    if np.isnan(value):
+        return "–"
+    sign = "+" if scale == Scale.DIFFERENCE else ""
+    unit = "%" if scale == Scale.PERCENT else ""
+    return f"{value:{sign}z.{places}f}{unit}".replace("-", "−")
+
+
+def measure(scale: str, base: str | None) -> str:
+    """What a number on that scale is, as in "% of Alba"."""
+    words = {Scale.VALUE: "value", Scale.PERCENT: f"% of {base}", Scale.DIFFERENCE: f"difference from {base}"}
+    return words[Scale(scale)]
 
 
 def checks(cohort: CohortData) -> list[str]:
     return [cohort.names[row] for row in np.flatnonzero(cohort.is_check)]
+
+
+def bases(cohort: CohortData) -> list[str]:
+    """What traits can be compared with."""
+    names = checks(cohort)
+    return [CHECKS_MEAN, *names] if len(names) > 1 else names
 
 
 def checks_in_view(cohort: CohortData, settings: Settings) -> list[int]:
@@ -44,45 +79,117 @@ def checks_in_view(cohort: CohortData, settings: Settings) -> list[int]:
     return sorted(rows[ranked[:MOST_CHECKS_IN_VIEW]].tolist())
 
 
-def on_scale(cohort: CohortData, trait: str, scale: str = Scale.VALUE, check: str | None = None) -> Floats:
-    """(entries,) one trait. All NaN if the cohort no longer has the trait, or the check has no value."""
+def on_scale(cohort: CohortData, trait: str, scale: str = Scale.VALUE, base: str | None = None) -> Floats:
+    """(entries,) one trait. All NaN if the cohort no longer has the trait, or the base has no value."""
     column = next((column for column, each in enumerate(cohort.traits) if each.name == trait), None)
     values = np.full(len(cohort.names), np.nan) if column is None else cohort.values[:, column]
     if scale == Scale.VALUE:
         return values
-    base = values[cohort.names.index(check)] if check in cohort.names else np.nan
-    return values - base if scale == Scale.DIFFERENCE else 100 * values / (base or np.nan)
+    level = base_value(cohort, trait, base)
+    return values - level if scale == Scale.DIFFERENCE else 100 * values / (level if level > 0 else np.nan)
 
 
-def scale_against(cohort: CohortData, trait: str, check: str | None) -> Scale:
-    """A percentage of the check, or a difference where values lie around zero and a ratio means nothing.
+def base_value(cohort: CohortData, trait: str, base: str | None) -> float:
+    """In the trait's own unit; NaN if there is none. The checks' mean is of those that have a value."""
+    members = cohort.is_check if base == CHECKS_MEAN else np.array([name == base for name in cohort.names])
+    values = on_scale(cohort, trait)[members]
+    return float(np.nan if np.isnan(values).all() else np.nanmean(values))
 
-    Without a value for the check, the trait stays as it is.
+
+def scale_against(cohort: CohortData, trait: str, base: str | None) -> Scale:
+    """A percentage of the base, or a difference where values lie around zero and a ratio means nothing.
+
+    Without a value for the base, the trait stays as it is.
     """
-    if np.isnan(on_scale(cohort, trait, Scale.DIFFERENCE, check)).all():
+    if base is None or np.isnan(base_value(cohort, trait, base)):
         return Scale.VALUE
     return Scale.PERCENT if np.nanmin(on_scale(cohort, trait)) > 0 else Scale.DIFFERENCE
 
 
+def on_show(cohort: CohortData, settings: Settings) -> list[ShownTrait]:
+    """What every screen and report shows: the breeder's traits, in their order, against their base."""
+    every = in_order(cohort, settings)
+    return [each for each in every if each.trait.name not in settings.hidden_traits] or every
+
+
+def in_order(cohort: CohortData, settings: Settings) -> list[ShownTrait]:
+    """Hidden traits too. One that came after the breeder chose an order follows those in it."""
+    every, places = (
+        shown(cohort, settings.against_check),
+        {n: at for at, n in enumerate(settings.trait_order)},
+    )
+    usual = (every[column] for column in _usual_order(cohort))
+    return sorted(usual, key=lambda each: places.get(each.trait.name, len(places)))
+
+
 @cached
-def shown(cohort: CohortData, check: str | None = None) -> list[ShownTrait]:
-    """Each trait, against the check if one is given."""
-    scales = [scale_against(cohort, trait.name, check) for trait in cohort.traits]
-    columns = [
-        on_scale(cohort, trait.name, scale, check) for trait, scale in zip(cohort.traits, scales, strict=True)
-    ]
-    return [
-        ShownTrait(values, scale, decimals(values)) for values, scale in zip(columns, scales, strict=True)
-    ]
+def _usual_order(cohort: CohortData) -> list[int]:
+    """The file's, but with yield first and nearly empty traits last."""
+    filled = (~np.isnan(cohort.values[~cohort.is_check])).sum(axis=0)
+    sparse = filled < _NEARLY_EMPTY * filled.max(initial=0)
+    yields = [at for at, trait in enumerate(cohort.traits) if _YIELD.search(trait.name) and not sparse[at]]
+    # A name with a number in it is usually the yield of one site, year or harvest.
+    main = min(yields, key=lambda at: any(map(str.isdigit, cohort.traits[at].name)), default=None)
+    return sorted(range(len(cohort.traits)), key=lambda at: (sparse[at], at != main))
 
 
-def decimals(values: Floats) -> int:
-    """Enough to tell lines a tenth of a standard deviation apart, but no more than the values have."""
+def base_in_force(cohort: CohortData, settings: Settings) -> str | None:
+    """None also where the chosen base has no value of any trait on show."""
+    return next((each.base for each in on_show(cohort, settings) if each.base), None)
+
+
+def base_sentence(cohort: CohortData, settings: Settings) -> str:
+    """Names the base, and the traits that cannot be set against it. Empty where none was chosen."""
+    if (base := settings.against_check) is None:
+        return ""
+    if not base_in_force(cohort, settings):
+        return f"Traits are shown as they are, since there is no value for {base}."
+    plain = [each.trait.name for each in on_show(cohort, settings) if not each.base]
+    rest = f" Shown without it, for lack of a value: {some(plain)}." if plain else ""
+    return f"Traits are shown against {base}.{rest}"
+
+
+@cached
+def shown(cohort: CohortData, base: str | None = None) -> list[ShownTrait]:
+    """Every trait in the order of the cohort's columns, against the base if one is given."""
+    return [_shown(cohort, column, base) for column in range(len(cohort.traits))]
+
+
+def _shown(cohort: CohortData, column: int, base: str | None) -> ShownTrait:
+    trait, own = cohort.traits[column], cohort.values[:, column]
+    scale = scale_against(cohort, trait.name, base)
+    places = decimals(own, given=bool(np.isnan(cohort.accuracies[:, column]).all()))
+    if scale == Scale.VALUE:
+        return ShownTrait(trait, column, own, scale, None, scores(cohort)[:, column], places)
+    values, gaps = (on_scale(cohort, trait.name, each, base) for each in (scale, Scale.DIFFERENCE))
+    if scale == Scale.PERCENT:
+        # With no decimal, a line just under its base would read 100%.
+        places = max(decimals(values, given=False), int((values.round(9) % 1 > 0).any()))
+    elif base == CHECKS_MEAN:
+        places = max(places, min(decimals(gaps), places + 1))
+    spread = np.ma.filled(np.ma.masked_invalid(own[~cohort.is_check]).std(), 0.0)
+    return ShownTrait(trait, column, values, scale, base, gaps / (spread or np.inf), places)
+
+
+def decimals(values: Floats, *, given: bool = True) -> int:
+    """As many as the values were given with.
+
+    Calculated ones have no end of decimals, and get enough to tell a tenth of a standard deviation apart.
+    """
     known = values[~np.isnan(values)]
-    for places in range(_MOST_DECIMALS):
-        if (known == known.round(places)).all() or 10 ** (1 - places) <= (known.std() or abs(known[0])):
-            return places
-    return _MOST_DECIMALS
+    needed = np.full(len(known), np.inf)
+    for places in range(_MOST_DECIMALS, -1, -1):
+        needed[np.isclose(known, known.round(places), rtol=1e-12, atol=1e-12)] = places
+    most = needed.max(initial=0)
+    if most == 0 or (given and np.isfinite(most)):
+        return int(most)
+    telling = np.clip(
+        np.ceil(1 - np.log10(known.std() if np.ptp(known) else abs(known[0]))), 0, _MOST_DECIMALS
+    )
+    # A few calculated values, such as gaps filled with a mean, take no decimal from the typed ones.
+    typed = needed[np.isfinite(needed)]
+    usual = np.quantile(typed, 0.9, method="higher") if given and 2 * len(typed) >= len(known) else 0
+    return int(min(max(telling, usual), most))
 
 
 @cached
@@ -91,8 +198,13 @@ def scores(cohort: CohortData) -> Floats:
     return standardise(cohort.values, among=~cohort.is_check)
 
 
-def own_index(cohort: CohortData, weights: dict[str, float]) -> Floats:
-    """(entries,) the weighted sum of scores. A missing value counts as the cohort's mean."""
-    by_column = np.array([weights.get(trait.name, 0.0) for trait in cohort.traits])
-    index: Floats = np.nan_to_num(scores(cohort)) @ by_column
+def own_index(cohort: CohortData, weights: dict[str, float]) -> Floats | None:
+    """(entries,) the weighted sum of scores. A missing value counts as the cohort's mean.
+
+    None where the cohort has no value of any trait that has a weight.
+    """
+    values = np.array([on_scale(cohort, trait) for trait in weights]).T
+    if np.isnan(values).all():
+        return None
+    index: Floats = np.nan_to_num(standardise(values, among=~cohort.is_check)) @ list(weights.values())
     return index

@@ -11,6 +11,8 @@ from recommender.rounds import RoundRule
 
 SMALLEST_ROUND = 10
 USUAL_SHARE = 1 / 8
+CHECKS_MEAN = "the checks' mean"
+"""Stands wherever a check's name can, as the base of a comparison. It is stored, so it cannot be reworded."""
 
 
 class Scale(StrEnum):
@@ -18,9 +20,9 @@ class Scale(StrEnum):
 
     VALUE = "value"
     PERCENT = "percent"
-    """As a percentage of a check's."""
+    """As a percentage of the base."""
     DIFFERENCE = "difference"
-    """Minus a check's."""
+    """Minus the base."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,7 @@ class Limit:
     maximum: float | None = None
     scale: str = Scale.VALUE
     check: str | None = None
+    """The base: a check, or `CHECKS_MEAN`."""
 
 
 @dataclass(frozen=True)
@@ -48,7 +51,10 @@ class Settings:
     """For a text column, the values that stay in."""
     family_cap: int | None = None
     against_check: str | None = None
-    """The check that traits are shown against."""
+    """The base that traits are shown against: a check, or `CHECKS_MEAN`."""
+    trait_order: tuple[str, ...] = ()
+    hidden_traits: tuple[str, ...] = ()
+    """Stored in place of those on show, so that a trait imported later is seen."""
     weights: dict[str, float] = field(default_factory=dict)
     """The breeder's own index: a weight per standard deviation of each trait."""
 
@@ -77,11 +83,24 @@ class Settings:
         """The settings that the model depends on."""
         return (self.target, self.model, self.predictors, self.learn_from, self.all_stages)
 
+    def with_trait_renamed(self, old: str, new: str) -> Self:
+        def name(trait: str) -> str:
+            return new if trait == old else trait
+
+        return replace(
+            self,
+            limits=tuple(replace(limit, trait=name(limit.trait)) for limit in self.limits),
+            weights={name(trait): weight for trait, weight in self.weights.items()},
+            trait_order=tuple(dict.fromkeys(map(name, self.trait_order))),
+            hidden_traits=tuple(dict.fromkeys(map(name, self.hidden_traits))),
+        )
+
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Self:
         limits = tuple(Limit(**limit) for limit in stored.get("limits", ()))
-        fields: dict[str, Any] = stored | {"limits": limits}
+        names = {field: tuple(stored.get(field, ())) for field in ("trait_order", "hidden_traits")}
+        fields: dict[str, Any] = stored | names | {"limits": limits}
         return cls(**fields)

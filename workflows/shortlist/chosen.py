@@ -1,7 +1,7 @@
 """The chosen set: which lines are in it, and how it compares with its cohort and checks."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -61,8 +61,8 @@ def means_table(cohort: CohortData, state: State) -> Table:
     for column, (trait, shown) in enumerate(zip(cohort.traits, scales.shown(cohort), strict=True)):
         pair = np.array([chosen[column], everyone[column]])
         # A mean is known better than one line's value.
-        means = scales.ShownTrait(pair, shown.scale, shown.decimals + 1)
-        change = scales.ShownTrait(pair - pair[1], Scale.DIFFERENCE, means.decimals)
+        means = replace(shown, values=pair, decimals=shown.decimals + 1)
+        change = replace(means, values=pair - pair[1], scale=Scale.DIFFERENCE)
         rows.append([trait.name, means.text(0), means.text(1), change.text(0), *map(shown.text, checks)])
     return Table(["Trait", "Chosen", "Cohort", "Difference", *(cohort.names[row] for row in checks)], rows)
 

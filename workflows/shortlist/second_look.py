@@ -1,6 +1,7 @@
 """The lines worth another look before a selection is finished."""
 
 import logging
+from dataclasses import replace
 
 import numpy as np
 
@@ -156,7 +157,7 @@ def _changes(cohort: CohortData, state: State) -> dict[int, str]:
     found = []
     for version, rows in rows_by_version.items():
         values = cohort.values_at(version)
-        then = [scales.ShownTrait(values[:, at], now.scale, now.decimals) for at, now in enumerate(shown)]
+        then = [replace(now, values=values[:, now.column]) for now in shown]
         moves = scores - np.nan_to_num(standardise(values, among=~cohort.is_check))
         differs = ~np.isclose(values, cohort.values, equal_nan=True) & ~cohort.is_check[:, None]
         for row in rows:
