@@ -50,7 +50,19 @@ def decide(
     cohort: CohortArgument,
     line: Annotated[str, typer.Argument(help="The line's name.")],
     verdict: Annotated[str, typer.Argument(metavar="accept|reject|hold")],
-    reason: Annotated[str | None, typer.Option(help='"No seed" and "Mix-up" do not train the model.')] = None,
+    destination: Annotated[
+        str | None,
+        typer.Option(
+            metavar="advance|retest|parent", help="Where an accepted line goes. By default, advance."
+        ),
+    ] = None,
+    reason: Annotated[
+        str | None,
+        typer.Option(help='A rejection trains the model only if this is about merit, unlike "No seed".'),
+    ] = None,
+    merit: Annotated[
+        bool | None, typer.Option(help="Whether the reason is about merit. By default, what its words say.")
+    ] = None,
     note: str | None = None,
     selection: SelectionOption = None,
     breeder: BreederOption = None,
@@ -64,13 +76,19 @@ def decide(
 
     workspace = open_workspace(database, programme, breeder)
     data = load_cohort(workspace, find_cohort(workspace, cohort).id)
-    marks = log.checked(data, [Decision(find_entry(data, line), verdict.lower(), reason, note)])
+    mark = Decision(
+        find_entry(data, line), verdict.lower(), reason, note, destination=destination, merit=merit
+    )
+    marks = log.checked(data, [mark])
     chosen = lookup.named_or_open(workspace, data.info, selection) or log.start(
         workspace, data.info, lookup.usual_settings(workspace, data.info)
     )
     log.mark(workspace, chosen, marks)
     state = log.load(workspace, chosen.id)
     say(f"Saved in {chosen.name}: {state.counts[Verdict.ACCEPT]} of {state.settings.target} accepted.")
+    standing = state.of(mark.entry_id)
+    if standing.verdict == Verdict.REJECT and not standing.merit and merit is None:
+        say(f'The model learns nothing from "{standing.reason}". If that is about merit, add --merit.')
 
 
 def _step(action: str, summary: str, done: str) -> "Callable[..., None]":

@@ -11,7 +11,8 @@ from recommender.errors import UserError
 from storage.queries.selections import Decision, Verdict
 from workflows.core.wording import counted
 from workflows.selections import log, verdicts
-from workflows.selections.state import MERIT_REASONS, OTHER_REASONS, USUAL_TAGS, State
+from workflows.selections.merit import MERIT_REASONS, OTHER_REASONS
+from workflows.selections.state import USUAL_TAGS, State
 from workflows.shortlist.exploring import marks_for_many
 
 _ACTIONS: dict[str, Verdict | None] = {

@@ -18,9 +18,15 @@ STAMP = "Export code (keep it)"
 _HEADERS = {
     "line": words.LINE_HEADERS,
     "decision": words.DECISION_HEADERS,
+    "destination": ("destination",),
     "reason": ("reason",),
     "note": ("note",),
     "tags": ("tags",),
+}
+_DESTINATIONS = {
+    "advance": ("advance", "nextstage", "next"),
+    "retest": ("retest", "testagain", "repeat"),
+    "parent": ("parent", "parentonly", "keepasparent"),
 }
 
 
@@ -43,6 +49,8 @@ class MarkedRow(NamedTuple):
     line: str
     verdict: str | None
     """None too for a blank, "not reviewed" and "check"."""
+    destination: str | None
+    """None too for a blank."""
     reason: str | None
     note: str | None
     tags: str | None
@@ -104,15 +112,28 @@ def _rows(table: SheetTable) -> Iterator[MarkedRow]:
     lines, decisions = table.columns[names["line"]], table.columns[names["decision"]]
     verdicts = {cell: _verdict(table, names["decision"], cell) for cell in dict.fromkeys(decisions)}
     texts = [table.columns.get(names[part]) for part in ("reason", "note", "tags")]
-    for at, (line, decision) in enumerate(zip(lines, decisions, strict=True)):
+    destinations = table.columns.get(names["destination"], [""] * len(lines))
+    for at, (line, decision, cell) in enumerate(zip(lines, decisions, destinations, strict=True)):
+        if not words.is_missing(cell) and not _destination(cell):
+            raise UserError(
+                f'{table.place(at, names["destination"])}: "{cell[:60]}" is not a destination. '
+                "Write advance, retest or parent."
+            )
         if line or verdicts[decision]:
             place = f"{table.sheet.label}, row {table.row_numbers[at]}"
-            yield MarkedRow(
-                place, line, verdicts[decision], *(cells[at] if cells else None for cells in texts)
-            )
+            destination = _destination(decision) or _destination(cell)
+            written = (cells[at] if cells else None for cells in texts)
+            yield MarkedRow(place, line, verdicts[decision], destination, *written)
+
+
+def _destination(cell: str) -> str | None:
+    word = words.key(cell)
+    return next((name for name, spellings in _DESTINATIONS.items() if word in spellings), None)
 
 
 def _verdict(table: SheetTable, column: str, cell: str) -> str | None:
+    if _destination(cell):
+        return "accept"
     # An x ticks a line on paper, and is the key that rejects one in the app.
     problem = "could mean accept or reject"
     if cell.lower() != "x":

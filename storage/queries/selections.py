@@ -24,6 +24,17 @@ class Verdict(StrEnum):
     HOLD = "hold"
 
 
+class Destination(StrEnum):
+    """Where an accepted line goes."""
+
+    ADVANCE = "advance"
+    """To the next stage."""
+    RETEST = "retest"
+    """To the same stage in the next year."""
+    PARENT = "parent"
+    """To the crossing block, and no further trial."""
+
+
 class EventKind(StrEnum):
     MARK = "mark"
     """Decisions, reasons, notes or tags for one line or many: one step to undo."""
@@ -45,6 +56,9 @@ class Decision(NamedTuple):
     note: str | None = None
     tags: list[str] | None = None
     shown_index: float | None = None
+    destination: str | None = None
+    merit: bool | None = None
+    """Whether `reason` is about merit. Where it is not given, the log's writer judges by the words."""
 
 
 @dataclass(frozen=True, slots=True)

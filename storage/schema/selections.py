@@ -1,6 +1,17 @@
 """Tables for selections: each is an append-only log of events."""
 
-from sqlalchemy import JSON, Column, DateTime, Double, Integer, LargeBinary, Table, Text, UniqueConstraint
+from sqlalchemy import (
+    JSON,
+    Boolean,
+    Column,
+    DateTime,
+    Double,
+    Integer,
+    LargeBinary,
+    Table,
+    Text,
+    UniqueConstraint,
+)
 
 from storage.schema.base import identity, metadata, owner
 
@@ -49,6 +60,9 @@ marks = Table(
     Column("note", Text),
     Column("tags", JSON(none_as_null=True)),
     Column("shown_index", Double),
+    Column("destination", Text),
+    # Whether the reason is about merit. It is stored, so that a decision always trains as it first did.
+    Column("merit", Boolean),
 )
 
 # The last ranking as little-endian float64, so that reopening need not wait for a fit. Safe to delete.

@@ -7,7 +7,7 @@ from storage.formats.marked_up import ACCEPTED, ALL_DECISIONS, LOG, SETTINGS, ST
 from storage.formats.out.tables import csv_bytes
 from storage.formats.out.workbook import Worksheet, workbook_bytes
 from storage.queries.cohorts import CohortData
-from storage.queries.selections import Selection
+from storage.queries.selections import Destination, Selection
 from workflows.catalogue.cohorts import load_cohort
 from workflows.core.wording import file_stem
 from workflows.core.workspace import Workspace
@@ -44,10 +44,11 @@ def _workbook(workspace: Workspace, cohort: CohortData, state: State) -> bytes:
     stamp = Stamp(state.selection.uid, len(state.events), max(cohort.versions, default=0))
     settings.rows.append([STAMP, str(stamp)])
     everything = lines_table(workspace, cohort, state, everything=True)
+    choices = {"destination": list(Destination)}
     return workbook_bytes(
         {
-            ACCEPTED: Worksheet(lines_table(workspace, cohort, state), decimals, "decision"),
-            ALL_DECISIONS: Worksheet(everything, decimals, "decision"),
+            ACCEPTED: Worksheet(lines_table(workspace, cohort, state), decimals, "decision", choices),
+            ALL_DECISIONS: Worksheet(everything, decimals, "decision", choices),
             LOG: Worksheet(log_table(workspace, cohort, state), decimals),
             SETTINGS: Worksheet(settings),
         }
@@ -89,7 +90,7 @@ EXPORTS = {
     ),
     "fieldbook": Export(
         "Field Book field",
-        "Checks and accepted lines. Choose plot_id as the unique identifier.",
+        "Checks and the lines to be tested. Choose plot_id as the unique identifier.",
         "-fieldbook.csv",
         lambda *selection: csv_bytes(*field_table(*selection), for_spreadsheet=False),
     ),

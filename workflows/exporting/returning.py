@@ -9,7 +9,7 @@ from storage.formats.out.tables import Table
 from storage.formats.text import tidied
 from storage.formats.words import some
 from storage.queries.cohorts import CohortData
-from storage.queries.selections import Decision, EventKind, Selection, Verdict
+from storage.queries.selections import Decision, Destination, EventKind, Selection, Verdict
 from workflows.catalogue import spelling
 from workflows.catalogue.cohorts import load_cohort
 from workflows.core.wording import counted
@@ -17,7 +17,7 @@ from workflows.core.workspace import Workspace
 from workflows.selections import log, verdicts
 from workflows.selections.state import Standing, State, fold
 
-_PARTS = ("verdict", "reason", "note", "tags")
+_PARTS = ("verdict", "destination", "reason", "note", "tags")
 
 
 class OtherSelection(UserError):
@@ -97,6 +97,8 @@ def plan(workspace: Workspace, selection: Selection, workbook: MarkedUp) -> Work
 def changes_table(changes: list[Change]) -> Table:
     def said(source: Standing | Decision) -> str:
         parts = {part: written for part in _PARTS if (written := _written(source, part))}
+        if isinstance(source, Standing) and source.destination == Destination.ADVANCE:
+            del parts["destination"]
         return ", ".join(each if part == "verdict" else f"{part}: {each}" for part, each in parts.items())
 
     return Table(
@@ -207,13 +209,20 @@ def _change(
         new["tags"] = "; ".join(_tags(new["tags"], now.tags))
     # A reason goes with its verdict: the one written beside it, or else the one exported.
     meant = new.get("verdict", then.verdict)
+    if "destination" in new and meant != Verdict.ACCEPT:
+        raise UserError(
+            f"{cohort.names[row]} has a destination in {edits['destination'][1]}, but is not accepted. "
+            "Write accept as its decision, or clear the destination."
+        )
     new = {part: written for part, written in new.items() if not _same(written, _written(now, part))}
     if not new:
         return None
     clashes = {part: _written(now, part) != _written(then, part) for part in _PARTS}
     clashes["verdict"] = now.event != then.event
-    clashes["reason"] |= clashes["verdict"] and now.verdict != meant
-    verdict = meant if meant != now.verdict and {"verdict", "reason"} & new.keys() else None
+    for part in ("reason", "destination"):
+        clashes[part] |= clashes["verdict"] and now.verdict != meant
+    verdict = meant if meant != now.verdict and {"verdict", "reason", "destination"} & new.keys() else None
     tags = list(filter(None, new["tags"].split("; "))) if "tags" in new else None
     mark = Decision(entry, verdict and Verdict(verdict), new.get("reason"), new.get("note"), tags)
+    mark = mark._replace(destination=new.get("destination"))
     return Change(cohort.names[row], now, mark, any(clashes[part] for part in new))

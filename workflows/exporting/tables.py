@@ -8,7 +8,7 @@ import numpy as np
 from recommender.models.registry import MODELS
 from storage.formats.out.tables import Table
 from storage.queries.cohorts import CohortData
-from storage.queries.selections import EventKind, Verdict
+from storage.queries.selections import Destination, EventKind, Verdict
 from workflows.core.workspace import Workspace
 from workflows.selections import limits, scales
 from workflows.selections.state import State
@@ -25,7 +25,16 @@ def lines_table(workspace: Workspace, cohort: CohortData, state: State, *, every
     own = scales.own_index(cohort, state.settings.weights)
     crossed, weighted = any(crosses), own is not None
     first = ["line", "decision", "family", *["pedigree"] * crossed, *["own_index"] * weighted]
-    last = ["reason", "note", "tags", "index_when_decided", "round", "decided_by", "decided_at_utc"]
+    last = [
+        "destination",
+        "reason",
+        "note",
+        "tags",
+        "index_when_decided",
+        "round",
+        "decided_by",
+        "decided_at_utc",
+    ]
     last += ["set_aside_by"] * everything
     imported = [trait.name for trait in cohort.traits] + texts
     header = (
@@ -48,6 +57,7 @@ def lines_table(workspace: Workspace, cohort: CohortData, state: State, *, every
             *cohort.values[row].tolist(),
         ]
         cells += [cohort.attributes[row].get(column) for column in texts]
+        cells += [standing.destination if decided[row] == Verdict.ACCEPT else None]
         cells += [standing.reason, standing.note, "; ".join(standing.tags), standing.shown_index]
         cells += (
             [event.round or None, event.made_by, event.made_at.replace(microsecond=0)]
@@ -72,22 +82,24 @@ def log_table(workspace: Workspace, cohort: CohortData, state: State) -> Table:
         for mark in event.marks:
             name = cohort.names[cohort.row_of[mark.entry_id]]
             said = [mark.reason, mark.note, "; ".join(mark.tags or ()), mark.shown_index]
-            rows.append([*start, mark.verdict or "note", name, *said, status])
+            merit = None if mark.merit is None else int(mark.merit)
+            rows.append([*start, mark.verdict or "note", name, *said, status, mark.destination, merit])
         if not event.marks:
             note = f"of step {numbers.get(event.detail['undoes'])}" if event.kind == EventKind.UNDO else ""
             if event.kind == EventKind.SETTINGS:
                 note, settings = _changed_settings(settings, event.detail), event.detail
-            rows.append([*start, event.kind, None, None, note, None, None, None])
-    return labelled(workspace, Table([*header, "status"], rows))
+            rows.append([*start, event.kind, None, None, note, *[None] * 5])
+    return labelled(workspace, Table([*header, "status", "destination", "about_merit"], rows))
 
 
 def field_table(workspace: Workspace, cohort: CohortData, state: State) -> Table:
-    """A Field Book field of the checks and the accepted lines, one plot each.
+    """A Field Book field of the checks and the accepted lines that go on to a trial, one plot each.
 
     Field Book ties observations to an identifier that is unique among all of a device's fields and has no
     slash. This one stays with its line when the list is exported again.
     """
-    rows = [*np.flatnonzero(cohort.is_check).tolist(), *accepted_rows(cohort, state).tolist()]
+    tested = accepted_rows(cohort, state, Destination.ADVANCE, Destination.RETEST)
+    rows = [*np.flatnonzero(cohort.is_check).tolist(), *tested.tolist()]
     cells: list[list[object]] = [
         [
             f"{state.selection.uid[:8]}_{cohort.entry_ids[row]}",
@@ -97,10 +109,11 @@ def field_table(workspace: Workspace, cohort: CohortData, state: State) -> Table
             cohort.crosses[row],
             int(cohort.is_check[row]),
             "; ".join(state.of(cohort.entry_ids[row]).tags),
+            None if cohort.is_check[row] else state.of(cohort.entry_ids[row]).destination,
         ]
         for plot, row in enumerate(rows, start=1)
     ]
-    header = ["plot_id", "plot", "line", "family", "pedigree", "is_check", "tags"]
+    header = ["plot_id", "plot", "line", "family", "pedigree", "is_check", "tags", "destination"]
     return labelled(workspace, Table(header, cells))
 
 

@@ -8,7 +8,8 @@ import numpy as np
 from recommender.arrays import Floats
 from storage.queries.cohorts import CohortData
 from workflows.selections import limits, scales
-from workflows.selections.state import MERIT_REASONS, OTHER_REASONS, RESCUED, USUAL_TAGS, Standing, State
+from workflows.selections.merit import MERIT_REASONS, OTHER_REASONS
+from workflows.selections.state import RESCUED, USUAL_TAGS, Standing, State
 
 Card = dict[str, Any]
 CHOICES = {"merit": MERIT_REASONS, "other": OTHER_REASONS, "tags": USUAL_TAGS, "rescued": RESCUED}

@@ -4,16 +4,18 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 from recommender.errors import UserError
 from storage.database import Connection, now
-from storage.queries import programmes, selections
+from storage.queries import programmes, selections, traits
 from storage.queries.cohorts import CohortData, CohortInfo
-from storage.queries.selections import Decision, Event, EventKind, Selection, Verdict
+from storage.queries.selections import Decision, Destination, Event, EventKind, Selection, Verdict
 from workflows.catalogue.cohorts import load_cohort
 from workflows.core.cache import cache
 from workflows.core.workspace import Workspace
+from workflows.selections.merit import about_merit
 from workflows.selections.settings import Settings
 from workflows.selections.state import State, fold
 
@@ -89,10 +91,28 @@ class Writer:
         if state.finished and kind != EventKind.REOPEN:
             raise UserError(f"{state.selection.name} is finished. Reopen it to change it.")
         fields = {"data_version": self.data_version, "round": state.rounds.number} | fields
+        fields["marks"] = tuple(map(self.completed, fields.get("marks", ())))
         event = Event(kind, self._workspace.user, **fields)
         event = replace(event, id=selections.append(self._connection, state.selection.id, event))
         self.state = fold(state.selection, [event], state)
         return event
+
+    def completed(self, mark: Decision) -> Decision:
+        """The mark as it is stored: with whether its reason is about merit, and without a stale reason."""
+        if mark.merit is not None:
+            return mark
+        now = self.state.of(mark.entry_id)
+        repeated = mark.reason in (None, now.reason)
+        against = now.verdict in (Verdict.REJECT, Verdict.HOLD) or not now.merit
+        if now.reason and repeated and against and mark.verdict == Verdict.ACCEPT != now.verdict:
+            return mark._replace(reason="")
+        if not mark.reason:
+            return mark
+        return mark._replace(merit=now.merit if repeated else about_merit(mark.reason, self._trait_names))
+
+    @cached_property
+    def _trait_names(self) -> list[str]:
+        return [trait.name for trait in traits.list_traits(self._connection, self._workspace.programme.id)]
 
 
 @contextmanager
@@ -112,6 +132,14 @@ def checked(cohort: CohortData, marks: Iterable[Decision]) -> tuple[Decision, ..
             raise UserError(f"{cohort.names[row]} is a check, and checks are never candidates.")
         if mark.verdict is not None and mark.verdict not in list(Verdict):
             raise UserError(f"A decision is accept, reject or hold, not {mark.verdict}.")
+        if mark.destination is not None and mark.destination not in list(Destination):
+            raise UserError(f"A destination is advance, retest or parent, not {mark.destination}.")
+        if mark.destination and mark.verdict not in (None, Verdict.ACCEPT):
+            raise UserError(
+                f"Only an accepted line has a destination. Accept {cohort.names[row]}, or give none."
+            )
+        if mark.merit is not None and not mark.reason:
+            raise UserError("Give the reason as well, and not only whether it is about merit.")
         written = "".join(filter(None, (mark.reason, mark.note, *(mark.tags or ()))))
         if _UNSTORABLE.search(written):
             raise UserError(f"The note on {cohort.names[row]} holds a broken character. Type it again.")

@@ -7,17 +7,19 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from recommender.rounds import Rounds
-from storage.queries.selections import Decision, Event, EventKind, Selection, Verdict
+from storage.queries.selections import Decision, Destination, Event, EventKind, Selection, Verdict
 from workflows.selections.settings import Settings
 
-MERIT_REASONS = ("Yield", "Quality", "Disease", "Agronomy", "Pedigree", "Field impression")
-OTHER_REASONS = ("No seed", "Mix-up", "Other, not merit")
-"""A rejection for one of these says nothing about the breeder's taste, so it does not train."""
-_NOT_MERIT = {reason.casefold() for reason in OTHER_REASONS}
+DESTINATIONS = {
+    Destination.ADVANCE: "Next stage",
+    Destination.RETEST: "Test again",
+    Destination.PARENT: "Parent only",
+}
+"""As screens name them."""
 
 RESCUED = "rescued"
 """The tag that keeps a line in the running, whatever the limits say."""
-USUAL_TAGS = ("reserve", "keep as parent")
+USUAL_TAGS = ("reserve", "also a parent")
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,24 +33,31 @@ class Standing:
     shown_index: float | None = None
     event: Event | None = None
     """The event that gave the verdict: who, when, in which round and on which data."""
+    destination: str | None = None
+    """Of every accepted line, and of no other."""
+    merit: bool = True
+    """False where the reason is not about merit."""
 
     @property
     def answer(self) -> bool | None:
         """What the model learns from this line, if anything."""
-        if self.verdict == Verdict.REJECT and self.reason.casefold() not in _NOT_MERIT:
+        if self.verdict == Verdict.REJECT and self.merit:
             return False
         return True if self.verdict == Verdict.ACCEPT else None
 
     def after(self, mark: Decision, event: Event) -> "Standing":
         # A reason belongs to its verdict; notes and tags belong to the line.
-        kept_reason = self.reason if mark.verdict in (None, self.verdict) or not self.verdict else ""
+        keeps_reason = mark.reason is None and (mark.verdict in (None, self.verdict) or not self.verdict)
+        accepted = (mark.verdict or self.verdict) == Verdict.ACCEPT
         return Standing(
             verdict=mark.verdict or self.verdict,
-            reason=kept_reason if mark.reason is None else mark.reason,
+            reason=self.reason if keeps_reason else mark.reason or "",
             note=self.note if mark.note is None else mark.note,
             tags=self.tags if mark.tags is None else tuple(mark.tags),
             shown_index=mark.shown_index if mark.verdict else self.shown_index,
             event=event if mark.verdict else self.event,
+            destination=(mark.destination or self.destination or Destination.ADVANCE) if accepted else None,
+            merit=self.merit if keeps_reason else mark.merit is not False,
         )
 
 

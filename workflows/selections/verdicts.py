@@ -22,9 +22,12 @@ def decisions(cohort: CohortData, state: State) -> list[str]:
     ]
 
 
-def accepted_rows(cohort: CohortData, state: State) -> Ints:
-    """In the order of their names. A line that has since become a check is not among them."""
-    return np.flatnonzero(np.isin(cohort.entry_ids, state.with_verdict(Verdict.ACCEPT)) & ~cohort.is_check)
+def accepted_rows(cohort: CohortData, state: State, *destinations: str) -> Ints:
+    """All, or those with these destinations, by name. A line that has since become a check is left out."""
+    entries = state.with_verdict(Verdict.ACCEPT)
+    if destinations:
+        entries = [entry for entry in entries if state.of(entry).destination in destinations]
+    return np.flatnonzero(np.isin(cohort.entry_ids, entries) & ~cohort.is_check)
 
 
 def progress(cohort: CohortData, state: State) -> str:

@@ -100,10 +100,14 @@ def marks_for_many(
         if cohort.is_check[row] or (verdict and now.verdict not in (None, verdict) and not overrule):
             continue
         new_verdict = verdict if verdict != now.verdict else None
+        # "No seed" is a fact about one line, which a reason given to many must not replace.
+        keeps_reason = now.verdict in (None, verdict) and (
+            not now.merit or (not new_verdict and reason == now.reason)
+        )
         mark = Decision(
             entry,
             new_verdict,
-            reason if verdict and (new_verdict or reason != now.reason) else None,
+            reason if verdict and not keeps_reason else None,
             f"{now.note}\n{note}".strip() if note and note not in now.note.splitlines() else None,
             list(dict.fromkeys([*now.tags, *tags])) if set(tags) - set(now.tags) else None,
             float(index[row]) if new_verdict and index is not None and not np.isnan(index[row]) else None,

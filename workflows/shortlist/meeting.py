@@ -59,10 +59,11 @@ def compare(workspace: Workspace, selections: Sequence[Selection]) -> Meeting:
     found: dict[str, list[tuple[bool, int, float, int]]] = {title: [] for title in _EXPLANATIONS}
     for entry in set[int]().union(*(side.standings for side in sides)):
         row, verdicts = cohort.row_of[entry], [side.of(entry).verdict for side in sides]
+        title = _title([side.of(entry) for side in sides])
         promise = max(side.of(entry).shown_index or 0 for side in sides)
         if any(verdicts) and not cohort.is_check[row]:
             opposed = Verdict.ACCEPT in verdicts and Verdict.REJECT in verdicts
-            found[_title(verdicts)].append((not opposed, -verdicts.count(Verdict.ACCEPT), -promise, row))
+            found[title].append((not opposed, -verdicts.count(Verdict.ACCEPT), -promise, row))
     groups = {
         title: Group(title, _EXPLANATIONS[title], [row for *_, row in sorted(rows)])
         for title, rows in found.items()
@@ -111,9 +112,10 @@ def meetings(workspace: Workspace, cohort_id: int) -> list[Selection]:
     return [each for each in ours if joined(workspace, log.load(workspace, each.id))]
 
 
-def _title(verdicts: list[str | None]) -> str:
+def _title(standings: list[Standing]) -> str:
+    verdicts = [each.verdict for each in standings]
     given = set(verdicts) - {None}
-    if len(given) > 1:
+    if len(given) > 1 or len({each.destination for each in standings} - {None}) > 1:
         return DISAGREE
     if given == {Verdict.REJECT}:
         return REJECTED
@@ -129,7 +131,9 @@ def _taken_over(meeting: Meeting, row: int, verdict: Verdict | None) -> Decision
     ]
     tags = list(dict.fromkeys(tag for standing in standings for tag in standing.tags))
     # A rejection trains if anybody made it on merit.
-    deciders = sorted((each for each in standings if each.verdict), key=lambda each: each.answer is None)
-    reason = deciders[0].reason if verdict else ""
+    decider = min((each for each in standings if each.verdict), key=lambda each: each.answer is None)
     note = "\n".join(notes)[: log.LONGEST_TEXT // 2]
-    return Decision(int(meeting.cohort.entry_ids[row]), verdict, reason or None, note or None, tags or None)
+    mark = Decision(int(meeting.cohort.entry_ids[row]), note=note or None, tags=tags or None)
+    if verdict and decider.reason:
+        mark = mark._replace(reason=decider.reason, merit=decider.merit)
+    return mark._replace(verdict=verdict, destination=decider.destination) if verdict else mark

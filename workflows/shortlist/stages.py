@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 
 from recommender.errors import UserError
-from storage.queries.cohorts import CohortInfo
-from storage.queries.selections import Selection
+from storage.queries.cohorts import CohortData, CohortInfo
+from storage.queries.selections import Destination, Selection
 from workflows.catalogue.cohorts import cohort_named, list_cohorts, load_cohort, year_in
 from workflows.core.wording import counted
 from workflows.core.workspace import Workspace
@@ -34,9 +34,12 @@ def suggest(workspace: Workspace, cohort: CohortInfo, stage: str | None = None) 
 def carry(workspace: Workspace, selection: Selection, to: NextStage, *, with_checks: bool = True) -> str:
     """Put the accepted lines in that cohort and finish the selection. Returns what was done."""
     cohort, state = load_cohort(workspace, selection.cohort_id), log.load(workspace, selection.id)
-    here, lines = cohort.info, cohort.line_ids[verdicts.accepted_rows(cohort, state)].tolist()
-    if not lines:
-        raise UserError("No line has been accepted, so there is nothing to carry on.")
+    here = cohort.info
+    lines, again, parents = (
+        cohort.line_ids[verdicts.accepted_rows(cohort, state, each)].tolist() for each in Destination
+    )
+    if not (lines or again):
+        raise UserError("No line has been accepted for another trial, so there is nothing to carry on.")
     existing = cohort_named(list_cohorts(workspace), to.cohort)
     year = existing.year if existing else year_in(to.cohort) or here.year + 1
     if (year, existing.id if existing else here.id + 1) <= (here.year, here.id):
@@ -47,15 +50,41 @@ def carry(workspace: Workspace, selection: Selection, to: NextStage, *, with_che
     checks = cohort.line_ids[cohort.is_check].tolist() if with_checks else []
     source = f"Accepted in {here.name} · {selection.name}"
     stage = None if existing else to.stage
-    made = add_lines(workspace, to.cohort, lines, source=source, checks=checks, year=year, stage=stage)
+    said = []
+    if lines:
+        made = add_lines(workspace, to.cohort, lines, source=source, checks=checks, year=year, stage=stage)
+        said.append(_carried(load_cohort(workspace, made), lines, checks))
+    if again:
+        name = retest_cohort(workspace, here)
+        made = add_lines(
+            workspace, name, again, source=source, checks=checks, year=here.year + 1, stage=here.stage
+        )
+        said.append(f"To be tested again: {_carried(load_cohort(workspace, made), again, checks)}")
+    if parents:
+        said.append(f"Kept as parents, and not carried: {counted(len(parents), 'line')}.")
     if not state.finished:
         log.finish(workspace, selection)
-    there = load_cohort(workspace, made)
+    return " ".join([*said, "Import the results into each cohort when they come."])
+
+
+def retest_cohort(workspace: Workspace, cohort: CohortInfo) -> str:
+    """Where lines are tested again: next year's cohort at the same stage, which may be new."""
+    known = list_cohorts(workspace)
+    for each in known:
+        if (each.year, each.stage) == (cohort.year + 1, cohort.stage):
+            return each.name
+    year = year_in(cohort.name)
+    name = cohort.name.replace(str(year), str(year + 1)) if year else cohort.name
+    while cohort_named(known, name):
+        name += " retest"
+    return name
+
+
+def _carried(there: CohortData, lines: list[int], checks: list[int]) -> str:
     others = len(set(there.line_ids[~there.is_check].tolist()) - set(lines))
     return (
         f"Carried {counted(len(lines), 'line')} and {counted(len(checks), 'check')} into cohort "
-        f"{there.info.name}{f', which also holds {others:,} from before' if others else ''}. "
-        "Import that trial's results into it when they come."
+        f"{there.info.name}{f', which also holds {others:,} from before' if others else ''}."
     )
 
 

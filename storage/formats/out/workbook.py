@@ -1,7 +1,7 @@
 """Tables as a formatted Excel workbook. Text is stored as text, so no name becomes a number or a formula."""
 
 import io
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
@@ -22,6 +22,8 @@ class Worksheet:
     """How many to show, by column. The cells keep every digit."""
     decision_column: str | None = None
     """A column that is tinted by verdict and offers the verdicts in a list."""
+    choices: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """What other columns offer in a list."""
 
 
 def workbook_bytes(sheets: Mapping[str, Worksheet]) -> bytes:
@@ -69,6 +71,9 @@ def _write(book: Any, page: Any, sheet: Worksheet) -> None:
     page.set_landscape()
     page.fit_to_pages(1, 0)
     page.repeat_rows(0)
+    for name, choices in sheet.choices.items() if rows else ():
+        offer = {"validate": "list", "source": list(choices), "show_error": False}
+        page.data_validation(1, header.index(name), len(rows), header.index(name), offer)
     if sheet.decision_column and rows:
         column = header.index(sheet.decision_column)
         cells_of_column = (1, column, len(rows), column)

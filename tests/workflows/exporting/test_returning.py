@@ -79,6 +79,16 @@ def test_a_conflict_comes_first_and_an_untouched_cell_undoes_nothing(mine, expor
     }
 
 
+def test_a_destination_is_written_in_its_own_column_or_as_the_decision(mine, export):
+    path = export(mine)
+    mark_up(path, decision={"B": "reject", "D": "Retest", "E": "accept"}, destination={"A": "parent"})
+    returning.apply(mine.workspace, plan(mine, path))
+    assert [mine.of(name).destination for name in "ABDE"] == ["parent", None, "retest", "advance"]
+    mark_up(path, destination={"F": "parent"})
+    with pytest.raises(UserError, match=r"F has a destination.*not accepted"):
+        plan(mine, path)
+
+
 def test_a_decision_made_after_the_preview_stops_the_import(mine, export):
     path = export(mine)
     mark_up(path, decision={"D": "reject"})

@@ -2,8 +2,12 @@ import pytest
 
 from recommender.errors import UserError
 from storage.queries.selections import Decision
+from tests.databases import on_sqlite
+from tests.seasons import uncached
 from workflows.selections import log, lookup
+from workflows.selections.merit import MERIT_REASONS, OTHER_REASONS
 from workflows.selections.state import fold
+from workflows.shortlist.exploring import marks_for_many
 
 
 def test_only_decisions_on_merit_train(sheet, work):
@@ -16,6 +20,69 @@ def test_only_decisions_on_merit_train(sheet, work):
     assert mine.state.rounds.recent == ((mine.entry("A"), True), (mine.entry("D"), False))
     mine.mark("D", reason="Mix-up")
     assert mine.state.rounds.recent == ((mine.entry("A"), True),)
+
+
+@on_sqlite
+@pytest.mark.parametrize(
+    ("reasons", "trains"),
+    [
+        (["no seeds", "mixup", "Mixed up at harvest", "too little seed", "seed shortage", "low seed"], False),
+        (["plot lost", "no yield data", "kein Saatgut", "ask Maria", *OTHER_REASONS], False),
+        (
+            ["too tall", "Lodged", "low protein", "small seed", "poor seed quality", "Spelz", *MERIT_REASONS],
+            True,
+        ),
+    ],
+)
+def test_a_typed_reason_trains_only_if_it_is_about_merit(sheet, work, upload, reasons, trains):
+    upload("more.csv", "line,cohort,spelz\nA,2024,1.5\nB,2024,2.5\n")
+    mine = work(sheet, "2024")
+    for reason in reasons:
+        assert mine.mark("A", "reject", reason=reason).marks[0].merit == trains, reason
+        assert mine.of("A").answer is (False if trains else None)
+
+
+def test_the_breeder_has_the_last_word_on_merit(sheet, work):
+    mine = work(sheet, "2024")
+    mine.mark("A", "reject", reason="zu lang", merit=True)
+    mine.mark("A", reason="zu lang", note="sent again with a note")
+    assert uncached(sheet) and mine.of("A").answer is False
+
+
+@pytest.mark.parametrize("first", [None, "reject", "hold"])
+@pytest.mark.parametrize("repeated", [None, "No seed"])
+def test_accepting_drops_a_reason_against_the_line(sheet, work, first, repeated):
+    mine = work(sheet, "2024")
+    mine.mark("A", first, reason="No seed")
+    mine.mark("A", "accept", reason=repeated)
+    assert (mine.of("A").reason, mine.of("A").merit) == ("", True)
+
+
+def test_rejecting_many_leaves_no_seed_as_it_is(sheet, work):
+    mine = work(sheet, "2024")
+    mine.mark("A", "reject", reason="No seed")
+    mine.mark("B", reason="No seed")
+    log.mark(
+        sheet, mine.selection, marks_for_many(mine.cohort, mine.state, [0, 1, 2], "reject", reason="Yield")
+    )
+    assert [mine.of(name).reason for name in "ABC"] == ["No seed", "No seed", "Yield"]
+
+
+def test_only_an_accepted_line_has_a_destination(sheet, work):
+    mine = work(sheet, "2024")
+    seen = []
+    for verdict, to in [
+        ("accept", None),
+        (None, "parent"),
+        ("accept", None),
+        ("hold", None),
+        ("accept", None),
+    ]:
+        mine.mark("A", verdict, destination=to)
+        seen.append(mine.of("A").destination)
+    assert seen == ["advance", "parent", "parent", None, "advance"]
+    with pytest.raises(UserError, match="Only an accepted line"):
+        mine.mark("A", "reject", destination="retest")
 
 
 def test_a_changed_decision_drops_its_reason_and_keeps_the_note(sheet, work):

@@ -3,6 +3,7 @@ import pytest
 from recommender.errors import UserError
 from tests.databases import on_sqlite
 from workflows.catalogue.cohorts import list_cohorts
+from workflows.selections.last_stage import last_stages
 from workflows.shortlist import stages
 from workflows.shortlist.stages import NextStage
 
@@ -28,6 +29,18 @@ def test_accepted_lines_and_checks_go_on_to_a_stage_with_its_own_history(sheet, 
     assert later.inputs().history == []
     later.change(all_stages=True)
     assert [each.data.info.name for each in later.inputs().history] == ["2024"]
+
+
+@on_sqlite
+def test_each_destination_has_its_own_cohort_and_last_stages_values_stay_in_view(sheet, mine, work):
+    mine.mark("B", "accept", destination="retest")
+    mine.mark("F", "accept", destination="parent")
+    stages.carry(sheet, mine.selection, NextStage("AYT 2025", "AYT"))
+    on, again = work(sheet, "AYT 2025"), work(sheet, "2025")
+    assert (on.cohort.names, again.cohort.names, again.info.stage) == (["A", "D", "Std"], ["B", "Std"], None)
+    last = last_stages(sheet, on.info.id)[on.entry("D")]
+    assert (last.label, [(trait, float(text)) for trait, text in last.values()]) == ("2024", [("yield", 8)])
+    assert last_stages(sheet, mine.info.id) == {}
 
 
 @on_sqlite
