@@ -56,6 +56,6 @@ async def submit(request: Request) -> Response:
 
 def _page(message: str, status: int, *, login: str, hidden: str) -> Response:
     template = Template((FOLDER / "form.html").read_text(encoding="utf-8"))
-    logo = (FOLDER.parent / "eye.svg").read_text(encoding="utf-8")
+    logo = (FOLDER.parents[1] / "components" / "eye.svg").read_text(encoding="utf-8")
     html = template.substitute(logo=logo, message=escape(message), login=escape(login), hidden=hidden)
     return HTMLResponse(html, status, {"Cache-Control": "no-store", "X-Frame-Options": "DENY"})
