@@ -1,11 +1,12 @@
 """What a caller may tell the readers, and what they give back."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import ClassVar, Literal
+from dataclasses import dataclass, field, fields, replace
+from typing import Any, ClassVar, Literal
 
 from recommender.arrays import Calls, Floats
 from recommender.errors import UserError
+from storage.formats.account import SheetAccount
 
 FileKind = Literal["lines", "markers", "plots"]
 ColumnRole = Literal[
@@ -23,6 +24,8 @@ ColumnRole = Literal[
     "ignore",
 ]
 VerdictWord = Literal["accept", "reject", "hold"]
+Repeats = Literal["mean", "first", "last", "by-time"]
+"""First and last go by the time of measuring where the file has it. By time, each date is a trait."""
 
 
 @dataclass(frozen=True)
@@ -30,7 +33,8 @@ class Hints:
     """What the breeder or the programme already knows. Whatever is left out is guessed."""
 
     kind: FileKind | None = None
-    sheet: str | None = None
+    sheets: Sequence[str] = ()
+    """Several are read as one table, with a further column that names each row's sheet."""
     roles: Mapping[str, str] = field(default_factory=dict)
     """Column name to role. Columns that are not named keep their guess."""
     blank_is_rejected: bool | None = None
@@ -40,6 +44,56 @@ class Hints:
     lines_in: Literal["rows", "columns"] | None = None
     ploidy: int | None = None
     """For doses, which do not state it."""
+    encoding: str | None = None
+    header_rows: tuple[int, int] | None = None
+    """The first and the last, as a spreadsheet numbers them; (0, 0) for a table without a header."""
+    leave_out: Sequence[str] = ()
+    """Rows, each as "14", "14-21", "SHEET:14", or by the name in it."""
+    keep: Sequence[str] = ()
+    """Rows, named in the same ways, that are data whatever they look like."""
+    cells: Mapping[str, str] = field(default_factory=dict)
+    """From "COLUMN:CELL" to "missing", a number or a decision. "COLUMN:*" is every word among numbers."""
+    units: Mapping[str, str] = field(default_factory=dict)
+    """By column."""
+    repeats: Mapping[str, Repeats] = field(default_factory=dict)
+    """By trait, and under "" for all the others."""
+    lenient: bool = False
+    """Pass over a column or row that the file lacks, as suits hints that were given for another file."""
+
+    def plus(self, later: "Hints") -> "Hints":
+        """These hints with `later` ones, such as an answer's, which overrule them."""
+        changes: dict[str, Any] = {}
+        for name in (each.name for each in fields(self)):
+            old, new = getattr(self, name), getattr(later, name)
+            if isinstance(new, Mapping):
+                changes[name] = {**old, **new}
+            elif name in ("leave_out", "keep"):
+                overruled = (*later.leave_out, *later.keep)
+                changes[name] = (*(rows for rows in old if rows not in overruled), *new)
+            elif new != getattr(Hints, name):
+                changes[name] = new
+        return replace(self, **changes)
+
+
+@dataclass(frozen=True)
+class Answer:
+    text: str
+    """A few words, for a button."""
+    hints: Hints
+    """Only what this answer changes. Once they are added, the question is not asked again."""
+
+
+@dataclass(frozen=True)
+class Question:
+    """A point on which two readings are plausible. The file was read with the first answer."""
+
+    text: str
+    """Names the column or rows, but not the file."""
+    answers: Sequence[Answer]
+    columns: Sequence[str] = ()
+    rows: Sequence[int] = ()
+    sheet: str | None = None
+    """Of `rows`."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +104,10 @@ class Column:
     """A `ColumnRole`, or in a table of plots one of its own."""
     direction: int = 0
     """For a trait, the guess from its name: +1 where higher is better, -1 where lower is, 0 where neither."""
+    unit: str = ""
+    """As given, or as a row of units, the cells or their format show it."""
+    why: str = ""
+    """Why a column is ignored, such as "empty"."""
 
 
 @dataclass(frozen=True)
@@ -63,6 +121,8 @@ class Layout:
     preview: Sequence[Sequence[str]]
     """The first rows as written, one cell a column."""
     kind: FileKind = "lines"
+    account: Sequence[SheetAccount] = ()
+    """Every sheet, those that were read first."""
 
 
 class LayoutError(UserError):
@@ -96,6 +156,7 @@ class LinesTable:
     """How many blank decisions were read as rejections."""
     assumed: list[str]
     """Sentences for the breeder on what was assumed or dropped."""
+    questions: list[Question] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -120,6 +181,7 @@ class Genotypes:
     lines_in: Literal["rows", "columns"] | None = None
     """How a grid was read, for formats that come both ways round."""
     assumed: list[str] = field(default_factory=list)
+    questions: list[Question] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -143,3 +205,4 @@ class PlotsTable:
     traits: dict[str, Floats]
     assumed: list[str]
     layout: Layout | None = None
+    questions: list[Question] = field(default_factory=list)

@@ -23,6 +23,7 @@ class Header:
     """The first rows of data."""
     assumed: list[str] = field(default_factory=list)
     absent: bool = False
+    first_row: int = 0
 
     @property
     def names(self) -> list[str]:
@@ -58,7 +59,7 @@ def find_header(sheet: Sheet) -> Header:
     sample = head[at + 1 :]
     assumed = [f"The header is in row {row_number}; the rows above it were skipped."] if at else []
     if _is_data(cells, sample):
-        return Header([""] * len(cells), row_number - 1, head[at:], absent=True)
+        return Header([""] * len(cells), row_number - 1, head[at:], absent=True, first_row=row_number)
     # R leaves out the header of its row names.
     named = len(without_trailing_blanks(cells))
     longer = [row for row in sample if len(row) == len(cells) + 1]
@@ -70,7 +71,7 @@ def find_header(sheet: Sheet) -> Header:
         cells = _joined(cells, sample[0])
         row_number, sample = sheet.numbered_head[at + 1][0], sample[1:]
         assumed.append(f"Row {row_number} was read as part of the header.")
-    return Header(cells, row_number, sample, assumed)
+    return Header(cells, row_number, sample, assumed, first_row=sheet.numbered_head[at][0])
 
 
 def _header_position(head: list[list[str]]) -> int:

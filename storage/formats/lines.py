@@ -92,8 +92,6 @@ def _interpret(table: SheetTable, layout: Layout, hints: Hints) -> LinesTable:
     rejected = _reject_blanks(decisions, cohorts, open_rows, hints.blank_is_rejected)
     if rejected:
         table.assumed.append(f"{rejected:,} blank decisions were read as rejected.")
-    if ignored := [c.name for c in layout.columns if c.role == "ignore" and c.name not in hints.roles]:
-        table.assumed.append(f"Columns left out: {words.some(ignored)}.")
 
     def kept(cells: list[str]) -> list[str]:
         return [cells[i] for i in keep]
@@ -114,6 +112,7 @@ def _interpret(table: SheetTable, layout: Layout, hints: Hints) -> LinesTable:
         texts={c.name: kept(table.texts(c.name)) for c in layout.columns if c.role == "text"},
         blanks_rejected=rejected,
         assumed=table.assumed,
+        questions=table.questions,
     )
 
 

@@ -88,12 +88,16 @@ def read_sites(path: Path, name: str | None = None) -> sites.Sites:
 
 def sheets_of(path: Path, file: str, hints: Hints) -> list[Sheet]:
     sheets = workbook.read_sheets(path, file) if workbook.is_workbook(path) else [text_sheet(path, file)]
-    if hints.sheet is not None and sheets and sheets[0].sheets:
-        names = sheets[0].sheets
-        wanted = hints.sheet if hints.sheet in names else words.find(names, [words.key(hints.sheet)])
-        if wanted is None:
-            raise UserError(f'{file} has no sheet "{hints.sheet}". Choose from {words.some(names, 30)}.')
-        sheets = [sheets[names.index(wanted)]]
+    if hints.sheets and sheets and sheets[0].sheets:
+        by_name = {sheet.name or "": sheet for sheet in sheets}
+        wanted = []
+        for name in hints.sheets:
+            found = name if name in by_name else words.find(by_name, [words.key(name)])
+            if found is None:
+                raise UserError(f'{file} has no sheet "{name}". Choose from {words.some(by_name, 30)}.')
+            wanted.append(found)
+        first, *others = (by_name[name] for name in dict.fromkeys(wanted))
+        sheets = [replace(first, joined=others)]
     sheets = [sheet for sheet in sheets if sheet.head]
     if not sheets:
         raise UserError(f"{file} is empty. Check that it was saved, and choose it again.")

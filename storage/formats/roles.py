@@ -7,6 +7,7 @@ from typing import get_args
 
 from recommender.errors import UserError
 from storage.formats import words
+from storage.formats.account import SheetAccount
 from storage.formats.contents import Column, ColumnRole, FileKind, Layout, LayoutError
 from storage.formats.directions import guess_direction, names_a_trait
 from storage.formats.markers.naming import marker_likeness
@@ -66,13 +67,19 @@ def guess_columns(table: SheetTable, chosen: Mapping[str, str]) -> list[Column]:
 
 @contextmanager
 def correctable(table: SheetTable, columns: Sequence[Column], kind: FileKind) -> Iterator[Layout]:
-    """The layout, which also goes with any refusal, so that the breeder can mend a wrong guess."""
+    """The layout, which also goes with any refusal, so that the breeder can mend a wrong guess.
+
+    Its account is drawn up at the end of the block, with the rows that were left out in it.
+    """
     preview = list(zip(*(cells[:_PREVIEW_ROWS] for cells in table.columns.values()), strict=True))
-    layout = Layout(table.sheet.name, table.sheet.sheets, columns, preview, kind)
+    account: list[SheetAccount] = []
+    layout = Layout(table.sheet.name, table.sheet.sheets, columns, preview, kind, account)
     try:
         yield layout
     except UserError as error:
         raise LayoutError(str(error), layout) from None
+    finally:
+        account += table.account()
 
 
 def _checked(table: SheetTable, chosen: Mapping[str, str]) -> dict[str, ColumnRole]:

@@ -25,6 +25,8 @@ class Sheet:
     name: str | None = None
     """None for a text file."""
     sheets: Sequence[str] = ()
+    joined: Sequence["Sheet"] = ()
+    """Further sheets whose rows belong to the same table."""
 
     @property
     def label(self) -> str:

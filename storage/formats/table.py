@@ -1,7 +1,8 @@
 """A sheet as named columns of text, without its titles, blank rows, summaries and footnotes."""
 
 from collections import Counter
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
 
@@ -10,11 +11,14 @@ import numpy as np
 from recommender.arrays import Bools, Floats
 from recommender.errors import UserError
 from storage.formats import asides, limits, numbers, words
-from storage.formats.contents import Hints
+from storage.formats.account import NumberedRow, RowUse, SheetAccount, spans
+from storage.formats.contents import Hints, Question
 from storage.formats.header import Header, find_header
 from storage.formats.sheet import Sheet
 
-NumberedRow = tuple[int, list[str]]
+SHEET_COLUMN = "Sheet"
+"""Names each row's sheet, where several are read together."""
+_SHOWN_ROWS = 300
 
 
 @dataclass(frozen=True)
@@ -26,6 +30,30 @@ class SheetTable:
     assumed: list[str]
     """Grows as `numbers` makes assumptions."""
     decimal: str | None = None
+    questions: list[Question] = field(default_factory=list)
+    """Readers add theirs. Like `assumed`, it is shared by every table that is made from this one."""
+    left_out: dict[int, str] = field(default_factory=dict)
+    numbers_read: Sequence[int] = ()
+    shown: Sequence[NumberedRow] = ()
+
+    def without(self, rows: Iterable[int], why: str) -> "SheetTable":
+        """The table less these rows, which the account gives as left out. `why` follows "left out as"."""
+        gone = set(rows)
+        self.left_out.update({self.row_numbers[row]: why for row in gone})
+        return self.only([row for row in range(len(self.row_numbers)) if row not in gone]) if gone else self
+
+    def account(self) -> list[SheetAccount]:
+        def use(number: int) -> tuple[int, RowUse, str]:
+            if number in self.left_out:
+                return number, "left out", self.left_out[number]
+            if number < self.header.first_row:
+                return number, "left out", "a title"
+            return number, "header" if number <= self.header.last_row else "data", ""
+
+        read = SheetAccount(
+            self.sheet.name, "", spans(map(use, self.numbers_read)), self.header.names, self.shown
+        )
+        return [read, *(SheetAccount(name, "not chosen") for name in self.sheet.sheets if name != read.name)]
 
     def place(self, row: int, column: str) -> str:
         return f'{self.sheet.label}, row {self.row_numbers[row]}, column "{column}"'
@@ -163,8 +191,8 @@ def read_table(sheet: Sheet, hints: Hints) -> SheetTable:
                 height = sum(1 for _ in islice(below, most_rows + 1))
                 limits.check(height, most_rows, f"rows of {width:,} columns", sheet.label)
     assumed = header.assumed.copy()
+    every = [row for row in sheet.numbered_head if row[0] <= header.last_row] + rows
     if dropped := asides.find(rows, width):
-        assumed.append(asides.describe(dropped))
         rows = [row for row in rows if row[0] not in dropped]
     if not rows:
         raise UserError(f"{sheet.label} has a header and no rows under it. Add the lines, one a row.")
@@ -177,7 +205,18 @@ def read_table(sheet: Sheet, hints: Hints) -> SheetTable:
     }
     if repeated := [name for name, n in Counter(header.cells).items() if name and n > 1]:
         assumed.append(f"Repeated headers were numbered: {words.some(repeated)}.")
-    return SheetTable(sheet, header, columns, [number for number, _ in rows], assumed, hints.decimal)
+    return SheetTable(
+        sheet,
+        header,
+        columns,
+        [number for number, _ in rows],
+        assumed,
+        hints.decimal,
+        [],
+        dict.fromkeys(dropped, "a summary or note"),
+        [number for number, _ in every],
+        every[:_SHOWN_ROWS],
+    )
 
 
 def _square(rows: list[NumberedRow], width: int, sheet: Sheet) -> None:

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from storage.formats import questions, telling
 from storage.formats.contents import Genotypes, Hints, LinesTable
 from storage.formats.registry import read_file
 
@@ -39,5 +40,6 @@ def inspect_file(path: Path, hints: Hints) -> dict[str, object]:
             "sheet": contents.layout.sheet,
             "sheets": list(contents.layout.sheets),
             "roles": {column.name: column.role for column in contents.layout.columns},
+            "left_out": telling.left_out(contents.layout),
         }
-    return facts | {"assumed": contents.assumed}
+    return facts | {"assumed": contents.assumed, "questions": list(questions.as_text(contents.questions))}

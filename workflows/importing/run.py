@@ -1,6 +1,6 @@
 """Importing files: read them, rehearse to show what would happen, then store all or nothing."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePath
@@ -8,7 +8,8 @@ from typing import Any
 
 from recommender.errors import UserError
 from storage.database import Connection
-from storage.formats.contents import LinesTable
+from storage.formats import questions, telling
+from storage.formats.contents import Genotypes, Hints, LinesTable
 from storage.formats.marked_up import refuse_exported
 from storage.formats.plots.reader import FIELD_BOOK
 from storage.formats.registry import Contents, read_file, read_names
@@ -55,19 +56,23 @@ def read_draft(path: Path, options: Options, known: set[str], name: str | None =
     name = name or PurePath(path).name
     reader = read_names if options.follows else read_file
     contents = reader(path, name, replace(options.hints, known_lines=known))
-    if isinstance(contents, LinesTable) and not (options.follows or options.hints.sheet):
+    if isinstance(contents, LinesTable) and not (options.follows or options.hints.sheets):
         refuse_exported(name, contents.layout)
     return Draft(name, contents, options)
 
 
 def read_drafts(
-    workspace: Workspace | None, paths: Iterable[Path], options: Options | None = None
+    workspace: Workspace | None,
+    paths: Iterable[Path],
+    options: Options | None = None,
+    hints: Mapping[Path, Hints] | None = None,
 ) -> list[Draft]:
-    """With several files, each takes only the corrections that concern it."""
+    """A file's own `hints` take the place of those in `options`."""
+    options = options or Options()
     wanted, known, drafts = files_to_read(paths), known_lines(workspace), {}
     # Tables are smaller than the marker files that their names help to read.
     for path in sorted(wanted, key=lambda path: path.stat().st_size if path.is_file() else 0):
-        drafts[path] = read_draft(path, options or Options(), known)
+        drafts[path] = read_draft(path, replace(options, hints=(hints or {}).get(path, options.hints)), known)
         known = known.union(drafts[path].contents.lines)
     return [drafts[path] for path in wanted]
 
@@ -75,6 +80,7 @@ def read_drafts(
 def store(workspace: Workspace, drafts: Sequence[Draft]) -> list[Report]:
     """All of the files or none. One report a file, in the order given."""
     refuse_simulated(workspace)
+    refuse_unanswered(drafts)
     return store_any(workspace, drafts)
 
 
@@ -106,6 +112,17 @@ def rehearsal(workspace: Workspace) -> Iterator[Connection]:
         raise _Rehearsed
 
 
+def refuse_unanswered(drafts: Sequence[Draft]) -> None:
+    """Name every open question of every file, each answer with its option."""
+    said = [
+        f"{draft.name}: {line}" if line[0] != " " else line
+        for draft in drafts
+        for line in questions.as_text(draft.contents.questions, draft.name if len(drafts) > 1 else "")
+    ]
+    if said:
+        raise UserError("\n".join(["Nothing was imported. Add an option for each question below.", *said]))
+
+
 def refuse_simulated(workspace: Workspace) -> None:
     if workspace.programme.simulated:
         raise UserError(
@@ -118,6 +135,9 @@ def _store(workspace: Workspace, connection: Connection, drafts: Sequence[Draft]
         draft: Report(draft.name, draft.kind, assumed=list(draft.contents.assumed)) for draft in drafts
     }
     for draft in sorted(drafts, key=_precedence):
+        if not isinstance(draft.contents, Genotypes) and draft.contents.layout:
+            reports[draft].read += telling.used(draft.contents.layout)
+            reports[draft].dropped += telling.left_out(draft.contents.layout)
         with importing(workspace, connection, reports[draft], draft.options) as job:
             STORES[draft.kind](job, draft.contents)
     return list(reports.values())

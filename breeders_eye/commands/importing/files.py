@@ -1,11 +1,12 @@
 """The commands that bring data in: `import`, `history` and `demo`."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, get_args
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from breeders_eye.commands.importing.reading import ReadingOptions, with_reading_options
 from breeders_eye.options import (
     BreederOption,
     CohortArgument,
@@ -13,7 +14,6 @@ from breeders_eye.options import (
     DirectionOption,
     Many,
     ProgrammeOption,
-    choice,
     directions,
     open_workspace,
     pairs,
@@ -26,30 +26,17 @@ if TYPE_CHECKING:
     from workflows.importing.report import Report
 
 
-SheetOption = Annotated[str | None, typer.Option("--sheet", help="The workbook's sheet.")]
-RoleOption = Annotated[
-    Many,
-    repeatable(
-        "--role",
-        "COLUMN=ROLE",
-        "line, cohort, family, female_parent, male_parent, stage, decision, check, note, trait, "
-        "text or ignore. For plots also env, year, location, rep, block, row, col and the like.",
-    ),
-]
 SameOption = Annotated[Many, repeatable("--same", "NAME=LINE", "A name in the file is this line.")]
 CheckOption = Annotated[Many, repeatable("--check", "LINE", "This line is a check.")]
 DryRunOption = Annotated[bool, typer.Option("--dry-run", help="Say what would happen, and store nothing.")]
 
 
+@with_reading_options
 def import_files(
     files: Annotated[
         list[Path], typer.Argument(help="Tables of lines, marker files or plots, in any order.")
     ],
-    kind: Annotated[
-        str | None, typer.Option(help="lines, markers or plots. By default it is recognised.")
-    ] = None,
-    sheet: SheetOption = None,
-    role: RoleOption = None,
+    reading: ReadingOptions,
     cohort: Annotated[str | None, typer.Option(help="The cohort of rows that name none.")] = None,
     year: Annotated[int | None, typer.Option(min=1, max=9999, help="The cohort's year.")] = None,
     stage: Annotated[str | None, typer.Option(help="The cohort's stage.")] = None,
@@ -57,12 +44,6 @@ def import_files(
     trait: Annotated[Many, repeatable("--trait", "COLUMN=TRAIT", "A column holds this trait.")] = None,
     same: SameOption = None,
     check: CheckOption = None,
-    blank: Annotated[
-        str | None, typer.Option(help="What a blank decision is: rejected or undecided.")
-    ] = None,
-    decimal: Annotated[str | None, typer.Option(help="The decimal mark: point or comma.")] = None,
-    lines_in: Annotated[str | None, typer.Option(help="In a marker grid: rows or columns.")] = None,
-    ploidy: Annotated[int | None, typer.Option(min=1, help="For marker doses.")] = None,
     dry_run: DryRunOption = False,
     database: DatabaseOption = None,
     programme: ProgrammeOption = None,
@@ -70,22 +51,13 @@ def import_files(
 ) -> None:
     """Import files: all of them, or none if one cannot be used."""
     from storage.database import Database
-    from storage.formats.contents import FileKind, Hints
+    from storage.formats.contents import Hints
     from workflows.core.workspace import MAIN_PROGRAMME, LocalOwner, open_programme
     from workflows.importing import run
     from workflows.importing.job import Options
 
-    hints = Hints(
-        kind=choice("--kind", kind, {name: name for name in get_args(FileKind)}),
-        sheet=sheet,
-        roles=roles(role),
-        blank_is_rejected=choice("--blank", blank, {"rejected": True, "undecided": False}),
-        decimal=choice("--decimal", decimal, {"point": ".", "comma": ",", ".": ".", ",": ","}),
-        lines_in=choice("--lines-in", lines_in, {"rows": "rows", "columns": "columns"}),
-        ploidy=ploidy,
-    )
     options = Options(
-        hints,
+        Hints(),
         cohort,
         year,
         stage,
@@ -99,18 +71,20 @@ def import_files(
         existing = open_programme(opened, LocalOwner(), programme or MAIN_PROGRAMME)
     except UserError:
         existing = None
-    drafts = run.read_drafts(existing, files, options)
+    hints = {file: reading.hints(file, files) for file in files}
+    drafts = run.read_drafts(existing, files, options, hints)
+    run.refuse_unanswered(drafts)
     workspace = open_workspace(database, programme, breeder, create=True)
     show((run.preview if dry_run else run.store)(workspace, drafts), dry_run)
 
 
+@with_reading_options
 def history(
     cohort: CohortArgument,
     next_trial: Annotated[
         str, typer.Argument(help="The next stage's trial list: a file, or a cohort's name.")
     ],
-    sheet: SheetOption = None,
-    role: RoleOption = None,
+    reading: ReadingOptions,
     same: SameOption = None,
     check: CheckOption = None,
     dry_run: DryRunOption = False,
@@ -118,7 +92,6 @@ def history(
     programme: ProgrammeOption = None,
 ) -> None:
     """Give a cohort its past decisions: the lines that reappear in the next trial were accepted."""
-    from storage.formats.contents import Hints
     from workflows.catalogue.cohorts import cohort_named, list_cohorts
     from workflows.importing import run, writing
     from workflows.importing.job import Options
@@ -129,9 +102,10 @@ def history(
             [writing.decide_from_cohort(workspace, cohort, later.id, check or (), keep=not dry_run)], dry_run
         )
         return
-    hints = Hints(sheet=sheet, roles=roles(role))
+    hints = reading.hints(Path(next_trial))
     options = Options(hints, names=pairs("--same", same), checks=check or (), follows=cohort)
     drafts = run.read_drafts(workspace, [Path(next_trial)], options)
+    run.refuse_unanswered(drafts)
     show((run.preview if dry_run else run.store)(workspace, drafts), dry_run)
 
 
@@ -162,8 +136,3 @@ def show_sections(sections: Mapping[str, Iterable[str]]) -> None:
     for title, sentences in sections.items():
         for number, sentence in enumerate(sentences):
             say(f"  {'' if number else title:<8} {sentence}")
-
-
-def roles(given: Collection[str] | None) -> dict[str, str]:
-    """Each kind of file has its own, so its reader checks them."""
-    return {column: role.lower() for column, role in pairs("--role", given).items()}

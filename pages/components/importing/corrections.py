@@ -211,7 +211,7 @@ def _grid(upload: Upload, genotypes: Genotypes) -> None:
 
 def _change_sheet(upload: Upload, sheet: str | None) -> None:
     upload.correct(directions={}, traits={}, names={})
-    upload.hint(sheet=sheet, roles={})
+    upload.hint(sheets=(sheet,) if sheet else (), roles={})
 
 
 def _change_role(upload: Upload, layout: Layout, column: Column, chosen: tuple[str, int]) -> None:

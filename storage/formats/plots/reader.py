@@ -107,6 +107,7 @@ def _interpret(table: SheetTable, roles: dict[str, str], layout: Layout) -> Plot
         traits={name: values for name, values in traits.items() if not np.isnan(values).all()},
         assumed=table.assumed,
         layout=layout,
+        questions=table.questions,
     )
 
 

@@ -127,15 +127,14 @@ def test_what_was_left_out_is_said(read):
     assert read(SAME["workbook"]).assumed == [
         'Of 3 sheets, "List" was read.',
         "The header is in row 4; the rows above it were skipped.",
-        'Rows left out as summaries or notes: 10 ("Mean").',
     ]
 
 
 def test_a_sheet_can_be_chosen(read):
-    table = read(SAME["workbook"], sheet="H2")
+    table = read(SAME["workbook"], sheets=["H2"])
     assert (table.layout.sheet, table.layout.sheets) == ("h2", ["Read me", "h2", "List"])
     with pytest.raises(UserError, match="Choose from Read me, h2, List"):
-        read(SAME["workbook"], sheet="2023")
+        read(SAME["workbook"], sheets=["2023"])
 
 
 def test_numbers_and_dates_in_a_workbook_stay_labels(read):
