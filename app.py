@@ -8,6 +8,7 @@ import streamlit as st
 from starlette.middleware import Middleware
 
 from pages.components import text
+from pages.components.browser import MODULES_ROUTE
 from pages.server import gate, lifespan
 from pages.server.gate.guard import Guard
 from workflows.core.workspace import LocalOwner, User, is_admin
@@ -81,4 +82,10 @@ def _renderer(name: str) -> Callable[[], None]:
 
 
 # As an `st.App`, a link straight to a page still passes through `main`.
-app = st.App(main, middleware=[Middleware(Guard)], lifespan=lifespan.lifespan, on_script_error=text.apologise)
+app = st.App(
+    main,
+    routes=[MODULES_ROUTE],
+    middleware=[Middleware(Guard)],
+    lifespan=lifespan.lifespan,
+    on_script_error=text.apologise,
+)

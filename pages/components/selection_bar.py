@@ -6,7 +6,7 @@ from functools import cached_property
 import streamlit as st
 
 from pages.components import session, text
-from pages.components.desk import courier
+from pages.components.outbox import courier
 from storage.queries.cohorts import CohortData
 from storage.queries.selections import Selection
 from workflows.catalogue.cohorts import load_cohort

@@ -2,22 +2,13 @@
 
 from collections.abc import Callable
 
-from pages.components.desk import lasting_fragment, mount, outbox_name, receive, request_of
+from pages.components.browser import mount, request_of
+from pages.components.outbox import lasting_fragment, outbox_name, receive
 from storage.queries.selections import Selection
 from workflows.core.workspace import Workspace
 from workflows.review.ballot import Ballot
 from workflows.selections import log
 from workflows.selections.state import State
-
-_FILES = (
-    "dom.js",
-    "outbox.js",
-    "lines.js",
-    "notes.js",
-    "../ballot/ballot.js",
-    "desk.css",
-    "../ballot/ballot.css",
-)
 
 
 @lasting_fragment
@@ -39,4 +30,4 @@ def ballot(
         "deciding": deciding,
         "locked": state.finished or not workspace.may_decide,
     }
-    mount("ballot", _FILES, key, reply)
+    mount("ballot/ballot.js", ("desk/desk.css", "ballot/ballot.css"), key, reply)

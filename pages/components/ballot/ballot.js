@@ -1,5 +1,12 @@
 // Rows to decide one by one. A row keeps its place when it is decided, and shows what the outbox holds.
 
+import { element, fill, keyHint, redraw, shadeOverflow } from "../browser/dom.js";
+import { merit, number, percent, spaced } from "../browser/format.js";
+import { mountOnce } from "../browser/mount.js";
+import { notesDialog } from "../browser/notes.js";
+import { VERDICTS, markedAfter, markedParts, verdictChip } from "../browser/verdicts.js";
+import { Outbox, refusal } from "../outbox/outbox.js";
+
 const SLOW_MS = 4000;
 
 const said = (line) => [line.reason, ...line.tags, line.note].filter(Boolean).join(" · ");

@@ -1,5 +1,9 @@
 // The card: the line in view, each trait against the cohort, and the buttons that decide it.
 
+import { element, keyHint, redraw } from "../browser/dom.js";
+import { counted, merit, percent, signed, spaced } from "../browser/format.js";
+import { VERDICTS, verdictChip } from "../browser/verdicts.js";
+
 const BAR_RANGE = 3; // standard deviations to either side
 
 const reason = ([text, weight]) =>
@@ -30,7 +34,7 @@ class Gauge {
   }
 }
 
-class Card {
+export class Card {
   constructor(desk) {
     this.desk = desk;
     this.head = element("header");

@@ -1,5 +1,16 @@
 // The desk: which line is on the card, and turning keys and clicks into events. The server does the rest.
 
+import { afterNextFrame, element, redraw } from "../browser/dom.js";
+import { counted } from "../browser/format.js";
+import { mountOnce } from "../browser/mount.js";
+import { notesDialog } from "../browser/notes.js";
+import { VERDICTS, markedAfter, markedParts } from "../browser/verdicts.js";
+import { Outbox, refusal } from "../outbox/outbox.js";
+import { Card } from "./card.js";
+import { Lines } from "./lines.js";
+import { Progress } from "./progress.js";
+import { Table } from "./table.js";
+
 const HEARTBEAT_MS = 2000;
 const CATCH_UP_MS = 100;
 const BRIEF_MS = 300; // a model that answers within this is not worth a "Retraining…"

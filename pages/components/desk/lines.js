@@ -1,20 +1,6 @@
 // The server's last screen with the outbox laid over it: what is true once everything has been delivered.
 
-const VERDICTS = {
-  reject: { label: "Reject", done: "Rejected", key: "X" },
-  hold: { label: "Hold", done: "Held", key: "H" },
-  accept: { label: "Accept", done: "Accepted", key: "A" },
-};
-
-const markedParts = ({ verdict, reason, note, tags }) => ({ verdict, reason, note, tags });
-
-// A reason belongs to its verdict, and goes when that changes.
-function markedAfter(line, change) {
-  const dropsReason = change.verdict && line.verdict && change.verdict !== line.verdict;
-  return { ...markedParts(line), ...(dropsReason && { reason: "" }), ...change };
-}
-
-class Lines {
+export class Lines {
   // Events carry `before` and `after`, their line's marked parts, which only this overlay reads.
   constructor(screen, events) {
     this.screen = screen;
@@ -61,15 +47,4 @@ class Lines {
     const gained = (id) => (id === accepting || this.get(id).verdict === "accept") - (lines[id].verdict === "accept");
     return sibs.reduce((count, id) => count + gained(id), line.sibs.accept ?? 0) >= cap;
   }
-}
-
-const percent = (index) => (index == null ? "–" : index < 0.005 ? "<1%" : index > 0.995 ? ">99%" : `${Math.round(100 * index)}%`);
-const signed = (value) => `${value < 0 ? "−" : "+"}${Math.abs(value).toFixed(2)}`;
-const spaced = (name) => name.replaceAll("_", "_\u200b");
-
-// "good" or "bad" by the trait's direction; "plain" where it has none.
-const merit = (score, trait) => (!trait.direction ? "plain" : score * trait.direction >= 0 ? "good" : "bad");
-
-function verdictChip(line) {
-  return line.verdict && element(`span.chip.${line.verdict}`, {}, VERDICTS[line.verdict].done);
 }

@@ -1,8 +1,11 @@
 // The strip that is always in view: the target, the round, and whether everything is saved.
 
+import { element, keyHint, redraw } from "../browser/dom.js";
+import { counted, number } from "../browser/format.js";
+
 const STALLED_MS = 3000;
 
-class Progress {
+export class Progress {
   constructor(desk) {
     this.desk = desk;
     this.target = element("div.target");

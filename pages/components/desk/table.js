@@ -1,11 +1,15 @@
 // The table of the other lines. While a pointer is aiming at it, its rows keep their places.
 
+import { element, redraw, shadeOverflow } from "../browser/dom.js";
+import { counted, merit, number, percent, signed, spaced } from "../browser/format.js";
+import { VERDICTS } from "../browser/verdicts.js";
+
 const TABS = { next: "Up next", hold: "Held", accept: "Accepted", reject: "Rejected", aside: "Set aside" };
 const PAGE_ROWS = 40;
 const SETTLE_MS = 400; // a click this soon after rows have moved under the pointer was aimed at another line
 const TOUCH_HOLD_MS = 2500;
 
-class Table {
+export class Table {
   constructor(desk) {
     Object.assign(this, { desk, tab: "next", query: "", limit: PAGE_ROWS, ids: [], rows: new Map(), aimingUntil: 0, movedAt: -Infinity });
     this.tabs = Object.keys(TABS).map((tab) => element("button", { role: "tab", onclick: () => this.look(tab, "") }));

@@ -1,5 +1,10 @@
 // Empties the outbox on pages other than the desk, so that what they show and export is complete.
 
+import { element, fill } from "../browser/dom.js";
+import { counted } from "../browser/format.js";
+import { mountOnce } from "../browser/mount.js";
+import { Outbox, refusal } from "./outbox.js";
+
 class Courier {
   constructor(parent, reply) {
     this.outbox = new Outbox(reply.outbox, this);

@@ -1,6 +1,6 @@
 // Building elements. Text only ever enters as text nodes, so no name can become markup.
 
-function element(tag, properties = {}, ...children) {
+export function element(tag, properties = {}, ...children) {
   const [name, ...classes] = tag.split(".");
   const made = document.createElement(name);
   made.classList.add(...classes.filter(Boolean));
@@ -11,14 +11,14 @@ function element(tag, properties = {}, ...children) {
   return fill(made, ...children);
 }
 
-function fill(parent, ...children) {
+export function fill(parent, ...children) {
   parent.replaceChildren(...children.flat(3).filter((child) => child || child === 0));
   return parent;
 }
 
 // Rebuilds only when `content` has changed, so that a button is not replaced in the middle of a click.
 const drawn = new WeakMap();
-function redraw(parent, content, build) {
+export function redraw(parent, content, build) {
   const signature = JSON.stringify(content);
   if (drawn.get(parent) === signature) return;
   drawn.set(parent, signature);
@@ -26,7 +26,7 @@ function redraw(parent, content, build) {
 }
 
 // A pinned column would otherwise cut a number short without a sign of it.
-function shadeOverflow(scroller) {
+export function shadeOverflow(scroller) {
   const look = () => scroller.classList.toggle("more-right", scroller.scrollLeft + scroller.clientWidth < scroller.scrollWidth - 1);
   const sizes = new ResizeObserver(look);
   const watch = () => {
@@ -38,23 +38,6 @@ function shadeOverflow(scroller) {
   watch();
 }
 
-const afterNextFrame = (action) => requestAnimationFrame(() => setTimeout(action));
+export const afterNextFrame = (action) => requestAnimationFrame(() => setTimeout(action));
 
-const keyHint = (key) => element("kbd", { "aria-hidden": "true" }, key);
-const number = (value) => value.toLocaleString("en");
-const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
-
-// Streamlit calls a component on every change of its data, and cleans up once, at the end.
-function mountOnce(Component) {
-  const mounted = new WeakMap();
-  return ({ parentElement, data, setStateValue }) => {
-    if (!mounted.has(parentElement)) mounted.set(parentElement, new Component(parentElement, data));
-    const component = mounted.get(parentElement);
-    component.outbox.post = (request) => setStateValue("request", request);
-    component.receive(data);
-    return () => {
-      component.close();
-      mounted.delete(parentElement);
-    };
-  };
-}
+export const keyHint = (key) => element("kbd", { "aria-hidden": "true" }, key);

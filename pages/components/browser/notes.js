@@ -1,6 +1,9 @@
 // The dialog for a line's reason, note and tags.
 
-function notesDialog(line, choices, save) {
+import { element, keyHint } from "./dom.js";
+import { VERDICTS, verdictChip } from "./verdicts.js";
+
+export function notesDialog(line, choices, save) {
   const option = (text) => element("option", { value: text, selected: text === line.reason }, text);
   const unlisted = line.reason && ![...choices.merit, ...choices.other].includes(line.reason);
   const note = element("textarea", { rows: 3, maxlength: 5000, autofocus: true }, line.note);

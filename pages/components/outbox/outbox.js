@@ -1,6 +1,8 @@
 // Delivery. An event is in localStorage before the screen moves on, and leaves it only once the server
 // has committed it. Each has its own key, so tabs share the outbox without overwriting one another.
 
+import { afterNextFrame } from "../browser/dom.js";
+
 const RESEND_MS = 1000;
 const TICK_MS = 50;
 
@@ -8,7 +10,7 @@ const TICK_MS = 50;
 const uniqueId = () =>
   Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) => byte.toString(16).padStart(2, "0")).join("");
 
-class Outbox {
+export class Outbox {
   // `owner` gives view() to go with each request and quietMs() between idle ones; it is told of tick().
   constructor(name, owner) {
     this.prefix = `breeders-eye:${name}:`;
@@ -94,4 +96,4 @@ class Outbox {
   }
 }
 
-const refusal = (event) => `Not applied${event.name ? ` to ${event.name}` : ""}: ${event.why}`;
+export const refusal = (event) => `Not applied${event.name ? ` to ${event.name}` : ""}: ${event.why}`;
