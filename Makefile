@@ -8,13 +8,15 @@ run: .venv/installed
 
 # Tests run side by side, so each keeps its numerics to one thread.
 test: .venv/installed-dev
+	npm test --silent
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
 
-lint: .venv/installed-dev
+lint: .venv/installed-dev node_modules/.package-lock.json
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	npm run --silent lint
 
 # Needs uv.
 requirements:
@@ -31,3 +33,6 @@ requirements:
 .venv/installed-dev: requirements-dev.txt .venv/installed
 	$(BIN)/pip install --quiet -r requirements-dev.txt
 	touch $@
+
+node_modules/.package-lock.json: package-lock.json
+	npm ci --ignore-scripts
