@@ -24,6 +24,8 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "imports": imports.imports,
     "cohorts": catalogue.cohorts,
     "traits": catalogue.traits,
+    "bases": catalogue.bases,
+    "pedigree": catalogue.pedigree,
     "markers": catalogue.markers,
     "names": catalogue.names,
     "remove": imports.remove,

@@ -88,7 +88,7 @@ def pairs(flag: str, given: Collection[str] | None) -> dict[str, str]:
 
 
 def directions(given: Collection[str] | None) -> dict[str, int]:
-    from workflows.importing.values import DIRECTIONS
+    from workflows.catalogue.traits import DIRECTIONS
 
     ways = {word: direction for direction, word in DIRECTIONS.items()}
     return {name: choice("--direction", way, ways) for name, way in pairs("--direction", given).items()}

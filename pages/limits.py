@@ -8,7 +8,7 @@ import streamlit as st
 
 from pages.components import session, text
 from pages.components.selection_bar import OpenSelection, open_selection, say_why_locked
-from storage.queries.cohorts import Trait
+from storage.queries.cohort_data import TraitColumn
 from workflows.core.wording import counted
 from workflows.selections import limits, log, scales
 from workflows.selections.settings import Limit, Scale
@@ -70,7 +70,7 @@ def _traits(opened: OpenSelection) -> tuple[tuple[Limit, ...], dict[str, float]]
     return windows, {name: weight for name, (_, weight) in rows.items() if weight}
 
 
-def _trait(opened: OpenSelection, trait: Trait) -> tuple[Limit | None, float | None]:
+def _trait(opened: OpenSelection, trait: TraitColumn) -> tuple[Limit | None, float | None]:
     cohort, settings = opened.cohort, opened.state.settings
     now = next((limit for limit in settings.limits if limit.trait == trait.name), Limit(trait.name))
     against = {check: scales.scale_against(cohort, trait.name, check) for check in scales.checks(cohort)}

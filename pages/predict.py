@@ -11,14 +11,18 @@ from pages.components import jobs, session, text
 from pages.components.prediction import controls, results
 from recommender.prediction.engines import DEFAULT, ENGINES
 from recommender.prediction.predicting import PredictionSettings
+from storage.formats.words import some
 from workflows.core.wording import counted
 from workflows.core.workspace import Workspace
+from workflows.importing.corrections import show_columns
+from workflows.prediction.destinations import CohortChoice, likely_cohorts
 from workflows.prediction.loading import PlotData
 from workflows.prediction.predicting import prediction_work, read_covariates
-from workflows.prediction.writing import Destination, Purpose, and_write, destinations
+from workflows.prediction.writing import Purpose, WrittenValues, and_write, not_in_use
 
 _JOB = "prediction"
 _USUAL_TRAITS = 3
+_NAMED = "New: the latest lines, under a name of your own"
 _NOWHERE = "None: only look"
 _PURPOSES: dict[Purpose, str] = {
     "parents": "GEBVs, for choosing parents",
@@ -36,15 +40,29 @@ def render() -> None:
     )
     _controls(workspace, controls.plots_or_stop(workspace))
     if done := jobs.follow(workspace, _JOB, "Predicting", changes_data=True):
-        if done.revision != workspace.revision():
+        if workspace.revision() not in (done.revision, st.session_state.get("switched at")):
             text.message("The data has changed since this was run. Predict again to include it.", "warning")
         if done.written:
-            with st.container(horizontal=True, vertical_alignment="center"):
-                text.message(done.written, "success")
-                if st.button("Go to selecting", type="primary", icon=":material/arrow_forward:"):
-                    session.go("home")
-                session.link("validate", "How accurate are they?")
+            with text.mendable():
+                _written(workspace, done.written)
         results.show(workspace, done.outcome)
+
+
+def _written(workspace: Workspace, written: WrittenValues) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        text.message(written.sentence, "success")
+        if st.button("Go to selecting", type="primary", icon=":material/arrow_forward:"):
+            session.go("home")
+        session.link("validate", "How accurate are they?")
+    beside, why = not_in_use(workspace, written)
+    if beside:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            text.message(why)
+            if st.button("Use the new values instead", disabled=not workspace.may_decide):
+                show_columns(workspace, written.cohort_id, beside)
+                st.session_state["switched at"] = workspace.revision()
+                text.tell_after_rerun(f"The cohort now shows and ranks by {some(beside)}.")
+                st.rerun()
 
 
 def _controls(workspace: Workspace, held: PlotData) -> None:
@@ -73,21 +91,18 @@ def _controls(workspace: Workspace, held: PlotData) -> None:
             years, filters = controls.years_and_filters(held)
     if pressed:
         with text.mendable(), st.spinner("Reading plots and markers"):
-            work = prediction_work(
-                workspace, traits, PredictionSettings(engine, filters, targets, covariates), years
-            )
-            jobs.start(workspace, _JOB, and_write(workspace, work, destination, purpose))
+            settings = PredictionSettings(engine, filters, targets, covariates)
+            work = prediction_work(workspace, traits, settings, years, destination)
+            jobs.start(workspace, _JOB, and_write(workspace, work, purpose))
 
 
-def _destination(place: DeltaGenerator, workspace: Workspace) -> Destination | None:
-    offered = destinations(workspace) if workspace.may_decide else {}
-    label = place.selectbox(
-        "Into cohort",
-        [*offered, _NOWHERE],
-        accept_new_options=workspace.may_decide,
-        help="Type a name to make a new cohort of the lines in the latest trials.",
-    )
-    return None if not label or label == _NOWHERE else offered.get(label) or Destination(label)
+def _destination(place: DeltaGenerator, workspace: Workspace) -> CohortChoice | None:
+    offered = likely_cohorts(workspace) if workspace.may_decide else {}
+    label = place.selectbox("Into cohort", [*offered, *[_NAMED] * workspace.may_decide, _NOWHERE])
+    if label == _NAMED:
+        # A field of its own, since a name typed into a list without Enter never arrives.
+        return CohortChoice(place.text_input("Name of the new cohort", max_chars=100), must_be_new=True)
+    return offered.get(label)
 
 
 def _targets(held: PlotData) -> tuple[list[str], pd.DataFrame | None]:

@@ -6,7 +6,7 @@ from pages.components import session, text
 from pages.components.desk import desk
 from pages.components.selection_bar import selection_name
 from pages.components.settings_form import expert_settings, main_settings
-from storage.queries.cohorts import CohortData
+from storage.queries.cohort_data import CohortData
 from storage.queries.selections import Selection
 from workflows.catalogue.cohorts import load_cohort
 from workflows.core.workspace import Workspace

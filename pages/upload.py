@@ -9,9 +9,9 @@ from pages.components.importing import cards
 from pages.components.importing.files import Tray, empty_tray, tray
 from recommender.errors import UserError
 from storage.formats.words import some
+from workflows.catalogue.traits import list_traits
 from workflows.core.wording import counted
 from workflows.importing import run
-from workflows.importing.inventory import list_traits
 from workflows.importing.report import Report
 from workflows.importing.template import template
 from workflows.selections.overview import overview

@@ -2,12 +2,15 @@
 
 from recommender.simulation import Design
 from storage.queries.selections import Decision
+from storage.queries.traits import Basis
+from tests.estimates import write_estimates
 from tests.programmes import fill
 from workflows.catalogue.cohorts import find_cohort, list_cohorts, load_cohort
 from workflows.catalogue.markers import load_markers
-from workflows.importing import removal, run
+from workflows.importing import naming, removal, run
+from workflows.importing.corrections import show_columns
+from workflows.importing.inventory import list_imports
 from workflows.importing.job import Options
-from workflows.importing.writing import write_traits
 from workflows.review.delivery import deliver
 from workflows.selections import log
 from workflows.selections.settings import Limit, Settings
@@ -30,8 +33,8 @@ def work_a_season(workspace, folder):
         run.import_files(workspace, [folder / name], Options(**options))
 
     def revise(source, by):
-        values = {int(cohort.line_ids[row]): (cohort.values[row, 0] + by * row, 0.6) for row in rows}
-        write_traits(workspace, info.id, source, {trait: values}, notes=[])
+        values = (f"{cohort.names[row]},2022,{cohort.values[row, 0] + by * row}\n" for row in rows)
+        upload(f"{source}.csv", f"line,cohort,{trait}\n" + "".join(values))
         return load_cohort(workspace, info.id).versions[-1]
 
     ana, ben = workspace.acting_as("Ana"), workspace.acting_as("Bén")
@@ -55,6 +58,12 @@ def work_a_season(workspace, folder):
     )
     plots = (f"{name},Field,{rep},{place + rep / 4}\n" for place, name in enumerate(names) for rep in (1, 2))
     upload("plots.csv", "line,env,rep,Height\n" + "".join(plots))
+    plots_import = list_imports(workspace)[-1].id
+    for basis in (Basis.GEBV, Basis.GENETIC_VALUE):
+        heights = {name: place / 8 for place, name in enumerate(names)}
+        write_estimates(workspace, "2022", "Height", heights, basis, sources=[plots_import])
+    show_columns(workspace, info.id, ["Height genetic value"])
+    naming.settle(workspace, {names[-1]: names[-1]})
     return hers
 
 

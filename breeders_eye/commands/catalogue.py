@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from breeders_eye.options import (
+    CohortArgument,
     DatabaseOption,
     DirectionOption,
     Many,
@@ -30,7 +31,7 @@ def cohorts(
 ) -> None:
     """List the cohorts, after changing one if it is named."""
     from workflows.catalogue.cohorts import find_cohort, list_cohorts
-    from workflows.importing.inventory import edit_cohort
+    from workflows.importing.corrections import edit_cohort
 
     workspace = open_workspace(database, programme)
     if changes := given(name=name, year=year, stage=stage):
@@ -44,22 +45,54 @@ def cohorts(
 
 def traits(
     direction: DirectionOption = None,
+    unit: Annotated[Many, repeatable("--unit", "TRAIT=UNIT", "A trait's unit, or none.")] = None,
     join: Annotated[Many, repeatable("--join", "NAME=TRAIT", "NAME is another name for TRAIT.")] = None,
     database: DatabaseOption = None,
     programme: ProgrammeOption = None,
 ) -> None:
-    """List the traits, after changing directions or joining two names of one trait."""
-    from workflows.importing import inventory
-    from workflows.importing.values import DIRECTIONS
+    """List the traits, after changing directions or units, or joining two names of one trait."""
+    from workflows.catalogue.traits import DIRECTIONS, list_traits
+    from workflows.importing.corrections import edit_traits
 
     workspace = open_workspace(database, programme)
-    if direction:
-        inventory.set_directions(workspace, directions(direction))
-    for name, into in pairs("--join", join).items():
-        inventory.merge_traits(workspace, name, into)
-    known = inventory.list_traits(workspace)
-    rows = [(trait.name, DIRECTIONS[trait.direction], len(cohorts)) for trait, cohorts in known.items()]
-    print_table(("trait", "better", "cohorts"), rows)
+    if direction or unit or join:
+        units = {name: "" if each == "none" else each for name, each in pairs("--unit", unit).items()}
+        edit_traits(workspace, directions=directions(direction), units=units, joins=pairs("--join", join))
+    rows = [
+        (trait.name, DIRECTIONS[trait.direction], len(cohorts), trait.unit, trait.ontology_id)
+        for trait, cohorts in list_traits(workspace).items()
+    ]
+    print_table(("trait", "better", "cohorts", "unit", "ontology_id"), rows)
+
+
+def bases(
+    cohort: CohortArgument,
+    show: Annotated[Many, repeatable("--show", "COLUMN", "Show this column for its trait.")] = None,
+    database: DatabaseOption = None,
+    programme: ProgrammeOption = None,
+) -> None:
+    """List a cohort's columns, uploaded and predicted, after choosing which to show and learn from."""
+    from workflows.catalogue.cohorts import find_cohort, load_cohort
+    from workflows.importing.corrections import show_columns
+
+    workspace = open_workspace(database, programme)
+    cohort_id = find_cohort(workspace, cohort).id
+    if show:
+        show_columns(workspace, cohort_id, show)
+    data = load_cohort(workspace, cohort_id)
+    rows = [(each.name, each.basis, each.unit, int(each in data.traits)) for each in data.columns]
+    print_table(("column", "basis", "unit", "on_show"), rows)
+
+
+def pedigree(
+    line: Annotated[str, typer.Argument(help="The line's name.")],
+    database: DatabaseOption = None,
+    programme: ProgrammeOption = None,
+) -> None:
+    """List a line and its ancestors, each with its parents."""
+    from workflows.catalogue.pedigree import Ancestor, load_pedigree
+
+    print_table(Ancestor._fields, list(load_pedigree(open_workspace(database, programme)).ancestors(line)))
 
 
 def markers(

@@ -8,6 +8,7 @@ import typer
 from breeders_eye.options import DatabaseOption, ProgrammeOption, given, open_workspace
 from breeders_eye.output import print_table, say
 from breeders_eye.progress import run_with_progress
+from recommender.errors import UserError
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -51,6 +52,10 @@ def predict(
     purpose: Annotated[
         Literal["parents", "advancement", "both"], typer.Option(help="Write GEBVs, genetic values, or both.")
     ] = "parents",
+    use: Annotated[
+        bool,
+        typer.Option("--use", help="Show and rank by these values where the cohort has the trait already."),
+    ] = False,
     show: Annotated[
         Literal["values", "trials", "outliers", "plots", "correlations"],
         typer.Option(help="The table to print."),
@@ -64,18 +69,27 @@ def predict(
     """Predict breeding values from plots, for every line with plots or markers."""
     from recommender.prediction.field import PlotFilters
     from recommender.prediction.predicting import PredictionSettings
+    from workflows.prediction.destinations import CohortChoice
     from workflows.prediction.predicting import prediction_work, read_covariates
-    from workflows.prediction.writing import Destination, write_outcome
+    from workflows.prediction.writing import not_in_use, write_outcome
 
     workspace = open_workspace(database, programme)
     filters = PlotFilters(spatial, keep_outliers, keep_units)
     settings = PredictionSettings(engine, filters, target or (), read_covariates(sites) if sites else None)
-    outcome = run_with_progress(prediction_work(workspace, trait or (), settings, year or ()), "Predicting")
+    if use and not into:
+        raise UserError("--use needs a cohort. Name one with --into.")
+    work = prediction_work(
+        workspace, trait or (), settings, year or (), CohortChoice(into, members) if into else None
+    )
+    outcome = run_with_progress(work, "Predicting")
     for sentence in (*outcome.inputs.sources, *outcome.method, *outcome.warnings):
         say(sentence)
     table = outcome.table(show)
-    if into:
-        say(write_outcome(workspace, outcome, Destination(into, members), purpose))
+    if outcome.scope:
+        written = write_outcome(workspace, outcome, outcome.scope, purpose, use=use)
+        say(written.sentence)
+        if why := not_in_use(workspace, written)[1]:
+            say(f"{why} To switch, add --use, or see: breeders-eye bases --help")
     _print(table, 6)
 
 

@@ -7,7 +7,7 @@ import streamlit as st
 
 from pages.components import session, text
 from pages.components.outbox import courier
-from storage.queries.cohorts import CohortData
+from storage.queries.cohort_data import CohortData
 from storage.queries.selections import Selection
 from workflows.catalogue.cohorts import load_cohort
 from workflows.core.workspace import Workspace

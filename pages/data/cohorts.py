@@ -5,11 +5,15 @@ from functools import partial
 import streamlit as st
 
 from pages.components import session, text
+from pages.components.importing.controls import choice
 from pages.data.removing import removal_button
+from storage.queries.cohort_data import CohortData
+from storage.queries.traits import Basis
 from workflows.catalogue.cohorts import list_cohorts, load_cohort
 from workflows.catalogue.markers import genotyped_lines
+from workflows.catalogue.traits import list_traits
 from workflows.core.workspace import Workspace
-from workflows.importing.inventory import edit_cohort
+from workflows.importing.corrections import edit_cohort, show_columns
 from workflows.importing.removal import remove_cohort
 
 
@@ -46,9 +50,27 @@ def show(workspace: Workspace) -> None:
                     edit_cohort(workspace, chosen.id, name=name, year=year, stage=stage)
                     text.tell_after_rerun(f"Saved cohort {name}.")
                     st.rerun()
+        _bases(workspace, load_cohort(workspace, chosen.id))
         removal_button(
             workspace,
             "Remove this cohort…",
             f"cohort {chosen.name}",
             partial(remove_cohort, workspace, chosen.id),
         )
+
+
+def _bases(workspace: Workspace, cohort: CohortData) -> None:
+    """For each trait that the cohort has on several bases, the one that it shows and is ranked by."""
+    for trait in list_traits(workspace):
+        own = [each for each in cohort.columns if each.trait_id == trait.id]
+        if any(each not in cohort.traits for each in own):
+            text.paragraph(f"For {trait.name}, show and rank by")
+            choice(
+                f"Values shown for {text.spoken(trait.name)}",
+                f"basis {cohort.info.id} {trait.id}",
+                {each.name: each.name + " (uploaded)" * (each.basis == Basis.UPLOADED) for each in own},
+                next(each.name for each in own if each in cohort.traits),
+                lambda name: show_columns(workspace, cohort.info.id, [name]),
+                label_visibility="collapsed",
+                disabled=not workspace.may_decide,
+            )

@@ -8,10 +8,11 @@ from pages.components import charts, session, text
 from pages.components.importing.controls import choice
 from pages.components.importing.corrections import DIRECTIONS
 from storage.formats.words import some
-from storage.queries.cohorts import Trait
+from storage.queries.traits import Basis, Trait
 from workflows.catalogue.cohorts import list_cohorts, load_cohort
+from workflows.catalogue.traits import list_traits
 from workflows.core.workspace import Workspace
-from workflows.importing.inventory import list_traits, merge_traits, set_directions
+from workflows.importing.corrections import edit_traits
 
 _MOST_POINTS = 2000
 
@@ -31,15 +32,19 @@ def show(workspace: Workspace) -> None:
                 f"trait {trait.id}",
                 DIRECTIONS,
                 trait.direction,
-                lambda direction: set_directions(workspace, {trait.name: direction}),
+                lambda direction: edit_traits(workspace, directions={trait.name: direction}),
                 disabled=not workspace.may_decide,
                 help="The ranking starts from the directions, until it has decisions to learn from.",
             )
+            _unit(workspace, trait)
         text.subheading("How is it spread in each cohort?")
         _spread(workspace, trait)
     with right:
-        rows = [[each.name, DIRECTIONS[each.direction], some(cohorts, 5)] for each, cohorts in traits.items()]
-        text.table(["Trait", "Direction", "In cohorts"], rows)
+        rows = [
+            [each.name, each.unit, DIRECTIONS[each.direction], some(cohorts, 5) or "Only in plots"]
+            for each, cohorts in traits.items()
+        ]
+        text.table(["Trait", "Unit", "Direction", "In cohorts"], rows)
         others = [
             each.name
             for each, cohorts in traits.items()
@@ -49,17 +54,32 @@ def show(workspace: Workspace) -> None:
             _merge(workspace, trait, others)
 
 
+def _unit(workspace: Workspace, trait: Trait) -> None:
+    key = f"unit {trait.id} {trait.unit}"
+    st.text_input(
+        "Unit",
+        trait.unit or "",
+        max_chars=20,
+        key=key,
+        placeholder="Such as t/ha",
+        on_change=lambda: edit_traits(workspace, units={trait.name: st.session_state[key]}),
+        disabled=not workspace.may_decide,
+        width=130,
+    )
+
+
 def _spread(workspace: Workspace, trait: Trait) -> None:
     figure = go.Figure()
     for info in list_cohorts(workspace):
         cohort = load_cohort(workspace, info.id)
-        if trait not in cohort.traits:
+        at = next((at for at, each in enumerate(cohort.traits) if each.trait_id == trait.id), None)
+        if at is None:
             continue
-        values = cohort.values[:, cohort.traits.index(trait)]
+        values, basis = cohort.values[:, at], cohort.traits[at].basis
         known = np.sort(values[~cohort.is_check & np.isfinite(values)])
         # Evenly spaced ranks keep the shape and both extremes.
         known = known[np.linspace(0, len(known) - 1, min(len(known), _MOST_POINTS)).round().astype(int)]
-        name = charts.plain(info.name)
+        name = charts.plain(info.name if basis == Basis.UPLOADED else f"{info.name} ({basis})")
         figure.add_violin(
             x=[name] * len(known), y=known, name=name, line_color=charts.GREEN, box_visible=True,
             spanmode="hard", points=False, hoverinfo="y", showlegend=False,
@@ -76,6 +96,9 @@ def _spread(workspace: Workspace, trait: Trait) -> None:
             legendgroup="checks",
             showlegend=bool(len(checks)) and not any(trace.showlegend for trace in figure.data),
         )
+    if not figure.data:
+        text.paragraph("No cohort has values of it yet.", quiet=True)
+        return
     figure.update_xaxes(type="category").update_yaxes(title=charts.plain(trait.name))
     charts.show(figure, height=440)
 
@@ -87,6 +110,6 @@ def _merge(workspace: Workspace, trait: Trait, others: list[str]) -> None:
         )
         into = st.selectbox("It is the same as", others, index=None)
         if st.button("Join the two traits", disabled=into is None) and into:
-            merge_traits(workspace, trait.name, into)
+            edit_traits(workspace, joins={trait.name: into})
             text.tell_after_rerun(f"{trait.name} is now {into}, in later files too.")
             st.rerun()

@@ -1,10 +1,10 @@
 """Inserting one row for its id, or many at the driver's own speed, several times that of SQLAlchemy."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import repeat
 from typing import Any
 
-from sqlalchemy import Connection, Table
+from sqlalchemy import Connection, Table, bindparam
 
 
 def insert_row(connection: Connection, table: Table, **values: Any) -> int:
@@ -25,3 +25,10 @@ def insert_columns(connection: Connection, table: Table, **columns: list[Any] | 
     statement = f"INSERT INTO {quote(table.name)} ({', '.join(map(quote, columns))}) VALUES ({slots})"
     if rows := list(zip(*coded, strict=False)):
         connection.exec_driver_sql(statement, rows)
+
+
+def update_rows(connection: Connection, table: Table, by_id: Mapping[int, Mapping[str, Any]]) -> None:
+    """Every row sets the same columns."""
+    if by_id:
+        rows = [{**values, "row_id": row_id} for row_id, values in by_id.items()]
+        connection.execute(table.update().where(table.c.id == bindparam("row_id")), rows)

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, delete, exists, func, select, update
 
 from storage.database import now
 from storage.queries.bulk import insert_row
-from storage.schema.germplasm import cohorts, entries, imports, trait_values, traits
+from storage.schema.germplasm import cohorts, entries, imports
 from storage.schema.names import listings
 from storage.schema.selections import events, marks, selections
 
@@ -71,14 +71,8 @@ def decision_counts(connection: Connection, programme_id: int) -> dict[int, int]
 
 
 def delete_import(connection: Connection, import_id: int) -> None:
-    """With it go its values, samples and decisions, entries that only it lists, and emptied cohorts."""
-    touched = cohorts_listed_by(connection, import_id)
-    own = select(listings.c.entry_id).where(listings.c.import_id == import_id)
-    elsewhere = exists().where(listings.c.entry_id == entries.c.id, listings.c.import_id != import_id)
-    connection.execute(delete(entries).where(entries.c.id.in_(own), ~elsewhere))
+    """With it goes all that it said. What followed from that is the caller's to work out again."""
     connection.execute(delete(imports).where(imports.c.id == import_id))
-    filled = exists().where(entries.c.cohort_id == cohorts.c.id)
-    connection.execute(delete(cohorts).where(cohorts.c.id.in_(touched), ~filled))
 
 
 def delete_cohort(connection: Connection, cohort_id: int) -> None:
@@ -88,13 +82,3 @@ def delete_cohort(connection: Connection, cohort_id: int) -> None:
     connection.execute(delete(cohorts).where(cohorts.c.id == cohort_id))
     lists_more = exists().where(listings.c.import_id == imports.c.id)
     connection.execute(delete(imports).where(imports.c.id.in_(touched), ~lists_more))
-
-
-def delete_unused_traits(connection: Connection, programme_id: int) -> None:
-    unused = traits.c.id.not_in(select(trait_values.c.trait_id).distinct())
-    connection.execute(delete(traits).where(traits.c.programme_id == programme_id, unused))
-
-
-def value_count(connection: Connection, import_id: int) -> int:
-    query = select(func.count()).where(trait_values.c.import_id == import_id)
-    return connection.execute(query).scalar_one()

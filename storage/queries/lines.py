@@ -3,10 +3,10 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, bindparam, delete, exists, insert, select, update
+from sqlalchemy import ColumnElement, Connection, bindparam, delete, exists, func, insert, select
 
-from storage.queries.bulk import insert_columns
-from storage.schema.germplasm import entries, imports, lines
+from storage.queries.bulk import insert_columns, update_rows
+from storage.schema.germplasm import cohorts, entries, imports, lines
 from storage.schema.markers import samples
 from storage.schema.names import aliases, listings
 
@@ -15,15 +15,18 @@ Facts = dict[str, Any]
 
 
 class Listing(NamedTuple):
+    """An import's mention of a line."""
+
+    name: str
+    """As written."""
     line_id: int
-    entry_id: int | None
     facts: Facts
-
-
-class Origin(NamedTuple):
-    family: str | None = None
-    female_parent: str | None = None
-    male_parent: str | None = None
+    entry_id: int | None = None
+    same_as: str | None = None
+    year: int | None = None
+    """Of its plots; once stored, also of its cohort."""
+    import_id: int = 0
+    id: int = 0
 
 
 def line_ids(connection: Connection, programme_id: int, *, listed: bool = False) -> dict[str, int]:
@@ -68,33 +71,61 @@ def set_aliases(
         )
 
 
-def add_listings(connection: Connection, import_id: int, rows: Sequence[Listing]) -> None:
-    columns = {name: [row[at] for row in rows] for at, name in enumerate(Listing._fields)}
+def read_spellings(connection: Connection, programme_id: int) -> dict[str, str]:
+    """The line that each name in a table was last taken for, where that is spelt otherwise."""
+    query = select(listings.c.name, lines.c.name).join_from(listings, lines).order_by(listings.c.id)
+    query = query.where(lines.c.programme_id == programme_id, listings.c.name != lines.c.name)
+    return dict(connection.execute(query).all())
+
+
+def rename_lines(connection: Connection, names: Mapping[int, str]) -> None:
+    update_rows(connection, lines, {line_id: {"name": name} for line_id, name in names.items()})
+
+
+def add_listings(connection: Connection, import_id: int, rows: Sequence[Listing]) -> list[Listing]:
+    """Returns them with their ids."""
+    stored = ("name", "line_id", "facts", "entry_id", "same_as", "year")
+    columns = {name: [getattr(row, name) for row in rows] for name in stored}
     insert_columns(connection, listings, import_id=import_id, **columns)
+    latest = select(listings.c.id).where(listings.c.import_id == import_id).order_by(listings.c.id.desc())
+    ids = reversed(connection.scalars(latest.limit(len(rows))).all())
+    return [row._replace(import_id=import_id, id=new) for row, new in zip(rows, ids, strict=True)]
 
 
-def read_listings(connection: Connection, programme_id: int) -> dict[int, list[Listing]]:
-    """By import, oldest first."""
-    query = select(*listings.c["import_id", "line_id", "entry_id", "facts"]).join(imports)
-    found: dict[int, list[Listing]] = {}
-    query = query.where(imports.c.programme_id == programme_id).order_by(listings.c.id)
-    for import_id, *row in connection.execute(query):
-        found.setdefault(import_id, []).append(Listing(*row))
-    return found
+def move_listings(connection: Connection, moved: Iterable[Listing]) -> None:
+    """Store their lines and entries."""
+    places = {each.id: {"line_id": each.line_id, "entry_id": each.entry_id} for each in moved}
+    update_rows(connection, listings, places)
 
 
-def read_origins(connection: Connection, programme_id: int) -> dict[int, Origin]:
-    query = select(*lines.c["id", *Origin._fields]).where(lines.c.programme_id == programme_id)
-    return {line_id: Origin(*origin) for line_id, *origin in connection.execute(query)}
+def read_listings(connection: Connection, programme_id: int) -> list[Listing]:
+    """Oldest first."""
+    ours = select(imports.c.id).where(imports.c.programme_id == programme_id)
+    return _read_listings(connection, listings.c.import_id.in_(ours))
 
 
-def set_origins(connection: Connection, origins: Mapping[int, Origin]) -> None:
-    if origins:
-        rows = [origin._asdict() | {"line": line_id} for line_id, origin in origins.items()]
-        connection.execute(update(lines).where(lines.c.id == bindparam("line")), rows)
+def listings_of_cohort_lines(connection: Connection, cohort_id: int) -> list[Listing]:
+    """All that any import says of the cohort's lines, oldest first."""
+    members = entries.alias()
+    ours = select(members.c.line_id).where(members.c.cohort_id == cohort_id)
+    return _read_listings(connection, listings.c.line_id.in_(ours))
+
+
+def listings_of_import_lines(connection: Connection, import_id: int) -> list[Listing]:
+    """All that any import says of the lines that this one names, oldest first."""
+    own = listings.alias()
+    ours = select(own.c.line_id).where(own.c.import_id == import_id)
+    return _read_listings(connection, listings.c.line_id.in_(ours))
 
 
 def check_lines(connection: Connection, cohort_ids: Collection[int]) -> set[int]:
     """The lines that are a check in any of these cohorts."""
     query = select(entries.c.line_id).where(entries.c.cohort_id.in_(cohort_ids), entries.c.is_check)
     return set(connection.scalars(query))
+
+
+def _read_listings(connection: Connection, which: ColumnElement[bool]) -> list[Listing]:
+    year = func.coalesce(cohorts.c.year, listings.c.year)
+    query = select(*(year if name == "year" else listings.c[name] for name in Listing._fields))
+    query = query.select_from(listings.outerjoin(entries).outerjoin(cohorts)).where(which)
+    return list(map(Listing._make, connection.execute(query.order_by(listings.c.import_id, listings.c.id))))

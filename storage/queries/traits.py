@@ -1,73 +1,146 @@
-"""Changing traits, their other headings and their values."""
+"""Queries on traits, their listings and their values."""
 
 import math
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import asdict, dataclass, fields, replace
+from enum import StrEnum
 
-from sqlalchemy import Connection, delete, insert, select, update
+from sqlalchemy import Connection, delete, exists, func, select
 
 from recommender.arrays import Floats, Ints
-from storage.queries.bulk import insert_columns, insert_row
-from storage.queries.cohorts import Trait
-from storage.schema.germplasm import cohorts, entries, trait_values, traits
-from storage.schema.names import trait_aliases
+from storage.queries.bulk import insert_columns, insert_row, update_rows
+from storage.schema.germplasm import entries
+from storage.schema.names import listings
+from storage.schema.traits import bases_on_show, trait_listings, trait_values, traits
+
+
+class Basis(StrEnum):
+    """What kind of number a column holds."""
+
+    UPLOADED = "uploaded"
+    ADJUSTED_MEAN = "adjusted mean"
+    GENETIC_VALUE = "genetic value"
+    GEBV = "GEBV"
+    OBSERVED = "observed"
+    """Of a plot. An entry has the others."""
+
+
+@dataclass(frozen=True)
+class Trait:
+    id: int
+    name: str
+    direction: int
+    unit: str | None = None
+    ontology_id: str | None = None
+
+
+@dataclass(frozen=True)
+class TraitListing:
+    """A column of an import or, without an import, the breeder's correction to a trait."""
+
+    import_id: int | None
+    heading: str
+    basis: str = Basis.UPLOADED
+    same_as: str | None = None
+    direction: int | None = None
+    direction_given: bool = False
+    unit: str | None = None
+    target: str | None = None
+    label: str = ""
+    trait_id: int = 0
+    id: int = 0
 
 
 def list_traits(connection: Connection, programme_id: int) -> list[Trait]:
-    query = select(*traits.c["id", "name", "direction"]).where(traits.c.programme_id == programme_id)
-    return [Trait(*row) for row in connection.execute(query.order_by(traits.c.id))]
+    """In the order in which they came."""
+    first = select(func.min(trait_listings.c.id)).where(trait_listings.c.trait_id == traits.c.id)
+    query = select(*traits.c[*_names(Trait)]).where(traits.c.programme_id == programme_id)
+    return [Trait(*row) for row in connection.execute(query.order_by(first.scalar_subquery()))]
 
 
-def add_trait(connection: Connection, programme_id: int, name: str, direction: int) -> Trait:
-    trait_id = insert_row(connection, traits, programme_id=programme_id, name=name, direction=direction)
-    return Trait(trait_id, name, direction)
+def add_trait(connection: Connection, programme_id: int, trait: Trait) -> Trait:
+    return replace(trait, id=insert_row(connection, traits, programme_id=programme_id, **_stored(trait)))
 
 
-def set_direction(connection: Connection, trait_id: int, direction: int) -> None:
-    connection.execute(update(traits).where(traits.c.id == trait_id).values(direction=direction))
+def change_traits(connection: Connection, changed: Iterable[Trait]) -> None:
+    update_rows(connection, traits, {trait.id: _stored(trait) for trait in changed})
 
 
-def read_aliases(connection: Connection, programme_id: int) -> dict[str, str]:
-    """Each other heading's trait name."""
-    query = select(trait_aliases.c.name, traits.c.name).join_from(trait_aliases, traits)
-    return dict(connection.execute(query.where(traits.c.programme_id == programme_id)).all())
+def delete_traits(connection: Connection, trait_ids: Collection[int]) -> None:
+    connection.execute(delete(traits).where(traits.c.id.in_(trait_ids)))
 
 
-def set_alias(connection: Connection, programme_id: int, name: str, trait_id: int) -> None:
-    same = (trait_aliases.c.programme_id == programme_id, trait_aliases.c.name == name)
-    connection.execute(delete(trait_aliases).where(*same))
-    connection.execute(insert(trait_aliases).values(programme_id=programme_id, name=name, trait_id=trait_id))
+def read_trait_listings(connection: Connection, programme_id: int) -> list[TraitListing]:
+    """Oldest first."""
+    query = select(*trait_listings.c[*_names(TraitListing)]).join(traits)
+    query = query.where(traits.c.programme_id == programme_id).order_by(trait_listings.c.id)
+    return [TraitListing(*row) for row in connection.execute(query)]
+
+
+def add_trait_listing(connection: Connection, listing: TraitListing) -> TraitListing:
+    return replace(listing, id=insert_row(connection, trait_listings, **_stored(listing)))
+
+
+def change_trait_listings(connection: Connection, changed: Iterable[TraitListing]) -> None:
+    update_rows(connection, trait_listings, {listing.id: _stored(listing) for listing in changed})
+
+
+def delete_trait_listings(connection: Connection, listing_ids: Collection[int]) -> None:
+    connection.execute(delete(trait_listings).where(trait_listings.c.id.in_(listing_ids)))
+
+
+def trait_listings_of_cohort(connection: Connection, cohort_id: int) -> set[int]:
+    """The ids of those with values in this cohort and in no other."""
+    valued = trait_values.join(listings).join(entries)
+    query = select(trait_values.c.trait_listing_id).select_from(valued).group_by("trait_listing_id")
+    only = (func.min(entries.c.cohort_id) == cohort_id, func.max(entries.c.cohort_id) == cohort_id)
+    return set(connection.scalars(query.having(*only)))
 
 
 def add_values(
-    connection: Connection, import_id: int, trait_id: int, entry_ids: Ints, values: Floats, accuracies: Floats
+    connection: Connection, trait_listing_id: int, listing_ids: Ints, values: Floats, accuracies: Floats
 ) -> None:
     """An accuracy is NaN where none is stated."""
     insert_columns(
         connection,
         trait_values,
-        import_id=import_id,
-        trait_id=trait_id,
-        entry_id=entry_ids.tolist(),
+        trait_listing_id=trait_listing_id,
+        listing_id=listing_ids.tolist(),
         value=values.tolist(),
         accuracy=[None if math.isnan(accuracy) else accuracy for accuracy in accuracies.tolist()],
     )
 
 
-def cohorts_by_trait(connection: Connection, programme_id: int) -> dict[int, set[int]]:
-    """For each trait, the cohorts that have values of it."""
-    query = select(trait_values.c.trait_id, entries.c.cohort_id).select_from(
-        trait_values.join(entries).join(cohorts)
+def value_count(connection: Connection, import_id: int) -> int:
+    query = select(func.count()).select_from(trait_values.join(trait_listings))
+    return connection.execute(query.where(trait_listings.c.import_id == import_id)).scalar_one()
+
+
+def cohorts_by_trait_listing(connection: Connection, programme_id: int) -> Mapping[int, set[int]]:
+    """For each trait listing, the cohorts that have values of it."""
+    query = select(trait_values.c.trait_listing_id, entries.c.cohort_id).select_from(
+        trait_values.join(listings).join(entries).join(trait_listings).join(traits)
     )
     found: dict[int, set[int]] = {}
-    for trait_id, cohort_id in connection.execute(
-        query.where(cohorts.c.programme_id == programme_id).distinct()
+    for listing_id, cohort_id in connection.execute(
+        query.where(traits.c.programme_id == programme_id).distinct()
     ):
-        found.setdefault(trait_id, set()).add(cohort_id)
+        found.setdefault(listing_id, set()).add(cohort_id)
     return found
 
 
-def merge_trait(connection: Connection, programme_id: int, trait: Trait, into: Trait) -> None:
-    """The two must share no cohort."""
-    for table in (trait_values, trait_aliases):
-        connection.execute(update(table).where(table.c.trait_id == trait.id).values(trait_id=into.id))
-    connection.execute(delete(traits).where(traits.c.id == trait.id))
-    set_alias(connection, programme_id, trait.name, into.id)
+def show_basis(connection: Connection, cohort_id: int, trait_id: int, listing_ids: list[int]) -> None:
+    """Put these listings' column on show in the cohort, in place of the trait's others."""
+    of_trait = exists().where(
+        trait_listings.c.id == bases_on_show.c.trait_listing_id, trait_listings.c.trait_id == trait_id
+    )
+    connection.execute(delete(bases_on_show).where(bases_on_show.c.cohort_id == cohort_id, of_trait))
+    insert_columns(connection, bases_on_show, cohort_id=cohort_id, trait_listing_id=listing_ids)
+
+
+def _names(record: type[Trait | TraitListing]) -> list[str]:
+    return [field.name for field in fields(record)]
+
+
+def _stored(record: Trait | TraitListing) -> dict[str, object]:
+    return {name: value for name, value in asdict(record).items() if name != "id"}

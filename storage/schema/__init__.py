@@ -1,6 +1,6 @@
 """The tables. Importing this package registers all of them with `metadata`. Times are UTC."""
 
-from storage.schema import germplasm, markers, names, people, plots, selections
+from storage.schema import germplasm, markers, names, people, plots, selections, traits
 from storage.schema.base import metadata
 
-__all__ = ["germplasm", "markers", "metadata", "names", "people", "plots", "selections"]
+__all__ = ["germplasm", "markers", "metadata", "names", "people", "plots", "selections", "traits"]

@@ -1,6 +1,6 @@
-"""Tables for what a programme imports: lines, cohorts, entries and their traits."""
+"""Tables for what a programme imports: lines, cohorts and entries."""
 
-from sqlalchemy import JSON, Boolean, Column, DateTime, Double, Integer, Table, Text, UniqueConstraint
+from sqlalchemy import JSON, Boolean, Column, DateTime, Integer, Table, Text, UniqueConstraint
 
 from storage.schema.base import identity, metadata, owner
 
@@ -31,15 +31,13 @@ imports = Table(
     sqlite_autoincrement=True,
 )
 
+# A line's family and parents follow from its listings, since they depend on the year that is asked about.
 lines = Table(
     "lines",
     metadata,
     identity(),
     owner("programme_id", "programmes", index=False),
     Column("name", Text, nullable=False),
-    Column("family", Text),
-    Column("female_parent", Text),
-    Column("male_parent", Text),
     UniqueConstraint("programme_id", "name"),
 )
 
@@ -66,28 +64,4 @@ entries = Table(
     Column("attributes", JSON, nullable=False),
     UniqueConstraint("cohort_id", "line_id"),
     sqlite_autoincrement=True,
-)
-
-traits = Table(
-    "traits",
-    metadata,
-    identity(),
-    owner("programme_id", "programmes", index=False),
-    Column("name", Text, nullable=False),
-    # +1 where higher is better, -1 where lower is, 0 where neither.
-    Column("direction", Integer, nullable=False),
-    UniqueConstraint("programme_id", "name"),
-)
-
-# The value of the latest import stands; earlier ones are what earlier decisions train with.
-trait_values = Table(
-    "trait_values",
-    metadata,
-    owner("entry_id", "entries", key=True, index=False),
-    owner("trait_id", "traits", key=True, index=False),
-    owner("import_id", "imports", key=True, index=False),
-    Column("value", Double),
-    # For a predicted value, its expected accuracy from 0 to 1.
-    Column("accuracy", Double),
-    sqlite_with_rowid=False,
 )

@@ -1,10 +1,10 @@
-"""Tables for what files call things, and for which file said what of a line."""
+"""Tables for what each import said of lines and cohorts. What they are now follows from these."""
 
-from sqlalchemy import JSON, Boolean, Column, Table, Text
+from sqlalchemy import JSON, Boolean, Column, Integer, Table, Text
 
 from storage.schema.base import identity, metadata, owner
 
-# Another spelling of a line's name.
+# A marker sample's name that the breeder has matched to a line.
 aliases = Table(
     "aliases",
     metadata,
@@ -15,22 +15,37 @@ aliases = Table(
     Column("settled", Boolean, nullable=False),
 )
 
-# Another heading for a trait.
-trait_aliases = Table(
-    "trait_aliases",
-    metadata,
-    owner("programme_id", "programmes", key=True, index=False),
-    Column("name", Text, primary_key=True),
-    owner("trait_id", "traits"),
-)
-
-# An import named this line, perhaps in a cohort. Removing an import replays the `facts` of the others.
+# An import named this line, perhaps in a cohort.
 listings = Table(
     "listings",
     metadata,
     identity(),
     owner("import_id", "imports"),
+    # These two follow from the listings up to this one, and can change when an import is removed.
     owner("line_id", "lines"),
     owner("entry_id", "entries", nullable=True),
     Column("facts", JSON, nullable=False),
+    # As written.
+    Column("name", Text, nullable=False),
+    # The line that the breeder said it is.
+    Column("same_as", Text),
+    # Of its plots. A listing in a cohort has the cohort's year.
+    Column("year", Integer),
+)
+
+# An import put lines in this cohort. Without an import, it is the breeder's correction.
+cohort_listings = Table(
+    "cohort_listings",
+    metadata,
+    identity(),
+    owner("cohort_id", "cohorts"),
+    owner("import_id", "imports", nullable=True),
+    Column("name", Text, nullable=False),
+    Column("year", Integer, nullable=False),
+    # Otherwise the year counts only if this listing is the cohort's first.
+    Column("year_given", Boolean, nullable=False),
+    Column("stage", Text),
+    # Otherwise it is from a column of the file.
+    Column("stage_given", Boolean, nullable=False),
+    sqlite_autoincrement=True,
 )

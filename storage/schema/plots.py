@@ -22,6 +22,7 @@ plots = Table(
     Column("plot", Text),
     Column("row", Double),
     Column("col", Double),
+    owner("listing_id", "listings", nullable=True),
 )
 
 # A trait's value for each of an import's plots, by position: little-endian float64, NaN where missing.
@@ -32,4 +33,5 @@ plot_traits = Table(
     Column("position", Integer, primary_key=True, autoincrement=False),
     Column("name", Text, nullable=False),
     Column("measurements", LargeBinary, nullable=False),
+    owner("trait_listing_id", "trait_listings", nullable=True),
 )

@@ -23,8 +23,13 @@ every_version = pytest.mark.parametrize("stored", stored_versions(), ids=lambda 
 
 def assert_whole(workspace, stored):
     expected, found = json.loads((stored / "contents.json").read_bytes()), contents(workspace)
-    # Later versions may have more tables.
-    found["rows"] = {table: found["rows"][table] for table in expected["rows"]}
+    # What a later version keeps in other tables is checked by its contents. So are the traits.
+    for each in (expected, found):
+        each["rows"] = {
+            name: each["rows"][name]
+            for name in expected["rows"]
+            if name in metadata.tables and name != "traits"
+        }
     assert found == expected
     under_way = next(each for each in log.list_selections(workspace) if not each.finished_at)
     index = ranking.rank(workspace, log.load(workspace, under_way.id)).index

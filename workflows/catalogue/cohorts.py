@@ -2,13 +2,21 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 
 from recommender.errors import UserError
-from storage.queries import cohorts
-from storage.queries.cohorts import CohortData, CohortInfo
+from storage.database import Connection
+from storage.queries import cohorts, lines
+from storage.queries.cohort_data import CohortData, read_cohort
+from storage.queries.cohorts import CohortInfo
+from workflows.catalogue.pedigree import origins_in
 from workflows.catalogue.spelling import loose
 from workflows.core.cache import cached
 from workflows.core.workspace import Workspace
+
+FIRST_YEAR = 1000
+"""Smaller numbers are places in the import order."""
+_YEAR = re.compile(r"(?<!\d)(19[5-9]\d|20\d\d)(?!\d)")
 
 
 @cached
@@ -33,11 +41,17 @@ def find_cohort(workspace: Workspace, name: str) -> CohortInfo:
 @cached
 def load_cohort(workspace: Workspace, cohort_id: int) -> CohortData:
     """Shared between callers: do not change it."""
-    info = next((cohort for cohort in list_cohorts(workspace) if cohort.id == cohort_id), None)
-    if info is None:
-        raise UserError("That cohort has been removed. Choose another.")
     with workspace.read() as connection:
-        return cohorts.read_cohort(connection, info)
+        info = cohort_with_id(cohorts.list_cohorts(connection, workspace.programme.id), cohort_id)
+        origins = origins_in(lines.listings_of_cohort_lines(connection, cohort_id), info.year)
+        return read_cohort(connection, workspace.programme.id, info, origins)
+
+
+def cohort_with_id(known: Iterable[CohortInfo], cohort_id: int) -> CohortInfo:
+    for cohort in known:
+        if cohort.id == cohort_id:
+            return cohort
+    raise UserError("That cohort has been removed. Choose another.")
 
 
 def find_entry(cohort: CohortData, name: str) -> int:
@@ -49,9 +63,6 @@ def find_entry(cohort: CohortData, name: str) -> int:
     if len(rows) != 1:
         raise UserError(f"Cohort {cohort.info.name} has no line named {name}. Check the spelling.")
     return int(cohort.entry_ids[rows[0]])
-
-
-_YEAR = re.compile(r"(?<!\d)(19[5-9]\d|20\d\d)(?!\d)")
 
 
 def year_in(name: str) -> int | None:
@@ -68,3 +79,33 @@ def stage_named(known: Iterable[CohortInfo], name: str | None) -> str | None:
     """A stage as the programme already spells it, since history goes by stage."""
     name = (name or "").strip()
     return next((each.stage for each in known if loose(each.stage or "") == loose(name)), name or None)
+
+
+def derive_cohorts(connection: Connection, programme_id: int) -> list[CohortInfo]:
+    """Bring each cohort's name, year and stage to what its listings say. Returns the cohorts."""
+    stored = {cohort.id: cohort for cohort in cohorts.list_cohorts(connection, programme_id)}
+    derived: dict[int, CohortInfo] = {}
+    stages_in_files: set[tuple[int, str]] = set()
+    for listing in cohorts.read_cohort_listings(connection, programme_id):
+        first = replace(stored[listing.cohort_id], name=listing.name, year=listing.year, stage=None)
+        cohort = derived.get(listing.cohort_id, first)
+        in_file = (cohort.id, loose(listing.stage or ""))
+        # A file that only repeats its stage does not overturn the breeder's correction.
+        if listing.stage_given or (
+            listing.stage and (cohort.stage is None or in_file not in stages_in_files)
+        ):
+            others = (each for each in derived.values() if listing.import_id or each.id != cohort.id)
+            cohort = replace(cohort, stage=stage_named(others, listing.stage))
+        stages_in_files.add(in_file)
+        name = cohort.name if listing.import_id else listing.name
+        derived[cohort.id] = replace(
+            cohort, name=name, year=listing.year if listing.year_given else cohort.year
+        )
+    for cohort in derived.values():
+        # A name that an earlier file gave may since have gone to another cohort.
+        if cohort_named((each for each in stored.values() if each.id != cohort.id), cohort.name):
+            cohort = replace(cohort, name=stored[cohort.id].name)
+        if cohort != stored[cohort.id]:
+            cohorts.change_cohort(connection, cohort)
+            stored[cohort.id] = cohort
+    return sorted(stored.values(), key=lambda cohort: (cohort.year, cohort.id))

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 
 _PIECE = re.compile(r"\d+|[^\W\d_]+|\+")
 _LAB_SUFFIX = re.compile(r"[:|]|\.(?:CEL|GType|sorted|bam|fastq|fq)(?![a-z])", re.IGNORECASE)
@@ -21,6 +21,20 @@ def match(names: Collection[str], known: Collection[str]) -> dict[str, str]:
     """Each name's known name: the same, or the only one that differs in case and punctuation alone."""
     found = {name: name for name in names if name in known}
     return found | _one_to_one(names, known, found, loose)
+
+
+def resolve(
+    names: Collection[str], told: Mapping[str, str], known: Collection[str], remembered: Mapping[str, str]
+) -> dict[str, str]:
+    """What each name in one file stands for: as `told`, as `remembered`, as `match` finds, or itself.
+
+    A name that is told to be itself matches no other.
+    """
+    meant = {
+        name: told.get(name) or (name if name in known else remembered.get(name, name)) for name in names
+    }
+    found = match(set(meant.values()), known)
+    return {name: name if told.get(name) == name else found.get(each, each) for name, each in meant.items()}
 
 
 def match_samples(names: Collection[str], known: Collection[str]) -> dict[str, str]:

@@ -12,7 +12,7 @@ from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar
 import numpy as np
 
 from storage.database import Database
-from storage.queries.cohorts import CohortData
+from storage.queries.cohort_data import CohortData
 from workflows.core.workspace import Workspace
 
 MOST_BYTES = 2_000_000_000

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from storage.formats.marked_up import ACCEPTED, ALL_DECISIONS, LOG, SETTINGS, STAMP, Stamp
 from storage.formats.out.tables import csv_bytes
 from storage.formats.out.workbook import Worksheet, workbook_bytes
-from storage.queries.cohorts import CohortData
+from storage.queries.cohort_data import CohortData
 from storage.queries.selections import Destination, Selection
 from workflows.catalogue.cohorts import load_cohort
 from workflows.core.wording import file_stem

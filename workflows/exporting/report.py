@@ -8,7 +8,7 @@ import numpy as np
 
 from recommender.arrays import Floats
 from storage.database import now
-from storage.queries.cohorts import CohortData
+from storage.queries.cohort_data import CohortData
 from storage.queries.selections import Verdict
 from workflows.core.workspace import Workspace
 from workflows.exporting.tables import settings_table

@@ -8,7 +8,7 @@ from storage.formats.marked_up import ACCEPTED, MarkedRow, MarkedUp
 from storage.formats.out.tables import Table
 from storage.formats.text import tidied
 from storage.formats.words import some
-from storage.queries.cohorts import CohortData
+from storage.queries.cohort_data import CohortData
 from storage.queries.selections import Decision, Destination, EventKind, Selection, Verdict
 from workflows.catalogue import spelling
 from workflows.catalogue.cohorts import load_cohort

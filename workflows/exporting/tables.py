@@ -7,7 +7,7 @@ import numpy as np
 
 from recommender.models.registry import MODELS
 from storage.formats.out.tables import Table
-from storage.queries.cohorts import CohortData
+from storage.queries.cohort_data import CohortData
 from storage.queries.selections import Destination, EventKind, Verdict
 from workflows.core.workspace import Workspace
 from workflows.selections import limits, scales
@@ -36,7 +36,7 @@ def lines_table(workspace: Workspace, cohort: CohortData, state: State, *, every
         "decided_at_utc",
     ]
     last += ["set_aside_by"] * everything
-    imported = [trait.name for trait in cohort.traits] + texts
+    imported = [column.name for column in cohort.columns] + texts
     header = (
         first
         + [f"{name} (imported)" if name in (*first, *last, "data") else name for name in imported]
@@ -54,7 +54,7 @@ def lines_table(workspace: Workspace, cohort: CohortData, state: State, *, every
             cohort.families[row],
             *[crosses[row]] * crossed,
             *([] if own is None else [float(own[row])]),
-            *cohort.values[row].tolist(),
+            *cohort.stored_values[row].tolist(),
         ]
         cells += [cohort.attributes[row].get(column) for column in texts]
         cells += [standing.destination if decided[row] == Verdict.ACCEPT else None]

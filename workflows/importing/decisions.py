@@ -18,11 +18,8 @@ _NEARLY_ALL = 0.95
 
 
 def marks_in(listings: Iterable[Listing]) -> list[Decision]:
-    return [
-        Decision(entry_id, facts["decision"], note=facts.get("note"))
-        for _, entry_id, facts in listings
-        if entry_id is not None and "decision" in facts
-    ]
+    decided = {each.entry_id: each.facts for each in listings if each.entry_id and "decision" in each.facts}
+    return [Decision(entry, facts["decision"], note=facts.get("note")) for entry, facts in decided.items()]
 
 
 def record(

@@ -1,6 +1,6 @@
 """One import under way: its transaction, the breeder's corrections and its report."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from hashlib import sha256
@@ -9,12 +9,15 @@ from recommender.errors import UserError
 from storage.database import Connection
 from storage.formats.contents import Hints
 from storage.formats.words import some
-from storage.queries import imports, lines, traits
+from storage.queries import cohorts, imports, lines
+from storage.queries.cohort_data import CohortData, Origin, read_cohort
 from storage.queries.lines import Listing
 from workflows.catalogue import spelling
+from workflows.catalogue.cohorts import cohort_with_id
+from workflows.catalogue.pedigree import origins_in
 from workflows.core.wording import counted
 from workflows.core.workspace import Workspace
-from workflows.importing import facts, samples
+from workflows.importing import samples
 from workflows.importing.report import Report
 
 
@@ -54,6 +57,11 @@ class ImportJob:
     def programme_id(self) -> int:
         return self.workspace.programme.id
 
+    def read_cohort(self, cohort_id: int) -> CohortData:
+        """As it stands at this point of the import, but without its lines' origins."""
+        info = cohort_with_id(cohorts.list_cohorts(self.connection, self.programme_id), cohort_id)
+        return read_cohort(self.connection, self.programme_id, info, {})
+
     def unless_repeated(self, *parts: bytes | memoryview | str) -> None:
         """Stop here if an import with this content is already stored."""
         digest = sha256()
@@ -67,13 +75,12 @@ class ImportJob:
         """The programme's spelling of each name that it knows."""
         distinct = dict.fromkeys(names)
         listed = lines.line_ids(self.connection, self.programme_id, listed=True)
-        given = {name: line for name, line in self.options.names.items() if name in distinct}
-        if unknown := [line for name, line in given.items() if line != name and line not in listed]:
+        told = {name: line for name, line in self.options.names.items() if name in distinct}
+        remembered = lines.read_spellings(self.connection, self.programme_id)
+        found = spelling.resolve(distinct, told, listed, remembered)
+        if unknown := [line for name, line in told.items() if line != name and found[name] not in listed]:
             raise UserError(f"The programme has no line named {some(unknown)}. Check the spelling.")
-        aliases = lines.read_aliases(self.connection, self.programme_id)
-        told = {name: aliases[name] for name in distinct if name in aliases and name not in listed} | given
-        found = spelling.match({told.get(name, name) for name in distinct}, listed)
-        matched = {name: told.get(name) or found[name] for name in distinct if name in told or name in found}
+        matched = {name: line for name, line in found.items() if line in listed}
         self.note_spellings(matched)
         return matched
 
@@ -88,48 +95,30 @@ class ImportJob:
         matched = self.match_lines(names)
         spelt = [matched.get(name, name) for name in names]
         ids = lines.ensure_lines(self.connection, self.programme_id, spelt)
-        aliases = lines.read_aliases(self.connection, self.programme_id)
-        for settled in (False, True):
-            new = {
-                name: ids[line]
-                for name, line in matched.items()
-                if name != line and aliases.get(name) != line and (name in self.options.names) == settled
-            }
-            lines.set_aliases(self.connection, self.programme_id, new, settled=settled)
         return [ids[line] for line in spelt]
 
-    def add_listings(self, listings: Sequence[Listing]) -> bool:
-        """Record what the file says of its lines. True if a family or parent is new."""
-        lines.add_listings(self.connection, self.import_id, listings)
-        added, replaced = facts.update_origins(self.connection, self.programme_id, listings)
-        if replaced:
+    def add_listings(self, listings: Iterable[Listing]) -> list[Listing]:
+        """Record what the file says of its lines. Returns the listings with their ids."""
+        told = [each._replace(same_as=self.options.names.get(each.name)) for each in listings]
+        return lines.add_listings(self.connection, self.import_id, told)
+
+    def conclude_listings(self) -> bool:
+        """Once all are added: report what they change of origins and samples. True if an origin is new."""
+        said = lines.listings_of_import_lines(self.connection, self.import_id)
+        before, after = (
+            origins_in(each for each in said if each.import_id != self.import_id),
+            origins_in(said),
+        )
+        changed = {line: origin for line, origin in after.items() if origin != before.get(line, Origin())}
+        if replaced := sum(
+            any(old and old != new for old, new in zip(before[line], changed[line], strict=True))
+            for line in changed.keys() & before.keys()
+        ):
             self.report.changed.append(f"The family or parents of {counted(replaced, 'line')}.")
         if linked := samples.link(self.connection, self.programme_id):
             pairs = [f"{name} = {line}" for name, line in linked.items()]
             self.report.matched.append(f"{counted(len(pairs), 'marker sample')} to lines: {some(pairs, 3)}.")
-        return bool(added or replaced)
-
-    def trait_names(self, headers: Sequence[str]) -> list[str]:
-        """Each column's trait: as told, as remembered, or as spelt but for case and punctuation."""
-        if unknown := [header for header in self.options.traits if header not in headers]:
-            raise UserError(
-                f"{self.report.file} has no trait {some(unknown)}. Its traits: {some(headers, 30)}."
-            )
-        known = {trait.name: trait.id for trait in traits.list_traits(self.connection, self.programme_id)}
-        told = traits.read_aliases(self.connection, self.programme_id)
-        told = {header: name for header, name in told.items() if header not in known and name not in headers}
-        told |= self.options.traits
-        found = spelling.match({told.get(header, header) for header in headers}, known)
-        names = [told.get(header) or found.get(header, header) for header in headers]
-        for header, name in zip(headers, names, strict=True):
-            if names.count(name) > 1:
-                raise UserError(f"Two columns of {self.report.file} would both be {name}. Leave one out.")
-            if name != header:
-                self.report.matched.append(f"Column {header} is the trait {name}.")
-                if name in known:
-                    traits.set_alias(self.connection, self.programme_id, header, known[name])
-        self.report.traits |= dict(zip(headers, names, strict=True))
-        return names
+        return bool(changed)
 
 
 @contextmanager

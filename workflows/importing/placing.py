@@ -8,13 +8,17 @@ from pathlib import PurePath
 from storage.database import now
 from storage.formats.contents import LinesTable
 from storage.queries import cohorts, lines, traits
-from storage.queries.cohorts import CohortInfo
-from workflows.catalogue.cohorts import cohort_named, stage_named, year_in
+from storage.queries.cohorts import CohortInfo, CohortListing
+from workflows.catalogue.cohorts import (
+    FIRST_YEAR,
+    cohort_named,
+    cohort_with_id,
+    derive_cohorts,
+    year_in,
+)
 from workflows.importing.job import ImportJob
 
 _NUMBER = re.compile(r"\d+")
-_FIRST_YEAR = 1000
-"""Smaller numbers are places in the import order."""
 _MOSTLY = 0.8
 
 
@@ -42,34 +46,58 @@ def group_rows(job: ImportJob, table: LinesTable, line_ids: Sequence[int]) -> di
 
 
 def ensure_cohort(
-    job: ImportJob, name: str, stage: str | None, *, decided: bool = False
+    job: ImportJob, name: str, line_ids: set[int], stage: str | None = None, *, decided: bool = False
 ) -> tuple[CohortInfo, bool]:
     """The cohort of that name, made if it is new; and whether it was made or its year or stage changed."""
     known = cohorts.list_cohorts(job.connection, job.programme_id)
-    stage = stage_named(known, job.options.stage or stage)
-    if found := cohort_named(known, name):
-        year, stage = job.options.year or found.year, stage or found.stage
-        changed = (year, stage) != (found.year, found.stage)
-        if changed:
-            cohorts.change_cohort(job.connection, found.id, year=year, stage=stage)
-            job.report.changed.append(f"Cohort {found.name} is now year {year}, stage {stage or 'none'}.")
-        return CohortInfo(found.id, found.name, year, stage, found.candidates), changed
-    year = job.options.year or year_in(name) or _next_year(known, decided)
-    if not (job.options.year or year_in(name)) and known:
-        job.report.assumed.append(f"The name {name} holds no year, so it is placed after {known[-1].name}.")
-    earlier = [each for each in known if each.year <= year]
-    if earlier and all(each.stage != stage for each in earlier):
-        job.report.warnings.append(
-            f"{name} will learn from no earlier cohort: none is at its stage ({stage or 'none'})."
+    found = cohort_named(known, name) or _renamed(job, known, name, line_ids)
+    others = [each for each in known if each != found]
+    year = job.options.year or year_in(name) or _next_year(others, decided)
+    cohort_id = found.id if found else cohorts.add_cohort(job.connection, job.programme_id, name, year)
+    given = bool(job.options.year), job.options.stage or stage, bool(job.options.stage)
+    cohorts.add_cohort_listing(job.connection, CohortListing(cohort_id, job.import_id, name, year, *given))
+    cohort = cohort_with_id(derive_cohorts(job.connection, job.programme_id), cohort_id)
+    if found and cohort != found:
+        job.report.changed.append(
+            f"Cohort {cohort.name} is now year {cohort.year}, stage {cohort.stage or 'none'}."
         )
-    cohort_id = cohorts.add_cohort(job.connection, job.programme_id, name, year, stage)
-    return CohortInfo(cohort_id, name, year, stage, 0), True
+    if not found and known and not (job.options.year or year_in(name)):
+        job.report.assumed.append(f"The name {name} holds no year, so it is placed after {known[-1].name}.")
+    earlier = [each for each in others if each.year <= year]
+    if (
+        not found
+        and cohort.stage
+        and earlier
+        and all(each.stage not in (None, cohort.stage) for each in earlier)
+    ):
+        job.report.warnings.append(
+            f"{name} will learn from no earlier cohort: none is at its stage ({cohort.stage})."
+        )
+    return cohort, cohort != found
+
+
+def _renamed(job: ImportJob, known: list[CohortInfo], name: str, line_ids: set[int]) -> CohortInfo | None:
+    """The cohort that had this name before. Other lines mean that the name was freed for another."""
+    for listing in reversed(cohorts.read_cohort_listings(job.connection, job.programme_id)):
+        if listing.name.casefold() == name.strip().casefold():
+            cohort = cohort_with_id(known, listing.cohort_id)
+            if _holds_half(job, cohort, line_ids):
+                job.report.matched.append(f"Cohort {name} is the one now named {cohort.name}.")
+                return cohort
+    return None
+
+
+def _holds_half(job: ImportJob, cohort: CohortInfo, line_ids: set[int]) -> bool:
+    """Of the lines or of its own, whichever are fewer. Checks are in every cohort, and do not count."""
+    own = line_ids - lines.check_lines(job.connection, [cohort.id])
+    shared = own & cohorts.entry_ids(job.connection, cohort.id).keys()
+    return 2 * len(shared) >= min(len(own), cohort.candidates)
 
 
 def _next_year(known: list[CohortInfo], decided: bool) -> int:
     """After every cohort so far. One that waits is this year's, so history imported later precedes it."""
     last = known[-1].year if known else 0
-    return max(last + (last < _FIRST_YEAR), 0 if decided else now().year)
+    return max(last + (last < FIRST_YEAR), 0 if decided else now().year)
 
 
 def _guess_name(job: ImportJob, table: LinesTable, line_ids: set[int]) -> str:
@@ -77,13 +105,13 @@ def _guess_name(job: ImportJob, table: LinesTable, line_ids: set[int]) -> str:
     stem = PurePath(job.report.file.removesuffix(".gz")).stem.strip() or "Lines"
     known = cohorts.list_cohorts(job.connection, job.programme_id)
     own = line_ids - lines.check_lines(job.connection, [cohort.id for cohort in known])
-    namesake = cohort_named(known, stem)
+    namesake = cohort_named(known, stem) or _renamed(job, known, stem, own)
     # A few of a cohort's lines, bare or with new values of the same traits, are more likely its next stage.
     repeated = {cohort.id for cohort in known} if table.format == "name list" else _cohorts_with_traits(job)
     for cohort in [*filter(None, [namesake]), *reversed(known)]:
         shared = len(own & cohorts.entry_ids(job.connection, cohort.id).keys())
         if cohort == namesake:
-            updates = shared >= min(len(own), cohort.candidates) / 2
+            updates = _holds_half(job, cohort, own)
         else:
             enough = _MOSTLY * max(len(own), cohort.candidates if cohort.id in repeated else 1)
             updates = shared >= enough and year_in(stem) in (None, cohort.year)
@@ -98,10 +126,7 @@ def _guess_name(job: ImportJob, table: LinesTable, line_ids: set[int]) -> str:
 
 def _cohorts_with_traits(job: ImportJob) -> set[int]:
     """Those that already have values of any trait in this file."""
-    measured = traits.cohorts_by_trait(job.connection, job.programme_id)
-    in_file = [
-        t
-        for t in traits.list_traits(job.connection, job.programme_id)
-        if t.name in job.report.traits.values()
-    ]
-    return {cohort_id for trait in in_file for cohort_id in measured.get(trait.id, ())}
+    valued = traits.cohorts_by_trait_listing(job.connection, job.programme_id)
+    said = traits.read_trait_listings(job.connection, job.programme_id)
+    in_file = {each.label for each in said if each.import_id == job.import_id}
+    return {cohort_id for each in said if each.label in in_file for cohort_id in valued.get(each.id, ())}

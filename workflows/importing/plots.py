@@ -9,9 +9,10 @@ from storage.formats.plots.headers import short_name
 from storage.formats.words import some
 from storage.queries import plots
 from storage.queries.lines import Listing
-from workflows.catalogue import spelling
+from storage.queries.traits import Basis
 from workflows.core.wording import counted
 from workflows.importing.job import ImportJob, Unchanged
+from workflows.importing.values import file_columns, list_columns
 
 
 def store(job: ImportJob, table: PlotsTable) -> None:
@@ -21,35 +22,41 @@ def store(job: ImportJob, table: PlotsTable) -> None:
         layout = layout.assign(year=job.options.year, env=layout["env"] + f"_{job.options.year}")
     layout["is_check"] = np.array(table.checks) | np.isin(table.lines, list(job.options.checks))
     earlier = plots.read_layouts(job.connection, job.programme_id)
-    layout["line_id"] = _list_lines(job, table) if table.names_lines else np.nan
+    layout[["line_id", "listing_id"]] = (
+        _list_lines(job, table, layout["year"]) if table.names_lines else np.nan
+    )
     _follow_earlier_files(job, table, layout, earlier)
 
-    names = job.trait_names(list(table.traits))
-    known = spelling.match(set(names), plots.trait_names(job.connection, job.programme_id))
-    traits = {
-        known.get(name, name): values for name, values in zip(names, table.traits.values(), strict=True)
-    }
+    columns, _ = list_columns(job, file_columns(table.traits, table.layout, Basis.OBSERVED))
+    traits = {column.label: table.traits[column.heading] for column in columns}
     job.unless_repeated(
-        pd.util.hash_pandas_object(layout).to_numpy().tobytes(),
+        pd.util.hash_pandas_object(layout.drop(columns="listing_id")).to_numpy().tobytes(),
         repr(table.origins),
         *traits,
         *(values.tobytes() for values in traits.values()),
     )
     if not traits and layout["name"].isna().all() and layout["plot"].isna().all():
         raise Unchanged("It holds no measurements, and no plot ids for later ones to join.")
-    plots.add_plots(job.connection, job.import_id, layout, traits)
+    plots.add_plots(job.connection, job.import_id, layout, {each: traits[each.label] for each in columns})
     _report(job, layout, list(traits), earlier)
 
 
-def _list_lines(job: ImportJob, table: PlotsTable) -> list[int]:
-    line_ids = job.find_lines(table.lines)
-    facts: dict[int, dict[str, str]] = {line: {} for line in line_ids}
+def _list_lines(job: ImportJob, table: PlotsTable, years: "pd.Series[float]") -> list[tuple[int, int]]:
+    """Each plot's line and listing. A line is listed once a year, with what that year's rows say of it."""
+    keys = list(
+        zip(table.lines, job.find_lines(table.lines), years.fillna(0).astype(int).tolist(), strict=True)
+    )
+    facts: dict[tuple[str, int, int], dict[str, str]] = {
+        key: {} for key in sorted(keys, key=lambda key: key[2])
+    }
     for role, cells in table.origins.items():
-        for line, cell in zip(line_ids, cells, strict=True):
+        for key, cell in zip(keys, cells, strict=True):
             if cell:
-                facts[line][role] = cell
-    job.add_listings([Listing(line, None, said) for line, said in facts.items()])
-    return line_ids
+                facts[key][role] = cell
+    said = (Listing(name, line, each, year=year or None) for (name, line, year), each in facts.items())
+    listings = dict(zip(facts, job.add_listings(said), strict=True))
+    job.conclude_listings()
+    return [(listings[key].line_id, listings[key].id) for key in keys]
 
 
 def _follow_earlier_files(
@@ -65,8 +72,7 @@ def _follow_earlier_files(
                 f"{job.report.file} names plots but no lines, and no layout has the plots "
                 f"{some(np.array(table.lines)[~found], 3)}. Import it together with its layout file."
             )
-        layout["line_id"] = same["line_id"].astype(int)
-        job.add_listings([Listing(line, None, {}) for line in layout["line_id"].unique().tolist()])
+        layout[["line_id", "listing_id"]] = same[["line_id", "listing_id"]]
     else:
         # Every trial has a plot 101, so plain numbers identify nothing.
         found &= (same["line_id"] == layout["line_id"]) & ~layout["name"].str.isdigit()

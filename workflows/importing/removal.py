@@ -1,17 +1,21 @@
 """Removing an import or a cohort, and saying first what depends on it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from recommender.errors import UserError
 from storage.database import Connection
 from storage.formats.words import some
-from storage.queries import cohorts, imports, lines, markers, selections, traits
+from storage.queries import cohorts, imports, lines, markers, prediction_runs, selections, traits
 from storage.queries.cohorts import CohortInfo
-from storage.queries.selections import Event, Selection
+from storage.queries.lines import Listing
+from storage.queries.selections import Selection
 from workflows.core.wording import counted
 from workflows.core.workspace import Workspace
-from workflows.importing import decisions, facts, samples
+from workflows.importing import decisions
+from workflows.importing.corrections import follow_labels
+from workflows.importing.rederiving import rederive
 from workflows.importing.run import rehearsal
 
 
@@ -19,39 +23,40 @@ def remove_import(workspace: Workspace, import_id: int, *, confirmed: bool) -> l
     """What goes with it, in sentences. Unless `confirmed`, nothing is removed."""
 
     def remove(connection: Connection) -> list[str]:
-        found = [
-            each for each in imports.list_imports(connection, workspace.programme.id) if each.id == import_id
-        ]
-        if not found:
+        known = {each.id: each for each in imports.list_imports(connection, workspace.programme.id)}
+        if import_id not in known:
             raise UserError(f"Programme {workspace.programme.name} has no import number {import_id}.")
-        said = lines.read_listings(connection, workspace.programme.id).get(import_id, [])
-        touched = imports.cohorts_listed_by(connection, import_id)
-        decided = touched if decisions.marks_in(said) else set()
-        values = imports.value_count(connection, import_id)
-        logs = {}
-        for imported in filter(None, (selections.imported_selection(connection, each) for each in decided)):
-            logs[imported.cohort_id] = imported, selections.read_events(connection, imported.id)
-            selections.delete_selection(connection, imported.id)
-        imports.delete_import(connection, import_id)
-        _replay(workspace, connection, touched, logs, {listing.line_id for listing in said})
-        own = [f"All that {found[0].file_name} brought goes; what other files say stands."]
-        return own + [f"{counted(values, 'trait value')} will go."] * bool(values)
+        said = [f"All that {known[import_id].file_name} brought goes; what other files say stands."]
+        if values := traits.value_count(connection, import_id):
+            said.append(f"{counted(values, 'trait value')} will go.")
+        if runs := [
+            f"{run} ({known[run].file_name})" for run in prediction_runs.runs_using(connection, import_id)
+        ]:
+            said.append(
+                f"It was used for the values of import {some(runs)}. Those stay until you predict again or "
+                "remove them too."
+            )
+        remove_import_in(workspace, connection, import_id)
+        return said
 
     return _run(workspace, remove, confirmed)
+
+
+def remove_import_in(workspace: Workspace, connection: Connection, import_id: int) -> None:
+    """Within a change of data."""
+    with _removing(workspace, connection, lines.listings_of_import_lines(connection, import_id)):
+        imports.delete_import(connection, import_id)
 
 
 def remove_cohort(workspace: Workspace, cohort_id: int, *, confirmed: bool) -> list[str]:
     """What goes with it, in sentences. Unless `confirmed`, nothing is removed."""
 
     def remove(connection: Connection) -> list[str]:
-        found = [
-            each for each in cohorts.list_cohorts(connection, workspace.programme.id) if each.id == cohort_id
-        ]
-        if not found:
+        if cohort_id not in (each.id for each in cohorts.list_cohorts(connection, workspace.programme.id)):
             raise UserError("That cohort has been removed already.")
-        members = set(cohorts.read_cohort(connection, found[0]).line_ids.tolist())
-        imports.delete_cohort(connection, cohort_id)
-        _replay(workspace, connection, set(), {}, members)
+        with _removing(workspace, connection, lines.listings_of_cohort_lines(connection, cohort_id)):
+            traits.delete_trait_listings(connection, traits.trait_listings_of_cohort(connection, cohort_id))
+            imports.delete_cohort(connection, cohort_id)
         return []
 
     return _run(workspace, remove, confirmed)
@@ -74,30 +79,28 @@ def _run(workspace: Workspace, remove: Callable[[Connection], list[str]], confir
         return own + _losses(before, _holdings(connection, workspace.programme.id))
 
 
-def _replay(
-    workspace: Workspace,
-    connection: Connection,
-    touched: set[int],
-    logs: Mapping[int, tuple[Selection, list[Event]]],
-    members: set[int],
-) -> None:
-    """Make the programme what the remaining imports say it is.
-
-    `logs` are, by cohort, the imported selections that were deleted to be made again.
-    """
+@contextmanager
+def _removing(workspace: Workspace, connection: Connection, about: list[Listing]) -> Iterator[None]:
+    """Around the deletion of something that named lines. `about` is all that is said of those lines."""
     programme_id = workspace.programme.id
-    by_import = lines.read_listings(connection, programme_id)
-    remaining = [listing for listings in by_import.values() for listing in listings]
-    facts.update_origins(
-        connection, programme_id, (each for each in remaining if each.line_id in members), members
-    )
-    for cohort_id in touched:
-        entry_ids = facts.redescribe(connection, cohort_id, remaining)
-        if cohort_id in logs:
-            decisions.record_again(workspace, connection, *logs[cohort_id], by_import, entry_ids)
-    samples.link(connection, programme_id)
-    lines.delete_unused_lines(connection, programme_id)
-    imports.delete_unused_traits(connection, programme_id)
+    columns = traits.read_trait_listings(connection, programme_id)
+    stored = cohorts.read_entries(connection, programme_id)
+    # The files' decisions are recorded again afterwards, from what is left.
+    logs = {}
+    for cohort_id in {
+        stored[each.entry_id].cohort_id for each in about if each.entry_id and "decision" in each.facts
+    }:
+        if imported := selections.imported_selection(connection, cohort_id):
+            logs[cohort_id] = imported, selections.read_events(connection, imported.id)
+            selections.delete_selection(connection, imported.id)
+    yield
+    by_import: dict[int, list[Listing]] = {}
+    for listing in rederive(connection, programme_id, {each.name for each in about}):
+        by_import.setdefault(listing.import_id, []).append(listing)
+    for cohort_id, log in logs.items():
+        entry_ids = set(cohorts.entry_ids(connection, cohort_id).values())
+        decisions.record_again(workspace, connection, *log, by_import, entry_ids)
+    follow_labels(workspace, connection, columns, traits.read_trait_listings(connection, programme_id))
 
 
 def _holdings(connection: Connection, programme_id: int) -> _Holdings:

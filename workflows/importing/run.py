@@ -13,7 +13,9 @@ from storage.formats.contents import Genotypes, Hints, LinesTable
 from storage.formats.marked_up import refuse_exported
 from storage.formats.plots.reader import FIELD_BOOK
 from storage.formats.registry import Contents, read_file, read_names
+from storage.formats.words import some
 from storage.queries import lines
+from workflows.catalogue import spelling
 from workflows.core.workspace import Workspace
 from workflows.importing import panels, plots, tables, trial_lists
 from workflows.importing.job import ImportJob, Options, importing
@@ -140,7 +142,23 @@ def _store(workspace: Workspace, connection: Connection, drafts: Sequence[Draft]
             reports[draft].dropped += telling.left_out(draft.contents.layout)
         with importing(workspace, connection, reports[draft], draft.options) as job:
             STORES[draft.kind](job, draft.contents)
+    _refuse_unused_corrections(reports)
     return list(reports.values())
+
+
+def _refuse_unused_corrections(reports: Mapping[Draft, Report]) -> None:
+    """Files that come together share their options, each of which has to concern one of them."""
+    columns = dict.fromkeys(
+        name for report in reports.values() for pair in report.traits.items() for name in pair
+    )
+    for draft in reports:
+        unknown = [heading for heading in draft.options.traits if heading not in columns]
+        unknown += draft.options.directions.keys() - spelling.match(draft.options.directions, columns).keys()
+        if unknown:
+            files = some(each.name for each in reports)
+            raise UserError(
+                f"{files} has no trait {some(unknown)}. Its traits: {some(columns, 30) or 'none'}."
+            )
 
 
 def _precedence(draft: Draft) -> tuple[int, bool]:

@@ -6,12 +6,13 @@ from recommender.errors import UserError
 from storage.formats.contents import LinesTable
 from storage.formats.words import some
 from storage.queries import cohorts, lines
-from storage.queries.cohorts import CohortData
+from storage.queries.cohort_data import CohortData
 from storage.queries.lines import Facts
 from storage.queries.selections import Verdict
 from workflows.catalogue.cohorts import cohort_named
 from workflows.core.wording import counted
 from workflows.importing import decisions, tables
+from workflows.importing.entries import enter_known
 from workflows.importing.job import ImportJob, Unchanged
 
 KIND = "trial list"
@@ -51,7 +52,7 @@ def _followed(job: ImportJob) -> CohortData:
     if cohort is None:
         remedy = f"Choose one of: {some([each.name for each in known], 30)}." if known else "Import it first."
         raise UserError(f"There is no cohort named {job.options.follows}. {remedy}")
-    return cohorts.read_cohort(job.connection, cohort)
+    return job.read_cohort(cohort.id)
 
 
 def _decide(job: ImportJob, cohort: CohortData, reappear: Collection[int], checks: set[int]) -> None:
@@ -91,7 +92,6 @@ def _decide(job: ImportJob, cohort: CohortData, reappear: Collection[int], check
             f"In earlier cohorts too: {some(suspects)}. If they are checks, name them as such."
         )
 
-    entered = tables.enter(job, cohort, said)
-    lines.add_listings(job.connection, job.import_id, entered.listings)
-    if not decisions.store_decisions(job, info, entered.listings) and not entered.changed:
+    entered = enter_known(job, info, said)
+    if not decisions.store_decisions(job, info, entered.candidates) and not entered.changed:
         raise Unchanged

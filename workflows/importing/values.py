@@ -1,19 +1,26 @@
-"""Storing trait values, and saying what they change."""
+"""Storing an import's traits and their values, and saying what they change."""
 
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from recommender.arrays import Floats
 from recommender.errors import UserError
+from storage.formats.contents import Column, Layout
+from storage.formats.directions import guess_direction
 from storage.formats.words import some
 from storage.queries import traits
-from storage.queries.cohorts import CohortData, Trait
+from storage.queries.cohort_data import CohortData
+from storage.queries.lines import Listing
+from storage.queries.traits import Basis, Trait, TraitListing
+from workflows.catalogue import spelling
+from workflows.catalogue.traits import DIRECTIONS, MEASURED, derive_traits
 from workflows.core.wording import counted
 from workflows.importing.job import ImportJob
-
-DIRECTIONS = {1: "higher", -1: "lower", 0: "neither"}
+from workflows.importing.report import Report
 
 
 class Values(NamedTuple):
@@ -23,63 +30,101 @@ class Values(NamedTuple):
     accuracies: Floats | None = None
 
 
-def find_traits(job: ImportJob, guesses: Mapping[str, int]) -> tuple[dict[str, Trait], bool]:
-    """Each column's trait, made with its guessed direction if new; and whether a direction was changed."""
-    given = job.options.directions
-    if unknown := [header for header in given if header not in guesses]:
-        raise UserError(f"{job.report.file} has no trait {some(unknown)}. Its traits: {some(guesses, 30)}.")
-    known = {trait.name: trait for trait in traits.list_traits(job.connection, job.programme_id)}
-    found, new, turned = {}, [], False
-    for header, name in zip(guesses, job.trait_names(list(guesses)), strict=True):
-        trait = known.get(name)
-        if trait is None:
-            trait = traits.add_trait(
-                job.connection, job.programme_id, name, given.get(header, guesses[header])
+def file_columns(headings: Iterable[str], layout: Layout | None, basis: Basis) -> list[TraitListing]:
+    """A file's trait columns, with the directions and units that its reader found."""
+    read = {column.name: column for column in layout.columns} if layout else {}
+    columns = (read.get(heading) or Column(heading, "trait") for heading in headings)
+    return [
+        TraitListing(
+            None,
+            each.name,
+            basis,
+            direction=each.direction or guess_direction(each.name),
+            unit=each.unit or None,
+        )
+        for each in columns
+    ]
+
+
+def list_columns(job: ImportJob, columns: Sequence[TraitListing]) -> tuple[list[TraitListing], bool]:
+    """Record the import's columns, each with its guessed direction, and find their traits. Call it once.
+
+    Also returns whether the breeder's corrections changed a trait.
+    """
+    before = {trait.id: trait for trait in traits.list_traits(job.connection, job.programme_id)}
+    headings = [each.heading for each in columns]
+    same_as = job.options.traits
+    directions = spelling.match(job.options.directions, {*headings, *same_as.values()})
+    given = {heading: job.options.directions[name] for name, heading in directions.items()}
+    told = []
+    for column in columns:
+        direction = given.get(column.heading, given.get(same_as.get(column.heading, "")))
+        column = replace(column, import_id=job.import_id, same_as=same_as.get(column.heading))
+        told.append(
+            column if direction is None else replace(column, direction=direction, direction_given=True)
+        )
+    every = derive_traits(job.connection, job.programme_id, told)
+    listed = [each for each in every if each.import_id == job.import_id]
+    if twice := [label for label, count in Counter(each.label for each in listed).items() if count > 1]:
+        raise UserError(f"Two columns of {job.report.file} would both be {some(twice)}. Leave one out.")
+    job.report.traits |= {each.heading: each.label for each in listed}
+    after = {trait.id: trait for trait in traits.list_traits(job.connection, job.programme_id)}
+    return listed, _report_traits(job.report, listed, before, after)
+
+
+def _report_traits(
+    report: Report, listed: Sequence[TraitListing], before: Mapping[int, Trait], after: Mapping[int, Trait]
+) -> bool:
+    changed = False
+    for each in listed:
+        trait, old = after[each.trait_id], before.get(each.trait_id)
+        if each.heading != (name := trait.name if old else each.label) and each.basis in MEASURED:
+            report.matched.append(f"Column {each.heading} is the trait {name}.")
+        if old and old.direction != trait.direction:
+            report.changed.append(
+                f"The good direction of {trait.name} is now: {DIRECTIONS[trait.direction]}."
             )
-            new.append(header)
-            if name != header:
-                traits.set_alias(job.connection, job.programme_id, header, trait.id)
-        elif given.get(header, trait.direction) != trait.direction:
-            traits.set_direction(job.connection, trait.id, given[header])
-            job.report.changed.append(f"The good direction of {name} is now: {DIRECTIONS[given[header]]}.")
-            turned = True
-        found[header] = trait
+        changed |= bool(old and (old.direction, old.unit) != (trait.direction, trait.unit))
+    new = [each for each in listed if each.trait_id not in before]
     for direction, words in (
         (1, "Higher is better"),
         (-1, "Lower is better"),
         (0, "No direction is preferred"),
     ):
-        if headers := [header for header in new if header not in given and guesses[header] == direction]:
-            job.report.assumed.append(f"{words} for {some(headers, 12)}.")
-    if new and (absent := [name for name, trait in known.items() if trait not in found.values()]):
-        job.report.assumed.append(
-            f"New to the programme: {some(new)}. If one is another name for {some(absent)}, "
-            "map it, so that history carries over."
+        guessed = (each for each in new if not each.direction_given)
+        if headings := [each.heading for each in guessed if after[each.trait_id].direction == direction]:
+            report.assumed.append(f"{words} for {some(headings, 12)}.")
+    present = {each.trait_id for each in listed}
+    if new and (absent := [trait.name for trait in before.values() if trait.id not in present]):
+        report.assumed.append(
+            f"New to the programme: {some(each.heading for each in new)}. If one is another name for "
+            f"{some(absent)}, map it, so that history carries over."
         )
-    return found, turned
+    return changed
 
 
 def store_values(
-    job: ImportJob, before: CohortData, entry_ids: Sequence[int], given: Mapping[Trait, Values]
+    job: ImportJob, before: CohortData, listings: Sequence[Listing], given: Mapping[TraitListing, Values]
 ) -> bool:
-    """A gap leaves the earlier value standing. True if anything differs from the cohort `before`."""
-    entries = np.array(entry_ids, dtype=int)
-    rows = np.array([before.row_of.get(entry, -1) for entry in entry_ids], dtype=int)
-    column_of = {trait.id: column for column, trait in enumerate(before.traits)}
-    # The last row and column stand for an entry or a trait that is new.
-    tables = [np.pad(table, (0, 1), constant_values=np.nan) for table in (before.values, before.accuracies)]
+    """The values have an item for each listing. True if anything differs from the cohort `before`."""
+    listing_ids = np.array([each.id for each in listings], dtype=int)
+    rows = np.array([before.row_of.get(each.entry_id or 0, -1) for each in listings], dtype=int)
+    column_of = {(column.basis, column.label): at for at, column in enumerate(before.columns)}
+    # The last row and column stand for an entry or a column that is new.
+    standing = before.stored_values, before.table(before.versions, accuracies=True)
+    tables = [np.pad(table, (0, 1), constant_values=np.nan) for table in standing]
     differs = False
-    for trait, (values, accuracies) in given.items():
-        known = np.isfinite(values)
+    for column, (values, accuracies) in given.items():
+        known, at = np.isfinite(values), column_of.get((column.basis, column.label), -1)
         values, places = values[known], rows[known]
         accuracies = np.full(len(values), np.nan) if accuracies is None else accuracies[known]
-        traits.add_values(job.connection, job.import_id, trait.id, entries[known], values, accuracies)
+        traits.add_values(job.connection, column.id, listing_ids[known], values, accuracies)
 
-        old, old_accuracies = (table[places, column_of.get(trait.id, -1)] for table in tables)
+        old, old_accuracies = (table[places, at] for table in tables)
         moved = ~same(old, values)
         differs |= bool((moved | ~same(old_accuracies, accuracies)).any())
         if sentence := _change(before, places[moved], old[moved], values[moved]):
-            job.report.changed.append(f"{trait.name} in {before.info.name}: {sentence}.")
+            job.report.changed.append(f"{column.label} in {before.info.name}: {sentence}.")
     return differs
 
 

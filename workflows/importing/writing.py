@@ -1,97 +1,98 @@
 """The app's own changes to a cohort. Each is recorded as an import, so it can be seen and removed."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from recommender.errors import UserError
+from storage.formats.directions import guess_direction
 from storage.queries import cohorts, lines
-from storage.queries.cohorts import CohortData
+from storage.queries.cohorts import CohortInfo
 from storage.queries.lines import Facts
+from storage.queries.traits import Basis, TraitListing
 from workflows.catalogue.cohorts import load_cohort
 from workflows.core.wording import counted
 from workflows.core.workspace import Workspace
-from workflows.importing import placing, tables, trial_lists
+from workflows.importing import placing, trial_lists
+from workflows.importing.entries import enter_known
 from workflows.importing.job import ImportJob, Options, Unchanged, importing
 from workflows.importing.report import Report
 from workflows.importing.run import rehearsal
-from workflows.importing.values import Values, find_traits, store_values
+from workflows.importing.values import Values, list_columns, store_values
 
 
-def write_traits(
-    workspace: Workspace,
-    cohort_id: int,
-    source: str,
-    values: Mapping[str, Mapping[int, tuple[float, float | None]]],
-    notes: Sequence[str] = (),
-    directions: Mapping[str, int] | None = None,
-) -> Report:
-    """A new version of traits: by trait name and line id, a value and its accuracy.
+class EstimatedColumn(NamedTuple):
+    trait: str
+    """As the plots name it."""
+    basis: Basis
+    values: Mapping[int, tuple[float, float | None]]
+    """By line id: a value and its accuracy."""
+    target: str | None = None
 
-    Lines outside the cohort are passed over. `source` and `notes` say where the values came from, and
-    `directions` serve for traits that are new.
+
+def add_estimates(job: ImportJob, cohort: CohortInfo, columns: Sequence[EstimatedColumn]) -> bool:
+    """A new version of these columns, beside the cohort's others. Lines outside it are passed over.
+
+    True if any value differs from the last version's.
     """
-    report = Report(source, "predictions", read=list(notes))
-    with workspace.change_data() as connection, importing(workspace, connection, report, Options()) as job:
-        before = _cohort(job, cohort_id)
-        members = [line for line in before.line_ids.tolist() if any(line in each for each in values.values())]
-        if not members:
-            raise UserError(f"None of these lines is in cohort {before.info.name}. Choose another cohort.")
-        traits, _ = find_traits(job, {name: (directions or {}).get(name, 0) for name in values})
-        entered = tables.enter(job, before, {line: {} for line in members})
-        lines.add_listings(connection, job.import_id, entered.listings)
-        given = {
-            traits[name]: Values(
-                *np.array([by_line.get(line, (None, None)) for line in members], dtype=float).T
-            )
-            for name, by_line in values.items()
-        }
-        if not store_values(job, before, entered.entry_ids, given):
-            raise Unchanged
-    return report
+    before = job.read_cohort(cohort.id)
+    members = [line for line in before.line_ids.tolist() if any(line in each.values for each in columns)]
+    if not members:
+        raise UserError(f"Nothing is known of the lines of cohort {cohort.name}. Choose another cohort.")
+    said = [
+        TraitListing(None, each.trait, each.basis, direction=guess_direction(each.trait), target=each.target)
+        for each in columns
+    ]
+    # A cohort that this import made has its listings already.
+    own = [
+        each
+        for each in lines.listings_of_cohort_lines(job.connection, cohort.id)
+        if each.import_id == job.import_id
+    ]
+    listings = own or enter_known(job, before.info, {line: {} for line in members}).listings
+    given = {
+        listing: Values(
+            *np.array([column.values.get(each.line_id, (None, None)) for each in listings], dtype=float).T
+        )
+        for listing, column in zip(list_columns(job, said)[0], columns, strict=True)
+    }
+    return store_values(job, before, listings, given)
 
 
 def add_lines(
-    workspace: Workspace,
-    cohort_name: str,
-    line_ids: Iterable[int],
-    *,
-    source: str,
-    checks: Collection[int] = (),
-    year: int | None = None,
-    stage: str | None = None,
-) -> int:
-    """Put the programme's lines, and these checks, in a new or existing cohort. Returns its id."""
-    said: dict[int, Facts] = {int(line): {} for line in line_ids} | {
-        int(line): {"check": True} for line in checks
-    }
-    if not said or not cohort_name.strip():
+    job: ImportJob, cohort_name: str, line_ids: Iterable[int], checks: Collection[int] = ()
+) -> tuple[CohortInfo, bool]:
+    """Put the programme's lines, and these checks, in a new or existing cohort, and say if that changed it.
+
+    The job's options give a year and a stage.
+    """
+    wanted = dict.fromkeys(map(int, [*line_ids, *checks]))
+    if not wanted or not cohort_name.strip():
         raise UserError("A cohort needs a name and at least one line.")
-    report, options = Report(source, "lines"), Options(year=year, stage=stage)
-    with workspace.change_data() as connection, importing(workspace, connection, report, options) as job:
-        if said.keys() - lines.line_ids(connection, job.programme_id).values():
-            raise UserError("Some of these lines have been removed. Choose them again.")
-        cohort, placed = placing.ensure_cohort(job, cohort_name.strip(), None)
-        entered = tables.enter(job, cohorts.read_cohort(connection, cohort), said)
-        job.add_listings(entered.listings)
-        report.read.append(f"{counted(len(said), 'line')} for {cohort.name}.")
-        if not (placed or entered.changed):
-            raise Unchanged
-    return cohort.id
+    cohort, placed = placing.ensure_cohort(job, cohort_name.strip(), set(wanted))
+    there = cohorts.entry_ids(job.connection, cohort.id)
+    said: dict[int, Facts] = {
+        line: {} if line in there and line not in checks else {"check": line in checks} for line in wanted
+    }
+    entered = enter_known(job, cohort, said)
+    job.conclude_listings()
+    job.report.read.append(f"{counted(len(said), 'line')} for {cohort.name}.")
+    return cohort, placed or entered.changed
 
 
 def set_checks(workspace: Workspace, cohort_id: int, line_ids: Collection[int]) -> None:
     """Make exactly these lines the cohort's checks."""
     report = Report("Checks marked in the app", "checks")
     with workspace.change_data() as connection, importing(workspace, connection, report, Options()) as job:
-        before = _cohort(job, cohort_id)
+        before = job.read_cohort(cohort_id)
         flags = zip(before.line_ids.tolist(), before.is_check.tolist(), strict=True)
         said: dict[int, Facts] = {
             line: {"check": not was} for line, was in flags if was != (line in line_ids)
         }
         if not said:
             raise Unchanged
-        lines.add_listings(connection, job.import_id, tables.enter(job, before, said).listings)
+        enter_known(job, before.info, said)
 
 
 def decide_from_cohort(
@@ -107,10 +108,3 @@ def decide_from_cohort(
     ):
         trial_lists.store_from_cohort(job, later)
     return report
-
-
-def _cohort(job: ImportJob, cohort_id: int) -> CohortData:
-    for info in cohorts.list_cohorts(job.connection, job.programme_id):
-        if info.id == cohort_id:
-            return cohorts.read_cohort(job.connection, info)
-    raise UserError("That cohort has been removed. Choose another.")

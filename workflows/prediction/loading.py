@@ -15,11 +15,15 @@ from recommender.prediction.predicting import Plots
 from storage.formats import words
 from storage.formats.directions import guess_direction
 from storage.formats.plots.headers import short_name
-from storage.queries import imports, lines, plots
+from storage.queries import lines, plots
+from storage.queries.cohort_data import Origin
+from storage.queries.imports import Import
 from workflows.catalogue.cohorts import list_cohorts
 from workflows.catalogue.markers import genotyped_lines, load_markers
+from workflows.catalogue.pedigree import load_pedigree
 from workflows.core.cache import cached
 from workflows.core.workspace import Workspace
+from workflows.importing.inventory import list_imports
 
 RAREST_ALLELE = 0.005
 """An allele that only one family carries is rare, and is just what tells its lines apart."""
@@ -54,6 +58,17 @@ class PlotData:
         )
 
 
+@dataclass(frozen=True)
+class Scope:
+    """The cohort that a prediction is for."""
+
+    cohort: str
+    cohort_id: int | None
+    """None for one that is yet to be made."""
+    members: frozenset[int]
+    year: int | None
+
+
 @dataclass(frozen=True, eq=False)
 class PredictionInputs:
     plots: Plots
@@ -65,6 +80,8 @@ class PredictionInputs:
     sources: list[str]
     """Sentences on the data used."""
     warnings: list[str]
+    import_ids: set[int]
+    """Of the plots and markers used."""
 
 
 @cached
@@ -80,61 +97,96 @@ def find_name(wanted: str, known: Sequence[str]) -> str | None:
     return wanted if wanted in known else alike[0] if len(alike) == 1 else None
 
 
+def check_lines(workspace: Workspace, until: int | None) -> set[int]:
+    """A check was a candidate first, and stays one until a cohort or most of its plots say otherwise."""
+    layout = plot_data(workspace).layout
+    flagged = layout[_not_after(layout, until)].groupby("line_id")["is_check"].mean()
+    cohort_ids = [each.id for each in list_cohorts(workspace) if until is None or each.year <= until]
+    with workspace.read() as connection:
+        return lines.check_lines(connection, cohort_ids).union(flagged.index[flagged > 0.5])
+
+
 def load_inputs(
-    workspace: Workspace, traits: Sequence[str], engines: Sequence[str] = (), years: Collection[int] = ()
+    workspace: Workspace,
+    traits: Sequence[str],
+    engines: Sequence[str] = (),
+    years: Collection[int] = (),
+    scope: Scope | None = None,
 ) -> PredictionInputs:
     """These traits' plots, of these years or all, and every line with plots or markers.
 
-    An engine that cannot serve them is refused before the markers are read.
+    For a cohort, nothing from after its year is used unless `years` names it: only the lines that were kept
+    go on, so later plots, pedigrees and even later lines' markers would give the decisions away.
+    An engine that cannot serve the plots is refused before the markers are read.
     """
     held = plot_data(workspace)
     values = held.values[_find_traits(workspace, held, traits)]
     if unknown := set(years) - set(held.years):
         known = f"There are plots from {words.some(held.years, 30)}." if held.years else "No plot has a year."
         raise UserError(f"No plots are from {words.some(sorted(unknown))}. {known}")
-    used = values.notna().any(axis=1) & (held.layout["year"].isin(years) | (not years))
+    until = max([scope.year, *years]) if scope and scope.year else None
+    known_by_then = _not_after(held.layout, until)
+    used = values.notna().any(axis=1) & (held.layout["year"].isin(years) if years else known_by_then)
+    if (
+        scope
+        and (lacking := [trait for trait in values.columns if values[trait][used].isna().all()])
+        and not years
+    ):
+        raise UserError(
+            f"Cohort {scope.cohort} is of {scope.year}, and every plot of "
+            f"{words.some(map(short_name, lacking))} is later. Choose a later cohort, correct the year of "
+            "this one, or name the years to use."
+        )
     layout = held.layout[used].rename(columns={"import_id": "batch"})
     tested = int(values[used].notna().groupby(layout["line_id"]).any().sum().max())
     for engine in engines:
         find_engine(engine, tested)
 
-    wanted = {*held.layout["line_id"], *genotyped_lines(workspace)}
-    cohort_ids = [cohort.id for cohort in list_cohorts(workspace)]
-    with workspace.read() as connection:
-        ids = lines.line_ids(connection, workspace.programme.id)
-        origins = lines.read_origins(connection, workspace.programme.id)
-        checks = lines.check_lines(connection, cohort_ids)
-        files = imports.list_imports(connection, workspace.programme.id)
-    names = sorted(name for name, line in ids.items() if line in wanted)
-    line_ids = np.array([ids[name] for name in names])
-    # A line that became a check was a candidate first, and stays one until most of its plots say otherwise.
-    flagged = held.layout.groupby("line_id")["is_check"].mean()
-    is_check = np.isin(line_ids, [*checks, *flagged.index[flagged > 0.5]])
-
+    wanted = {
+        *held.layout["line_id"][known_by_then],
+        *(scope.members if scope else genotyped_lines(workspace)),
+    }
+    pedigree = load_pedigree(workspace, until)
+    names = sorted(name for name, line in pedigree.line_ids.items() if line in wanted)
+    line_ids = np.array([pedigree.line_ids[name] for name in names])
+    is_check = np.isin(line_ids, list(check_lines(workspace, until)))
     markers = load_markers(workspace, line_ids, RAREST_ALLELE)
-    families = [origins[line].family or "" for line in line_ids]
-    parents = [(origins[line].female_parent or "", origins[line].male_parent or "") for line in line_ids]
-    crosses = _crosses([name for name, pair in zip(names, parents, strict=True) if not any(pair)])
-    parents = [crosses.get(name, pair) for name, pair in zip(names, parents, strict=True)]
+    families = [pedigree.origins.get(name, Origin()).family or "" for name in names]
+    crosses = _crosses([name for name in names if name not in pedigree.parents])
+    pairs = (crosses.get(name) or pedigree.parents.get(name, (None, None)) for name in names)
+    parents = [(female or "", male or "") for female, male in pairs]
     population = make_population(markers.calls, markers.rows, families, parents, is_check)
     layout["line"] = pd.Index(line_ids).get_indexer(layout["line_id"])
 
-    batches = set(layout["batch"])
-    plot_files = ", ".join(f"{each.file_name} (import {each.id})" for each in files if each.id in batches)
-    sources = [f"Plots: {len(layout):,} in {layout['env'].nunique():,} environments, from {plot_files}."]
+    files, batches = list_imports(workspace), set(layout["batch"])
+    plot_files = [each for each in files if each.id in batches]
+    panels = [each for each in files if each.kind == "markers" and population.genotyped.any()]
+    sources = [
+        f"Plots: {len(layout):,} in {layout['env'].nunique():,} environments, from {_named(plot_files)}."
+    ]
     if years:
         sources.append(f"Years: only {words.some(sorted(years), 100)}.")
-    if population.genotyped.any():
-        panels = ", ".join(f"{each.file_name} (import {each.id})" for each in files if each.kind == "markers")
+    elif scope and (later := int((values.notna().any(axis=1) & ~used).sum())):
+        sources.append(
+            f"Years: up to {until}, that of cohort {scope.cohort}, so without {later:,} later plots."
+        )
+    if panels:
         sizes = f"{population.features.shape[1]:,} on {population.genotyped.sum():,} lines"
-        sources.append(f"Markers: {sizes}, from {panels}.")
+        sources.append(f"Markers: {sizes}, from {_named(panels)}.")
     if crosses:
         sources.append(f"Parents: read from the names of {len(crosses):,} hybrids, such as {min(crosses)}.")
-    warnings = [markers.warning] if markers.warning else []
-    layout = layout.drop(columns=["line_id", "name", "is_check"])
-    return PredictionInputs(
-        Plots(layout, values[used]), population, line_ids, names, families, sources, warnings
-    )
+    records = Plots(layout.drop(columns=["line_id", "name", "is_check"]), values[used])
+    warnings, import_ids = list(filter(None, [markers.warning])), {each.id for each in (*plot_files, *panels)}
+    return PredictionInputs(records, population, line_ids, names, families, sources, warnings, import_ids)
+
+
+def _not_after(layout: pd.DataFrame, year: int | None) -> "pd.Series[bool]":
+    """True of plots without a year too."""
+    return ~(layout["year"] > (year or np.inf))
+
+
+def _named(files: Sequence[Import]) -> str:
+    return ", ".join(f"{each.file_name} (import {each.id})" for each in files)
 
 
 def _crosses(names: list[str]) -> dict[str, tuple[str, str]]:

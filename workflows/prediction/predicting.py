@@ -18,7 +18,8 @@ from storage.formats.words import some
 from workflows.core.jobs import Work
 from workflows.core.wording import counted
 from workflows.core.workspace import Workspace
-from workflows.prediction.loading import PredictionInputs, find_name, load_inputs, plot_data
+from workflows.prediction.destinations import CohortChoice, scope_of
+from workflows.prediction.loading import PredictionInputs, Scope, find_name, load_inputs, plot_data
 
 TableName = Literal["values", "trials", "outliers", "plots", "correlations"]
 _OF_A_PLOT = [
@@ -41,6 +42,8 @@ class Outcome:
     inputs: PredictionInputs
     settings: PredictionSettings
     traits: dict[str, Prediction]
+    scope: Scope | None
+    """The cohort that the values are for, if any."""
 
     def table(self, kind: TableName, trait: str | None = None) -> pd.DataFrame:
         """Of one trait, or of all, one under another."""
@@ -129,17 +132,22 @@ def read_covariates(path: Path, name: str | None = None) -> pd.DataFrame:
 
 
 def prediction_work(
-    workspace: Workspace, traits: Sequence[str], settings: PredictionSettings, years: Collection[int] = ()
+    workspace: Workspace,
+    traits: Sequence[str],
+    settings: PredictionSettings,
+    years: Collection[int] = (),
+    into: CohortChoice | None = None,
 ) -> Work[Outcome]:
     """A task for each trait, or one for all where they are fitted together."""
-    inputs = load_inputs(workspace, traits, [settings.engine], years)
+    scope = scope_of(workspace, into, years) if into else None
+    inputs = load_inputs(workspace, traits, [settings.engine], years, scope)
     settings = _with_known_places(settings, plot_data(workspace).places)
     layout, values = inputs.plots.layout, inputs.plots.values
     groups = [list(values)] if settings.engine == MULTI_TRAIT else [[trait] for trait in values]
     return Work(
         [partial(predict, Plots(layout, values[group]), inputs.population, settings) for group in groups],
         lambda results: Outcome(
-            inputs, settings, {t: found for each in results for t, found in each.items()}
+            inputs, settings, {t: found for each in results for t, found in each.items()}, scope
         ),
     )
 

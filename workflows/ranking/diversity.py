@@ -7,7 +7,7 @@ import numpy as np
 from recommender.arrays import Ints
 from recommender.diversity import effective_by_chance, effective_families
 from recommender.problem import Predictors
-from storage.queries.cohorts import CohortData
+from storage.queries.cohort_data import CohortData
 from workflows.core.cache import cached
 from workflows.core.workspace import Workspace
 from workflows.ranking.training import RankingInputs, ranking_inputs

@@ -9,7 +9,7 @@ from recommender.arrays import Floats
 from recommender.loop import Loop, best_first
 from recommender.problem import Answers, Predictors, Problem
 from storage.formats.out.tables import Table
-from storage.queries.cohorts import CohortData
+from storage.queries.cohort_data import CohortData
 from workflows.catalogue.cohorts import load_cohort
 from workflows.core.cache import cache
 from workflows.core.wording import counted

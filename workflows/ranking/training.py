@@ -5,15 +5,17 @@ from functools import cached_property
 
 import numpy as np
 
-from recommender.arrays import Bools, Floats
+from recommender.arrays import Bools
 from recommender.diversity import Relationships
 from recommender.errors import UserError
 from recommender.models.registry import ranker_type
-from recommender.problem import Cohort, PastCohort, Predictors, Problem, standardise
+from recommender.problem import Cohort, PastCohort, Predictors, Problem
 from recommender.threads import use_one_thread
-from storage.queries.cohorts import CohortInfo, Trait
+from storage.queries.cohort_data import TraitColumn
+from storage.queries.cohorts import CohortInfo
 from workflows.catalogue.markers import LineMarkers, load_markers, screen_markers
 from workflows.core.workspace import Workspace
+from workflows.ranking.trait_values import traits_as_decided
 from workflows.selections.history import DecidedCohort, decided, history
 from workflows.selections.settings import Settings
 
@@ -29,7 +31,7 @@ class RankingInputs:
     """What the breeder should know about the markers."""
 
     @property
-    def traits(self) -> list[Trait]:
+    def traits(self) -> list[TraitColumn]:
         return self.candidates.traits
 
     @cached_property
@@ -84,7 +86,7 @@ def _problem(
     genotypes = markers.rows if markers else np.full(len(codes), -1)
     ends = np.cumsum([len(each.rows) for each in everyone])[:-1]
     parts = zip(everyone, np.split(codes, ends), np.split(genotypes, ends), strict=True)
-    *earlier, current = (Cohort(*_traits_as_decided(each, candidates.traits), *rest) for each, *rest in parts)
+    *earlier, current = (Cohort(*traits_as_decided(each, candidates.traits), *rest) for each, *rest in parts)
     return Problem(
         candidates=current,
         history=tuple(PastCohort(cohort, each.answers) for cohort, each in zip(earlier, past, strict=True)),
@@ -93,25 +95,6 @@ def _problem(
         target=min(target, len(current)),
         family_names=tuple(code),
     )
-
-
-def _traits_as_decided(cohort: DecidedCohort, traits: list[Trait]) -> tuple[Floats, Floats]:
-    """Values and scores in the columns of `traits`, each decided line's as they stood at its decision."""
-    column_of = {trait.id: column for column, trait in enumerate(cohort.data.traits)}
-    columns = [column_of.get(trait.id, -1) for trait in traits]
-
-    def arranged(table: Floats) -> Floats:
-        return np.pad(table[cohort.rows], ((0, 0), (0, 1)), constant_values=np.nan)[:, columns]
-
-    latest = arranged(cohort.data.values)
-    values, scores = latest.copy(), standardise(latest)
-    for version, rows in cohort.outdated.items():
-        then = arranged(cohort.data.values_at(version))
-        if cohort.imported:
-            # The order in which an old season's files arrive says nothing about what its breeder saw.
-            then = np.where(np.isnan(then), latest, then)
-        values[rows], scores[rows] = then[rows], standardise(then)[rows]
-    return values, scores
 
 
 SAMPLE = 500

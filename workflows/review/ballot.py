@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from recommender.arrays import Floats
-from storage.queries.cohorts import CohortData
+from storage.queries.cohort_data import CohortData
 from storage.queries.selections import Selection
 from workflows.review.cards import CHOICES, Cards, marked
 from workflows.selections import scales

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from recommender.arrays import Floats
-from storage.queries.cohorts import CohortData
+from storage.queries.cohort_data import CohortData
 from workflows.selections import limits, scales
 from workflows.selections.merit import MERIT_REASONS, OTHER_REASONS
 from workflows.selections.state import RESCUED, USUAL_TAGS, Standing, State

@@ -6,7 +6,7 @@ from typing import Any
 
 from recommender.errors import UserError
 from storage.database import now
-from storage.queries.cohorts import CohortData
+from storage.queries.cohort_data import CohortData
 from storage.queries.selections import Decision, EventKind, Selection
 from workflows.catalogue.cohorts import load_cohort
 from workflows.core.workspace import Workspace

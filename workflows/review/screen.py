@@ -8,7 +8,7 @@ import numpy as np
 from recommender.arrays import Bools, Ints
 from recommender.loop import best_first
 from storage.queries import programmes
-from storage.queries.cohorts import CohortData
+from storage.queries.cohort_data import CohortData
 from storage.queries.selections import EventKind, Selection, Verdict
 from workflows.catalogue.cohorts import load_cohort
 from workflows.core.workspace import Workspace

@@ -11,9 +11,11 @@ import numpy as np
 
 from recommender.arrays import Floats, Ints
 from recommender.problem import Answer, Answers
-from storage.queries.cohorts import CohortData, CohortInfo, Trait
+from storage.queries.cohort_data import CohortData, TraitColumn
+from storage.queries.cohorts import CohortInfo
 from storage.queries.selections import Selection
 from workflows.catalogue.cohorts import list_cohorts, load_cohort
+from workflows.catalogue.stages import at_same_stage
 from workflows.core.workspace import Workspace
 from workflows.selections import log
 from workflows.selections.settings import Settings
@@ -43,7 +45,7 @@ class DecidedCohort:
         return [self.data.names[row] for row in self.rows]
 
     @cached_property
-    def traits(self) -> list[Trait]:
+    def traits(self) -> list[TraitColumn]:
         """The models' columns: by name, so that the order of a file's columns changes no ranking."""
         return sorted(self.data.traits, key=lambda trait: trait.name)
 
@@ -100,11 +102,11 @@ def decided(workspace: Workspace, cohort: CohortInfo, learn_from: str | None = N
 
 def history(workspace: Workspace, cohort: CohortInfo, settings: Settings) -> list[DecidedCohort]:
     """The decided cohorts that come before this one, at its stage unless the settings say otherwise."""
+    alike = at_same_stage(workspace, cohort)
     earlier = [
         decided(workspace, each, settings.learn_from)
         for each in list_cohorts(workspace)
-        if (each.year, each.id) < (cohort.year, cohort.id)
-        and (settings.all_stages or each.stage == cohort.stage)
+        if (each.year, each.id) < (cohort.year, cohort.id) and (settings.all_stages or each.id in alike)
     ]
     return [each for each in earlier if each and each.answers]
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from storage.queries import cohorts
-from storage.queries.cohorts import CohortData
+from storage.queries.cohort_data import CohortData
 from workflows.catalogue.cohorts import list_cohorts, load_cohort
 from workflows.core.cache import cached
 from workflows.core.workspace import Workspace

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from recommender.arrays import Bools, Ints
-from storage.queries.cohorts import CohortData
+from storage.queries.cohort_data import CohortData
 from storage.queries.selections import Verdict
 from workflows.core.cache import cached
 from workflows.selections.scales import on_scale

@@ -10,7 +10,8 @@ from typing import Any
 from recommender.errors import UserError
 from storage.database import Connection, now
 from storage.queries import programmes, selections, traits
-from storage.queries.cohorts import CohortData, CohortInfo
+from storage.queries.cohort_data import CohortData
+from storage.queries.cohorts import CohortInfo
 from storage.queries.selections import Decision, Destination, Event, EventKind, Selection, Verdict
 from workflows.catalogue.cohorts import load_cohort
 from workflows.core.cache import cache

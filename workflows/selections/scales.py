@@ -11,7 +11,7 @@ import numpy as np
 from recommender.arrays import Floats
 from recommender.problem import standardise
 from storage.formats.words import some
-from storage.queries.cohorts import CohortData, Trait
+from storage.queries.cohort_data import CohortData, TraitColumn
 from workflows.core.cache import cached
 from workflows.selections.settings import CHECKS_MEAN, Scale, Settings
 
@@ -26,7 +26,7 @@ _YIELD = re.compile(r"yield|yld|ertrag|rendement|rendimi?ento|\b(gy|resa|plon)\b
 class ShownTrait:
     """One trait as the breeder has chosen to see it."""
 
-    trait: Trait
+    trait: TraitColumn
     column: int
     """Its place in the cohort's `traits`, `values` and `accuracies`."""
     values: Floats
@@ -80,9 +80,9 @@ def checks_in_view(cohort: CohortData, settings: Settings) -> list[int]:
 
 
 def on_scale(cohort: CohortData, trait: str, scale: str = Scale.VALUE, base: str | None = None) -> Floats:
-    """(entries,) one trait. All NaN if the cohort no longer has the trait, or the base has no value."""
-    column = next((column for column, each in enumerate(cohort.traits) if each.name == trait), None)
-    values = np.full(len(cohort.names), np.nan) if column is None else cohort.values[:, column]
+    """(entries,) one column, on show or not. All NaN if it has gone, or the base has no value."""
+    column = next((column for column, each in enumerate(cohort.columns) if each.name == trait), None)
+    values = np.full(len(cohort.names), np.nan) if column is None else cohort.stored_values[:, column]
     if scale == Scale.VALUE:
         return values
     level = base_value(cohort, trait, base)

@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 
 from recommender.arrays import Ints
-from storage.queries.cohorts import CohortData
+from storage.queries.cohort_data import CohortData
 from storage.queries.selections import Verdict
 from workflows.selections.state import State
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from recommender.arrays import Floats
 from storage.formats.out.tables import Table
-from storage.queries.cohorts import CohortData, Trait
+from storage.queries.cohort_data import CohortData, TraitColumn
 from workflows.selections import scales
 from workflows.selections.settings import Scale
 from workflows.selections.state import State
@@ -19,7 +19,7 @@ MOST_FAMILIES = 20
 """In a chart."""
 
 
-def with_arrow(trait: Trait) -> str:
+def with_arrow(trait: TraitColumn) -> str:
     """Its name, and which way is better."""
     return trait.name + {1: " ↑", -1: " ↓", 0: ""}[trait.direction]
 
@@ -28,7 +28,7 @@ def with_arrow(trait: Trait) -> str:
 class Gain:
     """One trait, in standard deviations from the candidates' mean."""
 
-    trait: Trait
+    trait: TraitColumn
     chosen: float
     checks: dict[str, float]
 

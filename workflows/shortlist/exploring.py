@@ -9,7 +9,7 @@ from recommender.arrays import Bools, Floats
 from recommender.errors import UserError
 from storage.formats.out.tables import Table
 from storage.formats.words import some
-from storage.queries.cohorts import CohortData
+from storage.queries.cohort_data import CohortData
 from storage.queries.selections import Decision
 from workflows.catalogue.cohorts import list_cohorts, load_cohort
 from workflows.core.workspace import Workspace

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from recommender.errors import UserError
-from storage.queries.cohorts import CohortData
+from storage.queries.cohort_data import CohortData
 from storage.queries.selections import Decision, EventKind, Selection, Verdict
 from workflows.catalogue.cohorts import load_cohort
 from workflows.core.workspace import Workspace

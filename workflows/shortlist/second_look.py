@@ -11,7 +11,7 @@ from recommender.loop import best_first
 from recommender.models.joint import Joint
 from recommender.problem import Predictors, standardise
 from storage.formats.words import some
-from storage.queries.cohorts import CohortData
+from storage.queries.cohort_data import CohortData
 from storage.queries.selections import Verdict
 from workflows.core.cache import cache
 from workflows.core.wording import counted

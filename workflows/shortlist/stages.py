@@ -4,11 +4,14 @@ import re
 from dataclasses import dataclass
 
 from recommender.errors import UserError
-from storage.queries.cohorts import CohortData, CohortInfo
+from storage.queries.cohort_data import CohortData
+from storage.queries.cohorts import CohortInfo
 from storage.queries.selections import Destination, Selection
 from workflows.catalogue.cohorts import cohort_named, list_cohorts, load_cohort, year_in
 from workflows.core.wording import counted
 from workflows.core.workspace import Workspace
+from workflows.importing.job import Options, Unchanged, importing
+from workflows.importing.report import Report
 from workflows.importing.writing import add_lines
 from workflows.selections import log, verdicts
 
@@ -52,11 +55,11 @@ def carry(workspace: Workspace, selection: Selection, to: NextStage, *, with_che
     stage = None if existing else to.stage
     said = []
     if lines:
-        made = add_lines(workspace, to.cohort, lines, source=source, checks=checks, year=year, stage=stage)
+        made = _add_lines(workspace, to.cohort, lines, source=source, checks=checks, year=year, stage=stage)
         said.append(_carried(load_cohort(workspace, made), lines, checks))
     if again:
         name = retest_cohort(workspace, here)
-        made = add_lines(
+        made = _add_lines(
             workspace, name, again, source=source, checks=checks, year=here.year + 1, stage=here.stage
         )
         said.append(f"To be tested again: {_carried(load_cohort(workspace, made), again, checks)}")
@@ -98,3 +101,21 @@ def _usual_successor(workspace: Workspace, cohort: CohortInfo) -> str | None:
                 if 2 * len(came) > later.candidates:
                     return later.stage
     return None
+
+
+def _add_lines(
+    workspace: Workspace,
+    name: str,
+    lines: list[int],
+    *,
+    source: str,
+    checks: list[int],
+    year: int,
+    stage: str | None,
+) -> int:
+    report, options = Report(source, "lines"), Options(year=year, stage=stage)
+    with workspace.change_data() as connection, importing(workspace, connection, report, options) as job:
+        cohort, changed = add_lines(job, name, lines, checks)
+        if not changed:
+            raise Unchanged
+    return cohort.id

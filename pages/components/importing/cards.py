@@ -10,7 +10,7 @@ from pages.components import text
 from pages.components.importing import corrections, names
 from pages.components.importing.files import Upload
 from recommender.errors import UserError
-from storage.queries.cohorts import Trait
+from storage.queries.traits import Trait
 from workflows.core.wording import counted
 from workflows.importing.report import Report
 

@@ -12,7 +12,7 @@ from pages.components.importing.files import Upload
 from storage.formats.contents import Column, FileKind, Genotypes, Layout, LinesTable
 from storage.formats.plots.headers import OF_LINES
 from storage.formats.roles import SHARED_ROLES
-from storage.queries.cohorts import Trait
+from storage.queries.traits import Trait
 from workflows.importing.report import Report
 
 DIRECTIONS = {1: "Higher is better", -1: "Lower is better", 0: "No direction"}

@@ -23,17 +23,20 @@ from workflows.selections import log
 RENUMBERED_BY_HAND = {"events.data_version", "events.detail"}
 WITHOUT_IDS = {
     "call_blocks": "start stop calls",
+    "cohort_listings": "year",
     "cohorts": "year",
     "entries": "attributes",
     "events": "round",
     "imports": "report",
-    "listings": "facts",
+    "listings": "facts year",
     "marks": "tags",
     "panels": "ploidy marker_count markers counted other",
     "plot_traits": "position measurements",
     "plots": "position year",
+    "prediction_runs": "settings last_year",
     "programmes": "settings",
     "samples": "position",
+    "trait_listings": "direction",
     "traits": "direction",
 }
 

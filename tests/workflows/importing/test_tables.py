@@ -3,9 +3,14 @@ import pytest
 
 from recommender.errors import UserError
 from storage.queries.selections import Decision
+from tests.estimates import write_estimates
 from tests.workflows.importing.reading import cohort, cohort_names, history, values
 from workflows.catalogue.cohorts import find_entry, list_cohorts
+from workflows.catalogue.traits import list_traits
 from workflows.importing import inventory, run, writing
+from workflows.importing.corrections import edit_traits
+from workflows.importing.job import Options, importing
+from workflows.importing.report import Report
 from workflows.importing.template import template
 from workflows.selections import log
 
@@ -132,18 +137,18 @@ def test_a_mapped_trait_is_remembered(empty, upload):
     upload("2021.csv", "line,GY\nC,6\nD,7\n", traits={"GY": "Grain yield"}, directions={"GY": -1})
     upload("2022.csv", "line,GY\nE,8\nF,9\n")
     upload("2023.csv", "line,grain_yield\nG,1\nH,2\n")
-    ((trait, cohorts),) = inventory.list_traits(empty).items()
+    ((trait, cohorts),) = list_traits(empty).items()
     assert (trait.name, trait.direction, cohorts) == ("Grain yield", -1, ["2020", "2021", "2022", "2023"])
 
 
 def test_traits_can_be_joined_later_unless_a_cohort_has_both(empty, upload):
     upload("2020.csv", "line,yield,protein\nA,5,1\nB,4,2\n")
     upload("2021.csv", "line,Ertrag\nC,6\nD,7\n")
-    inventory.merge_traits(empty, "Ertrag", "yield")
+    edit_traits(empty, joins={"Ertrag": "yield"})
     upload("2022.csv", "line,Ertrag\nE,8\nF,9\n")
     assert values(empty, "2021", "yield") | values(empty, "2022", "yield") == {"C": 6, "D": 7, "E": 8, "F": 9}
     with pytest.raises(UserError, match="values of both"):
-        inventory.merge_traits(empty, "protein", "yield")
+        edit_traits(empty, joins={"protein": "yield"})
 
 
 def test_a_line_keeps_its_first_spelling_unless_kept_apart(empty, upload):
@@ -165,11 +170,12 @@ def test_predictions_and_carried_lines_are_recorded_as_imports(empty, upload):
     upload("lines.csv", TWO_YEARS)
     data = cohort(empty, "2021")
     first, *_, check = data.line_ids.tolist()
-    predicted = {"yield GEBV": {first: (0.5, 0.7), -1: (9.0, None)}}
-    assert writing.write_traits(empty, data.info.id, "GBLUP", predicted).stored
-    assert not writing.write_traits(empty, data.info.id, "GBLUP", predicted).stored
+    assert write_estimates(empty, "2021", "oil", {"C": 0.5}).stored
+    assert not write_estimates(empty, "2021", "oil", {"C": 0.5}).stored
     assert np.array_equal(cohort(empty, "2021").accuracies[:2, 1], [0.7, np.nan], equal_nan=True)
-    writing.add_lines(empty, "AYT 2022", [first], source="Carried on", checks=[check], stage="AYT")
+    report = Report("Carried on", "lines")
+    with empty.change_data() as connection, importing(empty, connection, report, Options(stage="AYT")) as job:
+        writing.add_lines(job, "AYT 2022", [first], checks=[check])
     carried = cohort(empty, "AYT 2022")
     assert (carried.names, carried.is_check.tolist(), carried.info.year) == (
         ["C", "Std"],

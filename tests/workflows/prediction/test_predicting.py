@@ -13,37 +13,44 @@ from workflows.core.workspace import LocalOwner
 from workflows.importing.demo import add_demo
 from workflows.importing.inventory import list_imports
 from workflows.importing.run import import_files
+from workflows.prediction.destinations import CohortChoice, likely_cohorts
 from workflows.prediction.loading import load_inputs, plot_data
 from workflows.prediction.predicting import prediction_work
-from workflows.prediction.writing import Destination, destinations, write_outcome
+from workflows.prediction.writing import write_outcome
 
 
-def outcome(workspace, trait, **settings):
-    work = prediction_work(workspace, [trait], PredictionSettings(**settings))
+def outcome(workspace, trait, into=None, **settings):
+    work = prediction_work(workspace, [trait], PredictionSettings(**settings), into=into)
     return work.assemble([task() for task in work.tasks])
+
+
+def predict_into(workspace, trait, into, purpose="parents", use=False):
+    found = outcome(workspace, trait, into)
+    return found, write_outcome(workspace, found, found.scope, purpose, use=use).sentence
 
 
 def test_values_reach_a_cohort_with_their_accuracy_and_origin(empty, tmp_path):
     import_files(empty, trials().write(tmp_path))
-    found = outcome(empty, "YIELD")
-    untested = destinations(empty)["New: 40 untested lines with markers"]
-    write_outcome(empty, found, untested, "both")
+    untested = likely_cohorts(empty)["New: 40 untested lines with markers"]
+    found, _ = predict_into(empty, "YIELD", untested, "both")
 
     made = cohort(empty, untested.cohort)
     assert sorted(np.array(made.names)[~made.is_check]) == sorted(trials().names[trials().untested])
-    assert [(trait.name, trait.direction) for trait in made.traits] == [
+    assert [(trait.name, trait.direction) for trait in made.columns] == [
         ("yield GEBV", 1),
         ("yield genetic value", 1),
     ]
     table = found.table("values").set_index("line").loc[made.names]
-    assert made.values == pytest.approx(table[["gebv", "genetic_value"]].to_numpy(), abs=1e-5)
+    assert made.stored_values == pytest.approx(table[["gebv", "genetic_value"]].to_numpy(), abs=1e-5)
     additive, total = table[["reliability", "value_reliability"]].to_numpy().T ** 0.5
-    assert made.accuracies == pytest.approx(np.column_stack([np.minimum(additive, total), total]), abs=1e-3)
+    assert made.table(made.versions, accuracies=True) == pytest.approx(
+        np.column_stack([np.minimum(additive, total), total]), abs=1e-3
+    )
     records = str(list_imports(empty))
     assert all(
         said in records for said in ("from plots.csv (import", "from markers.csv (import", "Default engine")
     )
-    assert "already had the same" in write_outcome(empty, found, Destination(untested.cohort), "both")
+    assert "already had the same" in predict_into(empty, "yield", CohortChoice(untested.cohort), "both")[1]
 
 
 @on_sqlite
@@ -64,7 +71,7 @@ def test_plots_alone_give_values_and_say_what_is_missing(empty, tmp_path):
     assert trials().accuracy(values, trials().tested) > 0.8
     assert "Import markers" in found.warnings[0]
     with pytest.raises(UserError, match="no untested lines"):
-        write_outcome(empty, found, Destination("Next", "untested"), "parents")
+        predict_into(empty, "yield", CohortChoice("Next", "untested"))
     with pytest.raises(UserError, match=r"No plots have a trait oil.*yield"):
         outcome(empty, "oil")
 
@@ -83,8 +90,7 @@ def test_a_hybrids_name_gives_its_parents(empty, upload, names, parents):
 def test_the_demos_plots_predict_its_waiting_cohort(database):
     design = Design(sizes=(64, 64), markers=200)
     demo, simulated = add_demo(database, LocalOwner(), design=design), simulate(design).cohorts["2016"]
-    found = outcome(demo, plot_data(demo).best_traits[0])
-    write_outcome(demo, found, next(iter(destinations(demo).values())), "parents")
+    predict_into(demo, plot_data(demo).best_traits[0], next(iter(likely_cohorts(demo).values())), use=True)
     waiting = cohort(demo, "2016")
     assert waiting.traits[-1].name == "Grain yield GEBV"
     truth = pd.Series(simulated.true_values[:, 0], simulated.names)
@@ -93,7 +99,6 @@ def test_the_demos_plots_predict_its_waiting_cohort(database):
 
 def test_values_go_to_no_cohort_whose_name_only_looks_alike(empty, tmp_path):
     import_files(empty, trials().write(tmp_path))
-    found = outcome(empty, "yield")
     for name in ("Stage 1.1", "Stage 11", "stage 11"):
-        write_outcome(empty, found, Destination(name), "parents")
+        predict_into(empty, "yield", CohortChoice(name))
     assert [each.name for each in list_cohorts(empty)] == ["Stage 1.1", "Stage 11"]

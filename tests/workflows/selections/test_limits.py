@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from recommender.errors import UserError
-from workflows.importing.inventory import merge_traits
+from workflows.importing.corrections import edit_traits
 from workflows.selections import limits, scales
 from workflows.selections.settings import Limit
 
@@ -63,5 +63,5 @@ def test_the_own_index_weighs_standard_deviations_among_candidates(sheet, work):
 def test_a_limit_and_a_weight_follow_a_trait_that_is_joined_to_another(sheet, upload, work):
     upload("old.csv", "line,cohort,Ertrag\nP,2020,1\nQ,2020,2\n")
     mine = work(sheet, "2024", limits=(Limit("yield", minimum=9),), weights={"yield": 2, "rust": -1})
-    merge_traits(sheet, "yield", "Ertrag")
+    edit_traits(sheet, joins={"yield": "Ertrag"})
     assert (aside(mine), mine.state.settings.weights) == ("DF", {"Ertrag": 2, "rust": -1})

@@ -1,0 +1,129 @@
+"""Where lines come from: their families and parents as they were known in a year, and their ancestors."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from recommender.errors import UserError
+from storage.formats import words
+from storage.formats.pedigrees import parents_in
+from storage.queries import lines
+from storage.queries.cohort_data import Origin
+from storage.queries.lines import Facts, Listing
+from workflows.catalogue import spelling
+from workflows.core.cache import cached
+from workflows.core.workspace import Workspace
+
+_PEDIGREE_HEADINGS = words.listed("pedigree parentage purdy cross abstammung kreuzung croisement genealogia")
+_UNKNOWN = {"", "na", "0 ", "unknown"}
+
+Parents = tuple[str | None, str | None]
+
+
+class Ancestor(NamedTuple):
+    line: str
+    generation: int
+    """0 for the line itself, 1 for its parents."""
+    female: str | None
+    male: str | None
+    pedigree: str | None
+    """As a file wrote it."""
+
+
+@dataclass(frozen=True, eq=False)
+class Pedigree:
+    """By name. A parent is a line like any other, and a cross within a pedigree string is one too."""
+
+    line_ids: Mapping[str, int]
+    """Of the lines in the programme's files. The others are known only as ancestors."""
+    origins: Mapping[str, Origin]
+    parents: Mapping[str, Parents]
+    """Female and male."""
+
+    def ancestors(self, name: str) -> Iterator[Ancestor]:
+        """The line and then its ancestors, the nearest first, each once."""
+        known = {*self.line_ids, *(parent for pair in self.parents.values() for parent in pair if parent)}
+        if not (found := spelling.match([name], known).get(name)):
+            raise UserError(f"The programme has no line named {name}. Check the spelling.")
+        waiting, seen = deque([(found, 0)]), {found}
+        while waiting:
+            line, generation = waiting.popleft()
+            parents = self.parents.get(line, (None, None))
+            yield Ancestor(line, generation, *parents, self.origins.get(line, Origin()).pedigree)
+            for parent in parents:
+                if parent and parent not in seen:
+                    seen.add(parent)
+                    waiting.append((parent, generation + 1))
+
+
+def origins_in(listings: Iterable[Listing], year: int | None = None) -> dict[int, Origin]:
+    """By line id, the latest import's word standing. With a `year`, what later years say is passed over.
+
+    Programmes fill in pedigrees for the lines that they kept, so a later one gives the decision away.
+    """
+    origins: dict[int, Origin] = {}
+    for listing in listings:
+        if listing.facts and (year is None or (listing.year or year) <= year):
+            origins[listing.line_id] = _origin(origins.get(listing.line_id, Origin()), listing.facts)
+    return origins
+
+
+@cached
+def load_pedigree(workspace: Workspace, year: int | None = None) -> Pedigree:
+    with workspace.read() as connection:
+        ids = lines.line_ids(connection, workspace.programme.id)
+        spellings = lines.read_spellings(connection, workspace.programme.id)
+        by_id = origins_in(lines.read_listings(connection, workspace.programme.id), year)
+    origins = {name: by_id[line_id] for name, line_id in ids.items() if line_id in by_id}
+    return Pedigree(ids, origins, _parents(origins, ids, spellings))
+
+
+def _origin(before: Origin, facts: Facts) -> Origin:
+    female = facts.get("female_parent", before.female_parent)
+    male = facts.get("male_parent", before.male_parent)
+    named = before.family if before.family != _cross(before.female_parent, before.male_parent) else None
+    texts = facts.get("texts", {})
+    written = texts[heading] if texts and (heading := words.find(texts, _PEDIGREE_HEADINGS)) else None
+    family = facts.get("family")
+    written = written or (family if family and family != before.family and parents_in(family) else None)
+    return Origin(family or named or _cross(female, male), female, male, written or before.pedigree)
+
+
+def _cross(female: str | None, male: str | None) -> str | None:
+    """The family of a line that has parents and no family name."""
+    return f"{female} × {male or 'unknown'}" if female else None
+
+
+def _parents(
+    origins: Mapping[str, Origin], known: Iterable[str], spellings: Mapping[str, str]
+) -> dict[str, Parents]:
+    exact = {**spellings, **{name: name for name in known}}
+    alike: dict[str, str | None] = {}
+    for name in known:
+        alike[spelling.loose(name)] = None if spelling.loose(name) in alike else name
+    parents: dict[str, Parents] = {}
+
+    def line_of(written: str | None) -> str | None:
+        if written is None or spelling.loose(written) in _UNKNOWN:
+            return None
+        if written not in exact:
+            crossed = parents_in(written)
+            # Brackets tell crosses apart, so these never match by their letters alone.
+            exact[written] = (
+                written if crossed else alike.setdefault(spelling.loose(written), written) or written
+            )
+            if crossed:
+                parents[written] = line_of(crossed[0]), line_of(crossed[1])
+        return exact[written]
+
+    strings = {
+        written: parents_in(written) for written in {each.pedigree for each in origins.values()} if written
+    }
+    for name, origin in sorted(origins.items()):
+        stated = origin.female_parent, origin.male_parent
+        pair = stated if any(stated) else strings.get(origin.pedigree or "") or stated
+        female, male = (None if parent == name else parent for parent in map(line_of, pair))
+        if female or male:
+            parents[name] = female, male
+    return parents
