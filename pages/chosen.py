@@ -1,6 +1,6 @@
 """The chosen set as it grows: its traits against the cohort and checks, and its families."""
 
-from itertools import cycle
+from typing import Any
 
 import plotly.graph_objects as go
 import streamlit as st
@@ -8,7 +8,7 @@ import streamlit as st
 from pages.components import charts, session, text
 from pages.components.selection_bar import open_selection
 from workflows.ranking import diversity
-from workflows.selections import verdicts
+from workflows.selections import scales, verdicts
 from workflows.shortlist import chosen
 from workflows.shortlist.chosen import Family, Gain
 
@@ -37,9 +37,11 @@ def render() -> None:
     with left:
         text.subheading("What does the set gain?")
         if gains := chosen.gains(cohort, state):
-            _gains(gains)
+            _gains(gains, scales.bars_title(cohort, state.settings))
             header, rows = chosen.means_table(cohort, state)
             text.table(header, rows, numeric=range(1, len(header)))
+            if sentence := scales.base_sentence(cohort, state.settings):
+                text.paragraph(sentence, quiet=True)
         else:
             text.paragraph("The accepted lines have no trait values yet.", quiet=True)
     if right:
@@ -53,9 +55,10 @@ def render() -> None:
             )
 
 
-def _gains(gains: list[Gain]) -> None:
-    names = [charts.plain(chosen.with_arrow(gain.trait)) for gain in gains]
-    bars = go.Bar(
+def _gains(gains: list[Gain], title: str) -> None:
+    names = [charts.plain(chosen.with_arrow(gain.shown.trait)) for gain in gains]
+    figure = go.Figure(layout={"bargap": 0.35, "dragmode": False})
+    figure.add_bar(
         x=[gain.chosen for gain in gains],
         y=names,
         orientation="h",
@@ -63,26 +66,33 @@ def _gains(gains: list[Gain]) -> None:
         showlegend=False,
         hovertemplate="%{x:+.2f}<extra>Chosen set</extra>",
     )
-    checks = [
-        go.Scatter(
-            x=[gain.checks.get(check) for gain in gains],
+
+    def mark(name: str, scores: list[float | None], marker: dict[str, Any], **look: object) -> None:
+        hover = f"%{{x:+.2f}}<extra>{charts.plain(name)}</extra>"
+        marker |= {"size": 10, "line": {"width": 1, "color": "white"}}
+        figure.add_scatter(
+            x=scores,
             y=names,
-            name=charts.plain(check),
+            name=charts.plain(name),
             mode="markers",
-            marker={
-                "symbol": shape,
-                "size": 10,
-                "color": charts.BLUE,
-                "line": {"width": 1, "color": "white"},
-            },
-            hovertemplate="%{x:+.2f}",
+            marker=marker,
+            hovertemplate=hover,
+            **look,
         )
-        for check, shape in zip(dict.fromkeys(name for gain in gains for name in gain.checks), cycle(_SHAPES))
-    ]
-    figure = go.Figure([bars, *checks], {"bargap": 0.35, "dragmode": False})
+
+    checks = list(dict.fromkeys(name for gain in gains for name in gain.checks))
+    # With more checks than shapes, they share one, and each is named under the pointer.
+    many = len(checks) > len(_SHAPES)
+    for at, check in enumerate(checks):
+        shared = {"legendgroup": "checks", "showlegend": not at} if many else {}
+        marker = {"symbol": _SHAPES[0 if many else at], "color": charts.BLUE}
+        mark(check, [gain.checks.get(check) for gain in gains], marker, **shared)
+    figure.update_traces(name="Checks", selector={"legendgroup": "checks"})
+    if any(gain.shown.base for gain in gains):
+        mark("Cohort's mean", [gain.cohort for gain in gains], {"symbol": "x", "color": charts.GREY})
     figure.update_yaxes(type="category", autorange="reversed")
-    figure.update_xaxes(title="Standard deviations from the cohort's mean", zeroline=True, showgrid=True)
-    charts.show(figure, 120 + 34 * len(gains))
+    figure.update_xaxes(title=charts.plain(title), zeroline=True, showgrid=True)
+    charts.show(figure, 140 + 34 * len(gains))
 
 
 def _families(families: list[Family]) -> None:

@@ -10,7 +10,7 @@ from pages.components.selection_bar import OpenSelection, open_selection
 from storage.queries.selections import Verdict
 from workflows.core.wording import counted
 from workflows.exporting.files import EXPORTS
-from workflows.selections import log, verdicts
+from workflows.selections import log, scales, verdicts
 from workflows.shortlist import chosen, meeting, stages
 
 _MOST_SHOWN = 500
@@ -36,11 +36,10 @@ def _accepted(opened: OpenSelection) -> None:
         session.dead_end("No line has been accepted yet.", "review", "Review the candidates")
         return
     st.html("<style>.be-table td { white-space: nowrap; }</style>")
-    text.table(header, rows[:_MOST_SHOWN], numeric=range(1, len(opened.cohort.traits) + 1))
-    if against := opened.state.settings.against_check:
-        text.paragraph(
-            f"Traits are shown against {against}. The workbook and CSV files hold values.", quiet=True
-        )
+    shown = scales.on_show(opened.cohort, opened.state.settings)
+    text.table(header, rows[:_MOST_SHOWN], numeric=range(1, len(shown) + 1))
+    if sentence := scales.base_sentence(opened.cohort, opened.state.settings):
+        text.paragraph(f"{sentence} The workbook and CSV files hold values.", quiet=True)
     if len(rows) > _MOST_SHOWN:
         text.paragraph(f"The first {_MOST_SHOWN} by name. Every download has all {len(rows):,}.", quiet=True)
 

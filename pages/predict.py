@@ -90,7 +90,7 @@ def _controls(workspace: Workspace, held: PlotData) -> None:
             targets, covariates = _targets(held)
             years, filters = controls.years_and_filters(held)
     if pressed:
-        with text.mendable(), st.spinner("Reading plots and markers"):
+        with jobs.preparing(workspace, _JOB, "Reading plots and markers"):
             settings = PredictionSettings(engine, filters, targets, covariates)
             work = prediction_work(workspace, traits, settings, years, destination)
             jobs.start(workspace, _JOB, and_write(workspace, work, purpose))

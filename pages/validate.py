@@ -67,7 +67,7 @@ def _controls(workspace: Workspace, held: PlotData) -> None:
             folds = right.number_input("Folds", 2, 100, None, placeholder="Automatic")
             years, filters = controls.years_and_filters(held)
     if pressed:
-        with text.mendable(), st.spinner("Reading plots and markers"):
+        with jobs.preparing(workspace, _JOB, "Reading plots and markers"):
             settings = Validation([scheme], engines or usual.engines, folds, filters)
             jobs.start(workspace, _JOB, validation_work(workspace, traits, settings, years))
 

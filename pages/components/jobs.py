@@ -1,6 +1,8 @@
 """A long run's progress bar and cancel button. The run goes on while the breeder is on other pages."""
 
-from typing import Any
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
 
 import streamlit as st
 
@@ -10,9 +12,15 @@ from workflows.core.workspace import Workspace
 from workflows.selections import history
 
 
+class _Run(NamedTuple):
+    job: Job[Any]
+    revision: str
+    subject: object
+
+
 @st.cache_resource(show_spinner=False)
-def _jobs() -> dict[tuple[object, ...], tuple[Job[Any], str]]:
-    """Kept by the server, not the tab, so that a reload finds its run again. With the data's revision."""
+def _jobs() -> dict[tuple[object, ...], _Run]:
+    """Kept by the server, not the tab, so that a reload finds its run again."""
     return {}
 
 
@@ -20,21 +28,35 @@ def _key(workspace: Workspace, name: str) -> tuple[object, ...]:
     return workspace.place, workspace.user, name
 
 
-def start(workspace: Workspace, name: str, work: Work[Any]) -> None:
-    """Begin this breeder's run of that name, in place of any earlier one."""
+@contextmanager
+def preparing(workspace: Workspace, name: str, label: str) -> Iterator[None]:
+    """Around `start`. The last run goes first, or its result would stand under this one's error."""
     forget(workspace, name)
-    _jobs()[_key(workspace, name)] = Job(work), history.revision(workspace)
+    with text.mendable(), st.spinner(label):
+        yield
+
+
+def start(workspace: Workspace, name: str, work: Work[Any], subject: object = None) -> None:
+    """Begin this breeder's run of that name. It holds only while `follow` is given the same `subject`."""
+    forget(workspace, name)
+    _jobs()[_key(workspace, name)] = _Run(Job(work), history.revision(workspace), subject)
 
 
 def forget(workspace: Workspace, name: str) -> None:
     if found := _jobs().pop(_key(workspace, name), None):
-        found[0].cancel()
+        found.job.cancel()
 
 
-def follow(workspace: Workspace, name: str, label: str, *, changes_data: bool = False) -> Any:
+def follow(
+    workspace: Workspace, name: str, label: str, *, changes_data: bool = False, subject: object = None
+) -> Any:
     """The run's result once it is ready, else None. Until then it shows progress under `label`."""
-    job, revision = _jobs().get(_key(workspace, name), (None, ""))
-    if job is None:
+    if (run := _jobs().get(_key(workspace, name))) is None:
+        return None
+    job, revision = run.job, run.revision
+    if run.subject != subject:
+        forget(workspace, name)
+        text.message("Your decisions or data have changed since the last run. Run it again.")
         return None
     if not job.finished:
         _progress(workspace, name, label, job)

@@ -63,6 +63,11 @@ def spoken(name: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", name))
 
 
+def capital(words: str) -> str:
+    """Unlike `str.capitalize`, it leaves the names that follow as they are."""
+    return words[:1].upper() + words[1:]
+
+
 def tell_after_rerun(text: str, tone: Tone = "success") -> None:
     """Show a message once, at the top of whichever page is drawn next."""
     st.session_state["told"] = (text, tone)

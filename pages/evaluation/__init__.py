@@ -4,10 +4,10 @@ from functools import partial
 
 import streamlit as st
 
-from pages.components import charts, jobs, session, text
+from pages.components import charts, fields, jobs, session, text
 from pages.components.settings_form import PREDICTORS
 from pages.evaluation import evaluation_charts
-from recommender.evaluation.plans import MOST_REPEATS, EvaluationPlan, Study
+from recommender.evaluation.plans import EvaluationPlan, Study
 from recommender.models.registry import DEFAULT_MODEL, MODELS
 from recommender.problem import Predictors
 from storage.formats.out.tables import csv_bytes
@@ -84,9 +84,9 @@ def _controls(workspace: Workspace, cohorts: list[CohortInfo]) -> None:
         full = st.toggle(
             "The paper's full protocol", help="50 samples from each cohort. It can take an hour or more."
         )
-        repeats = st.number_input("Samples from each cohort", 1, MOST_REPEATS, None, placeholder="Automatic")
+        repeats = fields.count("Samples from each cohort", "repeats", None, placeholder="Automatic")
     if left.button("Test on my decisions", type="primary", width="stretch", icon=":material/play_arrow:"):
-        with text.mendable(), st.spinner("Reading your decisions"):
+        with jobs.preparing(workspace, _JOB, "Reading your decisions"):
             plan = EvaluationPlan(tuple(models), tuple(predictors), tuple(studies), full, repeats)
             jobs.start(workspace, _JOB, evaluate(workspace, plan, chosen))
     left.caption("This takes a while." if full else "One model takes under a minute.")
@@ -94,7 +94,10 @@ def _controls(workspace: Workspace, cohorts: list[CohortInfo]) -> None:
 
 def _results(workspace: Workspace, evaluation: Evaluation) -> None:
     with st.container(key="verdict"):
-        text.message(evaluation.sentence, "success")
+        model = MODELS[evaluation.plan.models[0]].label
+        text.message(
+            f"{evaluation.sentence} Model: {model}.", "success" if evaluation.beats_chance else "warning"
+        )
     bands = (
         "Bands and whiskers are 95% intervals of the mean or, "
         f"with fewer than {FEWEST_FOR_INTERVAL} samples, their range."

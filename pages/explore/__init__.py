@@ -10,13 +10,14 @@ import streamlit as st
 from pages.components import text
 from pages.components.deciding import decide_many, undo_button
 from pages.components.selection_bar import OpenSelection, open_selection
+from pages.components.settings_form import settings_button
 from pages.explore import compare, scatter, table
 from pages.explore.filters import filters
+from pages.explore.picks import Picks
 from recommender.arrays import Floats
 from recommender.loop import best_first
 from workflows.core.wording import counted
 from workflows.ranking.background import LatestRanking, fingerprint, latest_ranking
-from workflows.selections import scales
 from workflows.shortlist import exploring
 
 _PATIENCE_SECONDS = 2
@@ -31,26 +32,28 @@ def render() -> None:
     view = bar.segmented_control(
         "View", _VIEWS, default=_VIEWS[0], required=True, key="explore view", label_visibility="collapsed"
     )
+    if opened.may_change:
+        with bar:
+            settings_button(opened.workspace, opened.selection)
     if view == "Checks":
         _checks(opened)
         return
     # A container of its own, so that a remark on the ranking does not shift what follows and redraw it.
     with st.container(key="remark"):
         cohort, index = opened.cohort, _index(opened)
+    picks = Picks(opened)
     if view == "Side by side":
         rows = compare.side_by_side(opened, index)
         with bar:
-            _actions(opened, index, rows, f"{counted(len(rows), 'line')} compared", comparable=False)
-    else:
-        found = exploring.matching(cohort, opened.state, filters(opened)) & ~cohort.is_check
-        rows = best_first(np.nan_to_num(index), found).tolist()
-        # Checks are in view whatever the filters say. Of many, most follow the candidates.
-        first = scales.checks_in_view(cohort, opened.state.settings)
-        in_view = list(dict.fromkeys([*first, *rows, *np.flatnonzero(cohort.is_check).tolist()]))
-        picked = (table.table if view == "Table" else scatter.scatter)(opened, in_view, index)
-        said = f"{counted(len(picked), 'line')} picked" if picked else f"{counted(len(rows), 'line')} shown"
-        with bar:
-            _actions(opened, index, picked or rows, said)
+            _decide(opened, index, rows, f"Decide {counted(len(_candidates(opened, rows)), 'line')}…", picks)
+            undo_button(opened)
+        return
+    found = exploring.matching(cohort, opened.state, filters(opened)) & ~cohort.is_check
+    rows = best_first(np.nan_to_num(index), found).tolist()
+    in_view = exploring.rows_in_view(cohort, opened.state, rows)
+    (table.table if view == "Table" else scatter.scatter)(opened, in_view, index, picks)
+    with bar:
+        _actions(opened, index, rows, picks.among(in_view), picks)
 
 
 def _index(opened: OpenSelection) -> Floats:
@@ -87,28 +90,35 @@ def _forget() -> None:
     st.session_state.pop("explored", None)
 
 
-def _actions(
-    opened: OpenSelection, index: Floats, rows: Sequence[int], said: str, *, comparable: bool = True
-) -> None:
-    text.paragraph(said, quiet=True)
+def _actions(opened: OpenSelection, index: Floats, shown: list[int], picked: list[int], picks: Picks) -> None:
+    """Picked lines and shown lines have a button each, so that losing the picks never means all."""
+    compared = picked or shown
+    st.button(
+        "Compare",
+        icon=":material/view_column:",
+        disabled=not 0 < len(compared) <= compare.MOST,
+        help=f"Pick up to {compare.MOST} lines.",
+        on_click=_compare,
+        args=(opened, compared),
+    )
+    if opened.may_change and st.button(f"Decide all {len(shown):,} shown…", disabled=not shown, key="all"):
+        decide_many(opened, shown, index, picks.clear)
+    _decide(opened, index, picked, f"Decide {len(_candidates(opened, picked)):,} picked…", picks)
+    if picked:
+        st.button("Clear picks", type="tertiary", icon=":material/close:", on_click=picks.clear)
+    if not opened.may_change:
+        text.paragraph(f"{counted(len(shown), 'line')} shown", quiet=True)
     undo_button(opened)
-    if comparable:
-        st.button(
-            "Compare",
-            icon=":material/view_column:",
-            disabled=not 0 < len(rows) <= compare.MOST,
-            help=f"Pick up to {compare.MOST} lines.",
-            on_click=_compare,
-            args=(opened, rows),
-        )
-    candidates = [row for row in rows if not opened.cohort.is_check[row]]
-    if opened.may_change and st.button(
-        f"Decide {counted(len(candidates), 'line')}…",
-        type="primary" if len(candidates) < opened.cohort.info.candidates else "secondary",
-        disabled=not candidates,
-        key="decide",
-    ):
-        decide_many(opened, candidates, index)
+
+
+def _decide(opened: OpenSelection, index: Floats, rows: list[int], label: str, picks: Picks) -> None:
+    candidates = _candidates(opened, rows)
+    if opened.may_change and st.button(label, type="primary", disabled=not candidates, key="decide"):
+        decide_many(opened, candidates, index, picks.clear)
+
+
+def _candidates(opened: OpenSelection, rows: list[int]) -> list[int]:
+    return [row for row in rows if not opened.cohort.is_check[row]]
 
 
 def _compare(opened: OpenSelection, rows: Sequence[int]) -> None:

@@ -10,6 +10,7 @@ from streamlit import column_config as columns
 
 from pages.components import text
 from pages.components.selection_bar import OpenSelection
+from pages.explore.picks import Picks
 from recommender.arrays import Floats
 from workflows.selections import limits, scales
 from workflows.selections.settings import Scale
@@ -19,14 +20,12 @@ _COLOURS = {"accept": "green", "hold": "yellow", "reject": "orange", "check": "b
 _FORMATS = {Scale.VALUE: "%.{}f", Scale.PERCENT: "%.{}f%%", Scale.DIFFERENCE: "%+.{}f"}
 
 
-def table(opened: OpenSelection, rows: list[int], index: Floats) -> list[int]:
-    """Returns the rows that are ticked."""
+def table(opened: OpenSelection, rows: list[int], index: Floats, picks: Picks) -> None:
     cohort, state, settings = opened.cohort, opened.state, opened.state.settings
     standings = [state.of(entry) for entry in cohort.entry_ids.tolist()]
     statuses = [[str(each)] for each in exploring.statuses(cohort, state)]
     kinds = exploring.STATUSES
     colours = [_COLOURS.get(kind, "gray") for kind in kinds]
-    shown = zip(cohort.traits, scales.shown(cohort, settings.against_check), strict=True)
     texts: dict[str, Sequence[str | None]] = {
         "Family": cohort.families,
         "Reason": [each.reason for each in standings],
@@ -34,7 +33,8 @@ def table(opened: OpenSelection, rows: list[int], index: Floats) -> list[int]:
         "Note": [each.note for each in standings],
     }
     imported = [
-        (name, [each.get(name) for each in cohort.attributes]) for name in limits.text_columns(cohort)
+        (name + " (imported)" * any(texts.get(name, ())), [each.get(name) for each in cohort.attributes])
+        for name in limits.text_columns(cohort)
     ]
     own = scales.own_index(cohort, settings.weights)
     content: list[tuple[Any, Any]] = [
@@ -44,15 +44,16 @@ def table(opened: OpenSelection, rows: list[int], index: Floats) -> list[int]:
         *[(columns.NumberColumn("Your index", format="%+.2f"), own)] * (own is not None),
         *(
             (
-                columns.NumberColumn(trait.name, format=_FORMATS[each.scale].format(each.decimals)),
+                columns.NumberColumn(each.title, format=_FORMATS[each.scale].format(each.decimals)),
                 _unsigned_zero(each),
             )
-            for trait, each in shown
+            for each in scales.on_show(cohort, settings)
         ),
         *((columns.TextColumn(name), cells) for name, cells in [*texts.items(), *imported] if any(cells)),
     ]
     # Columns go by number, since a trait may be called Note.
     frame = pd.DataFrame({f"c{at}": cells for at, (_, cells) in enumerate(content)}).iloc[rows]
+    key, at_first = picks.widget("table", rows)
     ticked = st.container(key="fills", height=500, border=False).dataframe(
         frame,
         height="stretch",
@@ -60,12 +61,14 @@ def table(opened: OpenSelection, rows: list[int], index: Floats) -> list[int]:
         placeholder="",
         column_config={f"c{at}": column for at, (column, _) in enumerate(content)},
         on_select="rerun",
-        # Ticks are kept by position, so other rows need another table.
-        key=f"table-{cohort.info.id}-{state.position}-{hash(tuple(cohort.entry_ids[rows].tolist()))}",
+        selection_default={"selection": {"rows": [at for at, row in enumerate(rows) if row in at_first]}},
+        key=key,
     )
-    against = f" Traits are shown against {settings.against_check}." if settings.against_check else ""
-    text.paragraph(f"Click a heading to sort, and tick lines to compare or decide them.{against}", quiet=True)
-    return [rows[at] for at in ticked["selection"]["rows"]]
+    picks.keep(rows[at] for at in ticked["selection"]["rows"])
+    against = scales.base_sentence(cohort, settings)
+    text.paragraph(
+        f"Click a heading to sort, and tick lines to compare or decide them. {against}", quiet=True
+    )
 
 
 def _name_width(names: Sequence[str]) -> int:

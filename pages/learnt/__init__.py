@@ -14,7 +14,15 @@ from storage.queries.cohorts import CohortInfo
 from workflows.catalogue.cohorts import list_cohorts
 from workflows.core.wording import counted, file_stem
 from workflows.core.workspace import Workspace
-from workflows.evaluation.learnt import POOLED, Learnt, Season, breeder_index_table, explaining, learnt
+from workflows.evaluation.learnt import (
+    POOLED,
+    Learnt,
+    Season,
+    breeder_index_table,
+    explaining,
+    learnt,
+    usual_cohort,
+)
 
 _FIRST_TRAITS = 6
 _MEASURES: dict[str, tuple[Callable[[Season], Floats], str]] = {
@@ -38,7 +46,11 @@ def render() -> None:
         return
     with st.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="bottom"):
         cohort = st.selectbox(
-            "Up to and including cohort", cohorts, format_func=lambda each: each.name, width=360
+            "Up to and including cohort",
+            cohorts,
+            cohorts.index(usual_cohort(workspace, cohorts)),
+            format_func=lambda each: each.name,
+            width=360,
         )
         _download(workspace, cohort)
     with st.spinner("Learning from your decisions"):
@@ -152,8 +164,8 @@ def _explained(workspace: Workspace, cohort: CohortInfo, found: Learnt) -> None:
     )
     job = f"explained {cohort.id}"
     if st.button("Estimate the explained variance", icon=":material/play_arrow:"):
-        jobs.start(workspace, job, explaining(found))
-    if rows := jobs.follow(workspace, job, "Estimating"):
+        jobs.start(workspace, job, explaining(found), found.version)
+    if rows := jobs.follow(workspace, job, "Estimating", subject=found.version):
         text.table(
             ["Cohort", "Lines", "Rejected", "Accepted", "Markers", "Traits", "Markers, ρ²", "Traits, ρ²"],
             [

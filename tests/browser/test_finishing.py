@@ -63,8 +63,10 @@ def largest_family(cohort):
     return family, [name for name, its in zip(cohort.names, cohort.families, strict=True) if its == family]
 
 
-def decide_together(page, action, lines, note=""):
-    page.get_by_role("button", name=f"Decide {lines} lines…").click()
+def decide_together(page, action, lines, note="", *, picked=False):
+    page.get_by_role(
+        "button", name=f"Decide {lines} picked" if picked else f"Decide all {lines} shown"
+    ).click()
     dialog = page.get_by_role("dialog")
     dialog.get_by_role("radio", name=action).click()
     button = dialog.get_by_role("button", name=f"{action} {lines} lines")
@@ -86,11 +88,11 @@ def test_a_check_is_marked_in_the_app_and_a_limit_is_set_against_it(page, server
     expect(page.locator("h1")).to_have_text("Limits")
     at_rest(page)
     choose(page, "Limit on Protein measured as", f"% of {check}")
-    minimum = page.get_by_role("spinbutton", name="Minimum Protein", exact=True)
+    minimum = page.get_by_role("textbox", name="Minimum Protein", exact=True)
     protein = cohort.values[:, 1] / cohort.values[cohort.names.index(check), 1]
-    expect(minimum).to_have_attribute("placeholder", f"lowest {100 * protein[~cohort.is_check].min():.1f}")
+    expect(minimum).to_have_attribute("placeholder", f"lowest {100 * protein[~cohort.is_check].min():.1f}%")
     type_in(minimum, 100)
-    page.get_by_role("button", name="Apply and review").click()
+    page.get_by_role("button", name="Review the lines").click()
     expect(page.locator("thead tr.check").last).to_contain_text(check)
     below = (protein[~cohort.is_check] < 1).sum()
     expect(page.get_by_role("tab", name=f"Set aside {below}")).to_be_visible()
@@ -132,7 +134,7 @@ def test_the_table_sorts_and_ticked_lines_stand_side_by_side(page, server, mine)
     expect(grid_cell(page, 0, 1)).to_have_text(by_yield[0])
     for row in (0, 1):
         grid.click(position={"x": 16, "y": 52 + 35 * row})
-        expect(page.get_by_text(re.compile(f"{row + 1} lines? picked"))).to_be_visible()
+        expect(page.get_by_text(f"Decide {row + 1} picked")).to_be_visible()
     page.get_by_role("button", name="Compare").click()
     expect(page.locator(".be-table th")).to_have_count(3)
     assert set(page.locator(".be-table th").all_inner_texts()[1:]) == set(by_yield[:2])
@@ -155,9 +157,10 @@ def test_a_lasso_and_a_filter_each_decide_their_lines_in_one_step(page, server, 
     for across, down in ((0.999, 0.4), (0.999, 0.001), (0.001, 0.001)):
         page.mouse.move(box["x"] + across * box["width"], box["y"] + down * box["height"], steps=3)
     page.mouse.up()
-    expect(page.get_by_text("lines picked")).to_be_visible()
-    caught = int(re.search(r"\d+", page.get_by_role("button", name="Decide").inner_text())[0])
-    decide_together(page, "Hold", caught)
+    expect(page.get_by_text("Clear picks")).to_be_visible()
+    caught = int(re.search(r"\d+", page.get_by_role("button", name="picked").inner_text())[0])
+    view(page, "Table")
+    decide_together(page, "Hold", caught, picked=True)
     highest = names[~cohort.is_check][np.argsort(-yields[~cohort.is_check])][:caught]
     assert mine.verdicts() == dict.fromkeys(highest, "hold")
     assert 2 < caught < 48
@@ -165,8 +168,7 @@ def test_a_lasso_and_a_filter_each_decide_their_lines_in_one_step(page, server, 
     expect(page.get_by_text("Undone")).to_be_visible()
 
     page.get_by_role("button", name="More filters").click()
-    page.get_by_role("spinbutton", name="To Protein", exact=True).fill(str(lowest))
-    page.keyboard.press("Enter")
+    page.get_by_role("textbox", name="To Protein", exact=True).fill(str(lowest).replace(".", ","))
     expect(page.get_by_text("Also filtered by Protein")).to_be_visible()
     page.keyboard.press("Escape")
     poor = names[(protein <= lowest) & ~cohort.is_check]
@@ -216,7 +218,7 @@ def test_the_second_look_is_worked_through_by_keyboard(page, server, mine, ranke
     page.get_by_role("tab", name="Out of character").click()
     expect(rows.first).to_contain_text(worst)
     page.get_by_role("tab", name="Weakest").click()
-    expect(page.get_by_text("2 lines over its target")).to_be_visible()
+    expect(page.get_by_text("To trim your list")).to_be_visible()
     second = rows.nth(1).locator("b").inner_text()
     for key in ("x", "h", "u", "n"):
         page.keyboard.press(key)

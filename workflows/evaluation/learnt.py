@@ -1,5 +1,6 @@
 """What the model has learnt about a breeder, up to and including one cohort."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import cast
@@ -48,6 +49,8 @@ class Learnt:
     seasons: list[Season]
     """Oldest first."""
     pooled: Retrospective
+    version: object
+    """Changes with the data and the decisions that it was learnt from."""
 
     @property
     def by_weight(self) -> list[int]:
@@ -64,6 +67,18 @@ class ExplainedRow:
     accepted: int
     markers: Explained | None
     traits: Explained | None
+
+
+def usual_cohort(workspace: Workspace, cohorts: Sequence[CohortInfo]) -> CohortInfo:
+    """The first of these with traits and with decisions to learn from: not a stage that is yet to be sown."""
+
+    def has_lessons(cohort: CohortInfo) -> bool:
+        state = lookup.supposing(workspace, cohort, None)
+        decisions = state.standings or decided(workspace, cohort)
+        return bool(decisions or history.history(workspace, cohort, state.settings))
+
+    with_traits = (cohort for cohort in cohorts if load_cohort(workspace, cohort.id).traits)
+    return next(filter(has_lessons, with_traits), cohorts[0])
 
 
 def learnt(workspace: Workspace, cohort: CohortInfo) -> Learnt | None:
@@ -96,7 +111,9 @@ def learnt(workspace: Workspace, cohort: CohortInfo) -> Learnt | None:
     ]
     pooled = retrospective([season.decisions for season in seasons])
     return cache.put(
-        slot, Learnt(problem, [trait.name for trait in inputs.traits], found, seasons, pooled), version
+        slot,
+        Learnt(problem, [trait.name for trait in inputs.traits], found, seasons, pooled, version),
+        version,
     )
 
 

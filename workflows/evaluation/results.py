@@ -44,6 +44,14 @@ class Evaluation:
         return float(found["mean"].iloc[0]) if len(found) else None
 
     @property
+    def beats_chance(self) -> bool:
+        """By the figure that `sentence` gives."""
+        model, measure = self.plan.models[0], "reviewed_to_find_90"
+        if (reviewed := self.mean(measure, model)) is not None:
+            return reviewed < (self.mean(measure, CHANCE) or 0)
+        return (self.mean("precision", model) or 0) > 1 / GROUP
+
+    @property
     def sentence(self) -> str:
         """The first model's result in plain words."""
         model = self.plan.models[0]

@@ -8,6 +8,7 @@ import numpy as np
 
 from recommender.arrays import Floats
 from storage.database import now
+from storage.formats.out.tables import Table
 from storage.queries.cohort_data import CohortData
 from storage.queries.selections import Verdict
 from workflows.core.workspace import Workspace
@@ -20,6 +21,8 @@ from workflows.shortlist import chosen
 PLOT = 300
 """The side of a scatter plot's frame, in SVG units."""
 MOST_PLOTS = 4
+CHECKS_ACROSS = 7
+"""As many as fit a printed page beside the means. Any others follow in tables of their own."""
 
 
 def report(workspace: Workspace, cohort: CohortData, state: State) -> bytes:
@@ -30,7 +33,10 @@ def report(workspace: Workspace, cohort: CohortData, state: State) -> bytes:
     )
     template = environment.from_string(Path(__file__).with_suffix(".html").read_text(encoding="utf-8"))
     gains, families = chosen.gains(cohort, state), chosen.families(cohort, state)
-    reach = max((abs(score) for gain in gains for score in (gain.chosen, *gain.checks.values())), default=0)
+    reach = max(
+        (abs(score) for gain in gains for score in (gain.chosen, gain.cohort, *gain.checks.values())),
+        default=0,
+    )
     return template.render(
         programme=workspace.programme,
         cohort=cohort,
@@ -40,33 +46,40 @@ def report(workspace: Workspace, cohort: CohortData, state: State) -> bytes:
         gains=gains,
         with_arrow=chosen.with_arrow,
         reach=int(np.clip(np.ceil(reach), 1, 3)),
-        means=chosen.means_table(cohort, state),
+        means=list(_in_parts(chosen.means_table(cohort, state))),
         families=families[: chosen.MOST_FAMILIES],
         family_count=len(families),
         breadth=diversity.breadth(cohort, state),
         side=PLOT,
-        plots=list(_plots(cohort, state)),
+        plots=list(_plots(cohort, state, gains)),
         lines=chosen.lines_as_text(cohort, state),
-        against=state.settings.against_check,
+        traits=len(scales.on_show(cohort, state.settings)),
+        base=scales.base_in_force(cohort, state.settings),
+        base_sentence=scales.base_sentence(cohort, state.settings),
         settings=settings_table(workspace, cohort, state),
     ).encode()
 
 
-def _plots(cohort: CohortData, state: State) -> Iterator[dict[str, Any]]:
+def _in_parts(means: Table) -> Iterator[Table]:
+    first, width = len(chosen.MEANS), len(means.header)
+    for start in range(first, max(width, first + 1), CHECKS_ACROSS):
+        kept = [*range(first if start == first else 1), *range(start, min(start + CHECKS_ACROSS, width))]
+        yield Table([means.header[at] for at in kept], [[row[at] for at in kept] for row in means.rows])
+
+
+def _plots(cohort: CohortData, state: State, gains: list[chosen.Gain]) -> Iterator[dict[str, Any]]:
     """The trait that selection moved most, against each of those that follow it."""
-    by_gain = sorted(chosen.gains(cohort, state), key=lambda gain: -abs(gain.chosen))
-    columns = [cohort.traits.index(gain.trait) for gain in by_gain[: MOST_PLOTS + 1]]
-    decided, shown = np.array(verdicts.decisions(cohort, state)), scales.shown(cohort)
-    accepted = decided == Verdict.ACCEPT
+    moved = [gain.shown for gain in sorted(gains, key=lambda gain: -abs(gain.chosen - gain.cohort))]
+    accepted = np.array(verdicts.decisions(cohort, state)) == Verdict.ACCEPT
     layers = {"other": ~accepted & ~cohort.is_check, "accept": accepted, "check": cohort.is_check}
-    for column in columns[1:]:
-        pair = [column, columns[0]]
-        known = ~np.isnan(cohort.values[:, pair]).any(axis=1)
+    for other in moved[1 : MOST_PLOTS + 1]:
+        pair = [other, moved[0]]
+        known = ~np.isnan([each.values for each in pair]).any(axis=0)
         if known.any():
-            x, y = (_placed(cohort.values[:, at]) for at in pair)
+            x, y = (_placed(each.values) for each in pair)
             points = np.column_stack([x, PLOT - y])
             yield {
-                "axes": [(cohort.traits[at].name, *_ends(shown[at])) for at in pair],
+                "axes": [(each.trait.name, *_ends(each)) for each in pair],
                 "layers": {name: _dots(points[known & members]) for name, members in layers.items()},
             }
 

@@ -2,14 +2,16 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from recommender.arrays import Bools, Ints
+from recommender.arrays import Bools, Floats, Ints
 from storage.queries.cohort_data import CohortData
 from storage.queries.selections import Verdict
 from workflows.core.cache import cached
-from workflows.selections.scales import on_scale
+from workflows.core.wording import counted
+from workflows.selections.scales import bases, on_scale, scale_against, shown_on
 from workflows.selections.settings import Limit, Scale, Settings
 from workflows.selections.state import RESCUED, State
 
@@ -23,20 +25,35 @@ class Rule:
     """What a line that breaks it is told, such as "protein under 12"."""
     broken: Bools
     """(entries,) never true of a check."""
+    in_force: bool = True
+    """False once the cohort has lost the trait, the base's value or the text column."""
+
+
+@dataclass(frozen=True)
+class OtherRule:
+    label: str
+    without: dict[str, Any]
+    """The change of settings that removes it."""
+
+
+def outside(values: Floats, limit: Limit) -> Bools:
+    """False where there is no value."""
+    low = -np.inf if limit.minimum is None else limit.minimum - _ROUNDING
+    high = np.inf if limit.maximum is None else limit.maximum + _ROUNDING
+    return (values < low) | (values > high)
 
 
 def limit_rule(cohort: CohortData, limit: Limit) -> Rule:
     values = on_scale(cohort, limit.trait, limit.scale, limit.check)
-    low = -np.inf if limit.minimum is None else limit.minimum - _ROUNDING
-    high = np.inf if limit.maximum is None else limit.maximum + _ROUNDING
-    return Rule(_describe(limit), ((values < low) | (values > high)) & ~cohort.is_check)
+    return Rule(_describe(limit), outside(values, limit) & ~cohort.is_check, not np.isnan(values).all())
 
 
 def filter_rule(cohort: CohortData, column: str, allowed: list[str]) -> Rule:
     """A line with nothing in the column counts as the value ""."""
     values, codes = text_column(cohort, column)
     label = f"{column} not {' or '.join(value or 'blank' for value in allowed)}"
-    return Rule(label, ~np.isin(values, allowed)[codes] & ~cohort.is_check)
+    in_force = any(values)
+    return Rule(label, ~np.isin(values, allowed)[codes] & ~cohort.is_check & in_force, in_force)
 
 
 def cap_rule(cohort: CohortData, state: State, cap: int) -> Rule:
@@ -50,12 +67,59 @@ def cap_rule(cohort: CohortData, state: State, cap: int) -> Rule:
     return Rule(f"family already has {cap} accepted", full & ~cohort.is_check)
 
 
-def rules(cohort: CohortData, state: State, settings: Settings | None = None) -> list[Rule]:
-    """The rules in force, or those that `settings` would bring."""
-    settings = settings or state.settings
+def rules(cohort: CohortData, state: State) -> list[Rule]:
+    """The rules in force."""
+    settings = state.settings
     found = [limit_rule(cohort, limit) for limit in settings.limits]
     found += [filter_rule(cohort, column, allowed) for column, allowed in settings.filters.items()]
-    return [*found, cap_rule(cohort, state, settings.family_cap)] if settings.family_cap else found
+    found += [cap_rule(cohort, state, settings.family_cap)] if settings.family_cap else []
+    return [rule for rule in found if rule.in_force]
+
+
+def summary(cohort: CohortData, state: State) -> str:
+    if not rules(cohort, state):
+        return "No limit is in force."
+    lines = counted(int(undecided(cohort, state).sum()), "undecided line")
+    return f"These rules set aside {set_aside(cohort, state).sum():,} of {lines}."
+
+
+def measures(cohort: CohortData, trait: str) -> list[tuple[Scale, str | None]]:
+    """The scales, each with its base, that a limit on the trait can be given in."""
+    found: list[tuple[Scale, str | None]] = [(Scale.VALUE, None)]
+    for base in bases(cohort):
+        usual = scale_against(cohort, trait, base)
+        found += [(scale, base) for scale in dict.fromkeys([usual, Scale.DIFFERENCE]) if usual != Scale.VALUE]
+    return found
+
+
+def extremes(cohort: CohortData, trait: str, scale: Scale, base: str | None) -> tuple[str, str]:
+    """The candidates' lowest and highest, as text. Empty without any value."""
+    column = [each.name for each in cohort.traits].index(trait)
+    shown = shown_on(cohort, column, scale, base)
+    known = np.flatnonzero(~np.isnan(shown.values) & ~cohort.is_check)
+    ranked = known[np.argsort(shown.values[known])]
+    return (shown.text(ranked[0]), shown.text(ranked[-1])) if len(ranked) else ("", "")
+
+
+def other_rules(cohort: CohortData, settings: Settings) -> list[OtherRule]:
+    """All but a first limit and a weight for each of the cohort's traits, and a filter for each column."""
+    traits, found = {trait.name for trait in cohort.traits}, []
+    lapsed = " It is not in force, since the cohort no longer has these values."
+    for at, limit in enumerate(settings.limits):
+        if limit.trait not in traits or any(each.trait == limit.trait for each in settings.limits[:at]):
+            rule, rest = limit_rule(cohort, limit), settings.limits[:at] + settings.limits[at + 1 :]
+            found.append(OtherRule(f"Limit: {rule.label}.{lapsed * (not rule.in_force)}", {"limits": rest}))
+    for trait, weight in settings.weights.items():
+        if trait not in traits:
+            gone = lapsed * bool(np.isnan(on_scale(cohort, trait)).all())
+            weights = {name: each for name, each in settings.weights.items() if name != trait}
+            found.append(OtherRule(f"Weight of {trait}: {weight:g}.{gone}", {"weights": weights}))
+    for column, allowed in settings.filters.items():
+        if column not in text_columns(cohort):
+            filters = {name: each for name, each in settings.filters.items() if name != column}
+            label = filter_rule(cohort, column, allowed).label
+            found.append(OtherRule(f"Filter: {label}.{lapsed}", {"filters": filters}))
+    return found
 
 
 def undecided(cohort: CohortData, state: State) -> Bools:
@@ -94,7 +158,7 @@ def text_column(cohort: CohortData, column: str | None) -> tuple[list[str], Ints
 
 def _describe(limit: Limit) -> str:
     def amount(value: float | None) -> str:
-        return f"{value:+g}" if limit.scale == Scale.DIFFERENCE else f"{value:g}"
+        return f"{value:+.12g}" if limit.scale == Scale.DIFFERENCE else f"{value:.12g}"
 
     if limit.maximum is None:
         bound = f"under {amount(limit.minimum)}"

@@ -17,6 +17,7 @@ from workflows.selections.settings import CHECKS_MEAN, Scale, Settings
 
 MOST_CHECKS_IN_VIEW = 6
 _MOST_DECIMALS = 6
+_COHORT_MEAN = "the cohort's mean"
 _NEARLY_EMPTY = 1 / 3
 """Of the number of values that the best filled trait has."""
 _YIELD = re.compile(r"yield|yld|ertrag|rendement|rendimi?ento|\b(gy|resa|plon)\b", re.IGNORECASE)
@@ -38,9 +39,16 @@ class ShownTrait:
     decimals: int
 
     @property
+    def title(self) -> str:
+        """The trait's name, with its unit where the numbers are in that."""
+        name, unit = self.trait.name, self.trait.unit
+        said = not unit or re.search(rf"(?<![^\W_]){re.escape(unit)}(?![^\W_])", name, re.IGNORECASE)
+        return name if said or self.scale == Scale.PERCENT else f"{name} ({unit})"
+
+    @property
     def heading(self) -> str:
-        """The trait's name, with what its numbers mean."""
-        return f"{self.trait.name}, {measure(self.scale, self.base)}" if self.base else self.trait.name
+        """The title, with the base that the numbers are set against."""
+        return f"{self.title}, {measure(self.scale, self.base)}" if self.base else self.title
 
     def text(self, row: int) -> str:
         return written(self.values[row], self.scale, self.decimals)
@@ -83,16 +91,25 @@ def on_scale(cohort: CohortData, trait: str, scale: str = Scale.VALUE, base: str
     """(entries,) one column, on show or not. All NaN if it has gone, or the base has no value."""
     column = next((column for column, each in enumerate(cohort.columns) if each.name == trait), None)
     values = np.full(len(cohort.names), np.nan) if column is None else cohort.stored_values[:, column]
+    return values if scale == Scale.VALUE else against(values, scale, base_value(cohort, trait, base))
+
+
+def against(values: Floats, scale: str, level: float) -> Floats:
+    """Values in a trait's own unit on that scale, where the base has the value `level`."""
     if scale == Scale.VALUE:
         return values
-    level = base_value(cohort, trait, base)
     return values - level if scale == Scale.DIFFERENCE else 100 * values / (level if level > 0 else np.nan)
 
 
+@cached
 def base_value(cohort: CohortData, trait: str, base: str | None) -> float:
     """In the trait's own unit; NaN if there is none. The checks' mean is of those that have a value."""
     members = cohort.is_check if base == CHECKS_MEAN else np.array([name == base for name in cohort.names])
-    values = on_scale(cohort, trait)[members]
+    return known_mean(on_scale(cohort, trait)[members])
+
+
+def known_mean(values: Floats) -> float:
+    """NaN where no value is known."""
     return float(np.nan if np.isnan(values).all() else np.nanmean(values))
 
 
@@ -138,6 +155,10 @@ def base_in_force(cohort: CohortData, settings: Settings) -> str | None:
     return next((each.base for each in on_show(cohort, settings) if each.base), None)
 
 
+def bars_title(cohort: CohortData, settings: Settings) -> str:
+    return f"Standard deviations from {base_in_force(cohort, settings) or _COHORT_MEAN}"
+
+
 def base_sentence(cohort: CohortData, settings: Settings) -> str:
     """Names the base, and the traits that cannot be set against it. Empty where none was chosen."""
     if (base := settings.against_check) is None:
@@ -145,19 +166,25 @@ def base_sentence(cohort: CohortData, settings: Settings) -> str:
     if not base_in_force(cohort, settings):
         return f"Traits are shown as they are, since there is no value for {base}."
     plain = [each.trait.name for each in on_show(cohort, settings) if not each.base]
-    rest = f" Shown without it, for lack of a value: {some(plain)}." if plain else ""
+    rest = (
+        f" Shown as values, with bars from {_COHORT_MEAN}, for lack of a value: {some(plain)}."
+        if plain
+        else ""
+    )
     return f"Traits are shown against {base}.{rest}"
 
 
 @cached
 def shown(cohort: CohortData, base: str | None = None) -> list[ShownTrait]:
     """Every trait in the order of the cohort's columns, against the base if one is given."""
-    return [_shown(cohort, column, base) for column in range(len(cohort.traits))]
+    return [
+        shown_on(cohort, column, scale_against(cohort, trait.name, base), base)
+        for column, trait in enumerate(cohort.traits)
+    ]
 
 
-def _shown(cohort: CohortData, column: int, base: str | None) -> ShownTrait:
+def shown_on(cohort: CohortData, column: int, scale: Scale, base: str | None) -> ShownTrait:
     trait, own = cohort.traits[column], cohort.values[:, column]
-    scale = scale_against(cohort, trait.name, base)
     places = decimals(own, given=bool(np.isnan(cohort.accuracies[:, column]).all()))
     if scale == Scale.VALUE:
         return ShownTrait(trait, column, own, scale, None, scores(cohort)[:, column], places)

@@ -1,4 +1,4 @@
-"""Looking through a whole cohort: finding lines, deciding many at once, earlier stages and checks."""
+"""Looking through a whole cohort: finding and comparing lines, earlier stages and checks."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -10,7 +10,6 @@ from recommender.errors import UserError
 from storage.formats.out.tables import Table
 from storage.formats.words import some
 from storage.queries.cohort_data import CohortData
-from storage.queries.selections import Decision
 from workflows.catalogue.cohorts import list_cohorts, load_cohort
 from workflows.core.workspace import Workspace
 from workflows.importing.writing import set_checks
@@ -27,7 +26,7 @@ class Filter:
     """A line must meet every part that is given."""
 
     text: str = ""
-    """Part of its name, its note or a tag."""
+    """As `found_by` takes it."""
     families: Sequence[str] = ()
     statuses: Sequence[str] = ()
     texts: Mapping[str, Sequence[str]] = field(default_factory=dict)
@@ -47,10 +46,8 @@ def statuses(cohort: CohortData, state: State) -> list[str]:
 def matching(cohort: CohortData, state: State, wanted: Filter) -> Bools:
     """(entries,)"""
     found = np.ones(len(cohort.names), dtype=bool)
-    if text := wanted.text.strip().casefold():
-        standings = map(state.of, cohort.entry_ids.tolist())
-        said = ((name, each.note, *each.tags) for name, each in zip(cohort.names, standings, strict=True))
-        found &= [text in "\n".join(parts).casefold() for parts in said]
+    if wanted.text.strip():
+        found &= found_by(cohort, state, wanted.text)
     if wanted.statuses:
         found &= np.isin(statuses(cohort, state), wanted.statuses)
     for column, allowed in [(None, wanted.families), *wanted.texts.items()]:
@@ -58,63 +55,67 @@ def matching(cohort: CohortData, state: State, wanted: Filter) -> Bools:
             values, codes = limits.text_column(cohort, column)
             found &= np.isin(values, allowed)[codes]
     for window in wanted.windows:
-        trait = scales.on_scale(cohort, window.trait)
-        found &= trait >= (-np.inf if window.minimum is None else window.minimum)
-        found &= trait <= (np.inf if window.maximum is None else window.maximum)
+        trait = scales.on_scale(cohort, window.trait, window.scale, window.check)
+        found &= ~np.isnan(trait) & ~limits.outside(trait, window)
     return found
 
 
-def limit_values(cohort: CohortData, state: State, trait: str) -> list[float]:
-    """Where the selection's limits on a trait lie, in the trait's own units."""
-    found = []
+def found_by(cohort: CohortData, state: State, text: str) -> Bools:
+    """(entries,) the lines with that text in their name, family, cross, a text column, or what was said."""
+    wanted = text.strip().casefold()
+
+    def texts(row: int, entry: int) -> str:
+        standing = state.of(entry)
+        known = (
+            cohort.names[row],
+            cohort.families[row],
+            cohort.crosses[row],
+            *cohort.attributes[row].values(),
+        )
+        return "\n".join(filter(None, (*known, standing.note, standing.reason, *standing.tags)))
+
+    return np.array([wanted in texts(*each).casefold() for each in enumerate(cohort.entry_ids.tolist())])
+
+
+def rows_in_view(cohort: CohortData, state: State, candidates: Sequence[int]) -> list[int]:
+    """Checks are in view whatever the filters say. Of many, most follow the candidates."""
+    first = scales.checks_in_view(cohort, state.settings)
+    return list(dict.fromkeys([*first, *candidates, *np.flatnonzero(cohort.is_check).tolist()]))
+
+
+def limit_values(cohort: CohortData, state: State, shown: scales.ShownTrait) -> list[float]:
+    """Where the selection's limits on a trait lie, on the scale that it is shown on."""
+    name, found = shown.trait.name, []
     for limit in state.settings.limits:
-        if limit.trait == trait:
-            values = scales.on_scale(cohort, trait)
-            base = values[cohort.names.index(limit.check)] if limit.check in cohort.names else np.nan
+        if limit.trait == name:
+            base = scales.base_value(cohort, name, limit.check)
             ends = np.array([limit.minimum, limit.maximum], dtype=float)
             own = {Scale.VALUE: ends, Scale.PERCENT: base * ends / 100, Scale.DIFFERENCE: base + ends}
-            found += own[Scale(limit.scale)].tolist()
+            level = scales.base_value(cohort, name, shown.base)
+            found += scales.against(own[Scale(limit.scale)], shown.scale, level).tolist()
     return [value for value in found if not np.isnan(value)]
 
 
-def marks_for_many(
-    cohort: CohortData,
-    state: State,
-    rows: Sequence[int],
-    verdict: str | None,
-    *,
-    reason: str | None = None,
-    note: str = "",
-    tags: Sequence[str] = (),
-    overrule: bool = False,
-    index: Floats | None = None,
-) -> list[Decision]:
-    """One step for `log.mark`, less the checks and the lines that it would leave as they are.
-
-    A line with another verdict is left out unless `overrule`. The note and tags join those that a line has.
-    """
-    marks = []
-    for row in rows:
-        entry = int(cohort.entry_ids[row])
-        now = state.of(entry)
-        if cohort.is_check[row] or (verdict and now.verdict not in (None, verdict) and not overrule):
-            continue
-        new_verdict = verdict if verdict != now.verdict else None
-        # "No seed" is a fact about one line, which a reason given to many must not replace.
-        keeps_reason = now.verdict in (None, verdict) and (
-            not now.merit or (not new_verdict and reason == now.reason)
-        )
-        mark = Decision(
-            entry,
-            new_verdict,
-            reason if verdict and not keeps_reason else None,
-            f"{now.note}\n{note}".strip() if note and note not in now.note.splitlines() else None,
-            list(dict.fromkeys([*now.tags, *tags])) if set(tags) - set(now.tags) else None,
-            float(index[row]) if new_verdict and index is not None and not np.isnan(index[row]) else None,
-        )
-        if mark != Decision(entry):
-            marks.append(mark)
-    return marks
+def side_by_side(cohort: CohortData, state: State, rows: Sequence[int], index: Floats) -> Table:
+    """A column a line, as text. What none of them has is left out."""
+    decided, own = statuses(cohort, state), scales.own_index(cohort, state.settings.weights)
+    standings = [state.of(cohort.entry_ids[row]) for row in rows]
+    facts: list[Sequence[object]] = [
+        ["Decision", *(decided[row] for row in rows)],
+        ["Breeder index", *(None if np.isnan(index[row]) else f"{index[row]:.0%}" for row in rows)],
+        ["Your index", *(scales.written(own[row], Scale.DIFFERENCE, 2) for row in rows if own is not None)],
+        *([each.heading, *map(each.text, rows)] for each in scales.on_show(cohort, state.settings)),
+        ["Family", *(cohort.families[row] for row in rows)],
+        ["Cross", *(cohort.crosses[row] for row in rows)],
+        *(
+            [name, *(cohort.attributes[row].get(name) for row in rows)]
+            for name in limits.text_columns(cohort)
+        ),
+        ["Reason", *(each.reason for each in standings)],
+        ["Tags", *("; ".join(each.tags) for each in standings)],
+        ["Note", *(each.note for each in standings)],
+    ]
+    return Table(["", *(cohort.names[row] for row in rows)], [list(fact) for fact in facts if any(fact[1:])])
 
 
 def earlier_stages(workspace: Workspace, cohort: CohortData, row: int) -> Table:

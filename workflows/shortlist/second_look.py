@@ -14,7 +14,6 @@ from storage.formats.words import some
 from storage.queries.cohort_data import CohortData
 from storage.queries.selections import Verdict
 from workflows.core.cache import cache
-from workflows.core.wording import counted
 from workflows.core.workspace import Workspace
 from workflows.ranking.background import fingerprint
 from workflows.ranking.ranking import Ranking, learner_for, rank_by_directions
@@ -102,8 +101,8 @@ def second_look(cohort: CohortData, state: State, index: Floats) -> list[Group]:
         ),
         Group(
             "Weakest",
-            f"Your list is {counted(excess, 'line')} over its target. These are the ones that look least "
-            "like your picks.",
+            # The groups stay while lines are trimmed, so this must hold at any length of the list.
+            "To trim your list to its target: the lines in it that look least like your picks.",
             best_first(-index, accepted)[: excess + SPARE].tolist() if excess > 0 else [],
         ),
         Group(

@@ -37,7 +37,7 @@ def test_of_many_checks_those_in_use_and_the_best_are_in_view(empty, upload, wor
     mine.decide("accept", "B")
     in_view = [mine.cohort.names[row] for row in scales.checks_in_view(mine.cohort, mine.state.settings)]
     assert in_view == ["C1", "C3", "C6", "C7", "C8", "C9"]
-    assert chosen.means_table(mine.cohort, mine.state).header[4:] == in_view
+    assert chosen.means_table(mine.cohort, mine.state).header[4:] == [f"C{n}" for n in range(10)]
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@ import pytest
 
 from recommender.errors import UserError
 from tests.databases import on_sqlite
-from workflows.selections import log
+from workflows.selections import scales
 from workflows.selections.settings import Limit
 from workflows.shortlist import exploring
 from workflows.shortlist.exploring import Filter
@@ -27,39 +27,33 @@ def test_a_line_must_meet_every_part_of_a_filter(sheet, work):
     assert found(families=["F1"], texts={"class": ["red"]}, windows=[Limit("rust", minimum=0)]) == "B"
 
 
-@pytest.mark.parametrize(("overrule", "first"), [(False, "accept"), (True, "reject")])
-def test_deciding_many_spares_checks_and_other_decisions_and_is_one_step(sheet, work, overrule, first):
-    mine = work(sheet, "2024")
-    mine.mark("A", "accept")
-    mine.mark("B", note="thin", tags=["reserve"])
-    how = {"reason": "Disease", "note": "rusty", "tags": ["late"], "overrule": overrule}
-    log.mark(
-        sheet,
-        mine.selection,
-        exploring.marks_for_many(mine.cohort, mine.state, [0, 1, 2, 6], "reject", **how),
-    )
-    assert mine.verdicts() == {"A": first, "B": "reject", "C": "reject"}
-    assert (mine.of("B").reason, mine.of("B").note, mine.of("B").tags) == (
-        "Disease",
-        "thin\nrusty",
-        ("reserve", "late"),
-    )
-    assert exploring.marks_for_many(mine.cohort, mine.state, [0, 1, 2, 6], "reject", **how) == []
-    log.undo(sheet, mine.selection)
-    assert (mine.verdicts(), mine.of("B").note) == ({"A": "accept"}, "thin")
+@on_sqlite
+def test_search_finds_what_the_file_says_of_a_line(empty, upload, work):
+    upload("notes.csv", "line,cohort,yield,remarks\nA,2024,1,Frost damage\nB,2024,2,\nC,2024,3,late\n")
+    mine = work(empty, "2024")
+    mine.mark("C", "reject", reason="frosted ears")
+    assert exploring.found_by(mine.cohort, mine.state, "FROST").tolist() == [True, False, True]
 
 
 @on_sqlite
-def test_limits_are_drawn_in_the_traits_own_units(sheet, work):
+def test_a_filter_and_the_comparison_go_by_the_base_on_show(sheet, work):
+    mine = work(sheet, "2024", against_check="Std", hidden_traits=("rust",))
+    wanted = Filter(windows=[Limit("yield", 90, 110, "percent", "Std")])
+    assert np.flatnonzero(exploring.matching(mine.cohort, mine.state, wanted)).tolist() == [1, 2, 6]
+    facts = exploring.side_by_side(mine.cohort, mine.state, [0, 2], np.full(7, np.nan)).rows
+    assert facts[1:3] == [["yield, % of Std", "120%", "90%"], ["Family", "F1", "F1"]]
+
+
+@on_sqlite
+def test_limits_are_drawn_on_the_scale_that_is_shown(sheet, work):
     mine = work(
         sheet,
         "2024",
         limits=(Limit("yield", 90, 120, "percent", "Std"), Limit("rust", None, -0.5, "difference", "Std")),
     )
-    assert [exploring.limit_values(mine.cohort, mine.state, trait) for trait in ("yield", "rust")] == [
-        [9, 12],
-        [0.5],
-    ]
+    for base, places in ((None, [[9, 12], [0.5]]), ("Std", [[90, 120], [-0.5]])):
+        shown = scales.shown(mine.cohort, base)
+        assert [exploring.limit_values(mine.cohort, mine.state, each) for each in shown] == places
 
 
 def test_a_check_marked_in_the_app_is_no_candidate_and_takes_no_accepted_line_away(sheet, work):
