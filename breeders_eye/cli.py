@@ -32,6 +32,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "start": selections.start,
     "rank": ranking.rank,
     "decide": selections.decide,
+    "selections": selections.selections,
     "undo": selections.undo,
     "retrain": selections.retrain,
     "finish": selections.finish,

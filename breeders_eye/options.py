@@ -40,6 +40,12 @@ CohortArgument = Annotated[str, typer.Argument(help="The cohort's name.")]
 SelectionOption = Annotated[
     str | None, typer.Option("--selection", metavar="NAME", help="By default, your latest open one.")
 ]
+ListOption = Annotated[
+    str | None,
+    typer.Option(
+        "--selection", metavar="NAME", help="By default the cohort's list: the meeting's, or else yours."
+    ),
+]
 ModelOption = Annotated[
     str | None, typer.Option("--model", help=f"{', '.join(MODELS)}. By default, {DEFAULT_MODEL}.")
 ]

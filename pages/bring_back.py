@@ -13,6 +13,7 @@ from storage.formats.marked_up import MarkedUp, read_marked_up
 from workflows.core.wording import counted
 from workflows.exporting import returning
 from workflows.exporting.returning import Change, WorkbookReturn
+from workflows.exporting.stamps import OtherSelection
 
 _MOST_SHOWN = 2000
 
@@ -27,14 +28,15 @@ def render() -> None:
     if file is None:
         text.paragraph(
             "Download the Excel workbook from the Export page. In its decision column write accept, reject "
-            "or hold; change reasons, notes and tags if you wish. Sorting and filtering do no harm."
+            "or hold; change destinations, reasons, notes and tags if you wish. "
+            "Sorting and filtering do no harm."
         )
         session.link("finish", "Go to Export")
         undo_button(opened)
         return
     try:
         plan = returning.plan(opened.workspace, opened.selection, _read(file))
-    except returning.OtherSelection as other:
+    except OtherSelection as other:
         text.message(str(other), "warning")
         if st.button("Bring it to that selection", type="primary"):
             session.choose_selection(other.selection)
@@ -73,7 +75,9 @@ def _preview(plan: WorkbookReturn) -> list[str]:
     overrule: list[str] = []
     if plan.conflicts:
         text.subheading(counted(len(plan.conflicts), "conflict"))
-        text.paragraph("These were changed in the app too, after the workbook was exported.", quiet=True)
+        text.paragraph(
+            "The workbook was marked without sight of what the app now holds for these.", quiet=True
+        )
         _changes(plan.conflicts)
         overrule = st.multiselect(
             "Take the workbook's side for",

@@ -32,7 +32,7 @@ def render() -> None:
     chosen = left.selectbox(
         "Cohort to give its decisions",
         summaries,
-        index=next((at for at, each in enumerate(summaries.values()) if each.accepted is None), 0),
+        index=next((at for at, each in enumerate(summaries.values()) if not each.decided), 0),
         format_func=lambda key: f"{summaries[key].info.name} ({summaries[key].status.lower()})",
     )
     cohort = summaries[chosen].info
@@ -78,6 +78,8 @@ def _from_file(workspace: Workspace, cohort: CohortInfo, checks: list[str]) -> N
 
 def _confirm(cohort: CohortInfo, store: Callable[[], Report]) -> None:
     if st.button("Save as past decisions", type="primary", icon=":material/check:"):
-        text.tell_after_rerun(f"{store().matched[-1]} Cohorts after {cohort.name} now learn from it.")
+        report = store()
+        learn = [] if report.warnings else [f"Cohorts after {cohort.name} now learn from it."]
+        text.tell_after_rerun(" ".join([report.matched[-1], *learn, *report.warnings]))
         empty_tray("history")
         st.rerun()

@@ -12,13 +12,13 @@ from storage.queries.selections import Selection
 from workflows.review.ballot import Ballot, side_name
 from workflows.selections import log, verdicts
 from workflows.selections.state import State
-from workflows.shortlist.meeting import Meeting, begin, compare, joined, meetings, usual_target
+from workflows.shortlist.meeting import Meeting, begin, compare, held_for, meetings, usual_sides, usual_target
 
 
 def render() -> None:
     opened = open_selection("Meeting", "Set selections side by side and settle them into one list.")
-    if len(sides := joined(opened.workspace, opened.state)) > 1:
-        _settle(opened, compare(opened.workspace, sides))
+    if under_way := held_for(opened.workspace, opened.state):
+        _settle(opened, under_way)
         return
     workspace, cohort = opened.workspace, opened.cohort.info
     held = meetings(workspace, cohort.id)
@@ -37,14 +37,10 @@ def render() -> None:
 
 def _prepare(opened: OpenSelection, known: list[Selection]) -> None:
     choice, size, start = st.columns([5, 1.6, 1.6], vertical_alignment="bottom")
-    own = [each for each in known if each.breeder]
-    # Two selections may share a name, and options are told apart by their labels.
-    labels = {each: side_name(each) for each in known}
-    if len(set(labels.values())) < len(known):
-        labels = {each: f"{number}. {name}" for number, (each, name) in enumerate(labels.items(), start=1)}
-    sides = choice.multiselect(
-        "Selections", known, own if len(own) > 1 else known, format_func=labels.__getitem__
-    )
+    labels = {each.id: side_name(each) for each in known}
+    usual = [each.id for each in usual_sides(opened.workspace, opened.cohort.info)]
+    chosen = choice.multiselect("Selections", list(labels), usual, format_func=labels.__getitem__)
+    sides = [each for each in known if each.id in chosen]
     if len(sides) < 2:
         text.message("Choose two or more selections.")
         return

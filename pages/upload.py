@@ -105,7 +105,7 @@ def _preview(files: Tray) -> None:
 def _imported(reports: list[Report]) -> None:
     text.message(f"Imported {some(report.file for report in reports if report.stored)}.", "success")
     cohorts = overview(session.workspace())
-    undecided = [cohort.info.name for cohort in cohorts if cohort.accepted is None]
+    undecided = [cohort.info.name for cohort in cohorts if not cohort.decided]
     has_plots = any(report.kind == "plots" for report in reports)
     with st.container(horizontal=True, vertical_alignment="center"):
         if has_plots and st.button("Get GEBVs from the plots", type="primary", icon=":material/grass:"):

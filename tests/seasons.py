@@ -3,6 +3,7 @@
 from recommender.simulation import Design
 from storage.queries.selections import Decision
 from storage.queries.traits import Basis
+from storage.schema.selections import issued_plot_ids
 from tests.estimates import write_estimates
 from tests.programmes import fill
 from workflows.catalogue.cohorts import find_cohort, list_cohorts, load_cohort
@@ -14,7 +15,7 @@ from workflows.importing.job import Options
 from workflows.review.delivery import deliver
 from workflows.selections import log
 from workflows.selections.settings import Limit, Settings
-from workflows.shortlist import meeting
+from workflows.shortlist import meeting, stages
 
 TINY = Design(sizes=(32, 32), markers=40, first_year=2021)
 
@@ -50,8 +51,13 @@ def work_a_season(workspace, folder):
     deliver(ana, hers, [event])
     log.mark(ben, his, [Decision(entries[0], "accept"), Decision(entries[1], "accept")])
     log.finish(ben, his)
+    stages.carry(ben, his, stages.NextStage("2023 AYT", "AYT"))
     meeting.begin(ana, meeting.compare(ana, [hers, his]))
     removal.remove_import(workspace, mistake, confirmed=True)
+    with workspace.write() as connection:
+        connection.execute(
+            issued_plot_ids.insert(), {"selection_id": his.id, "entry_id": entries[0], "plot_id": "P1"}
+        )
 
     upload(
         "late.csv", "line,cohort,GY\nNickname,2022,7.5\n", names={"Nickname": names[0]}, traits={"GY": trait}

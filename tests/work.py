@@ -3,7 +3,7 @@
 from storage.queries.selections import Decision
 from workflows.catalogue.cohorts import find_cohort, find_entry, load_cohort
 from workflows.ranking import ranking
-from workflows.selections import log
+from workflows.selections import log, lookup
 from workflows.selections.settings import Settings
 
 
@@ -23,6 +23,11 @@ class Work:
     @property
     def state(self):
         return log.load(self.workspace, self.selection.id)
+
+    def follow(self, workspace):
+        """Go on in the database that the programme was moved to."""
+        self.workspace, self.info = workspace, find_cohort(workspace, self.info.name)
+        self.selection = lookup.final(workspace, self.info, self.selection.name)
 
     def entry(self, name):
         return find_entry(self.cohort, name)

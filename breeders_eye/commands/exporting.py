@@ -9,6 +9,7 @@ from breeders_eye.options import (
     BreederOption,
     CohortArgument,
     DatabaseOption,
+    ListOption,
     ProgrammeOption,
     SelectionOption,
     open_workspace,
@@ -31,7 +32,7 @@ def export(
     kind: Annotated[
         Format | None, typer.Option("--format", help="By default, what the file's suffix says.")
     ] = None,
-    selection: SelectionOption = None,
+    selection: ListOption = None,
     breeder: BreederOption = None,
     database: DatabaseOption = None,
     programme: ProgrammeOption = None,
@@ -40,21 +41,31 @@ def export(
     from workflows.catalogue.cohorts import find_cohort, load_cohort
     from workflows.exporting.files import EXPORTS
     from workflows.exporting.tables import lines_table, log_table
-    from workflows.selections import log, lookup
+    from workflows.selections import lists, log, lookup
+    from workflows.shortlist import finishing
 
     by_suffix = _BY_SUFFIX.get(output.suffix.lower()) if output else None
     kind = kind or by_suffix or ("all" if everything else "accepted")
     if kind != (by_suffix or kind) or (kind == "workbook" and not by_suffix):
         raise UserError(f"Name a file that ends in {Path('_' + EXPORTS[kind].ending).suffix} with --output.")
+    if everything and kind not in ("all", "workbook"):
+        raise UserError(f"--all does not go with the format {kind}. Leave one of them out.")
     workspace = open_workspace(database, programme, breeder)
-    chosen = lookup.existing(workspace, find_cohort(workspace, cohort), selection)
+    info = find_cohort(workspace, cohort)
+    data = load_cohort(workspace, info.id)
+    if (everything or kind == "all") and selection is None and not log.list_selections(workspace, info.id):
+        state = lookup.supposing(workspace, info, None)
+        say(f"Nothing has been decided on cohort {info.name} yet.")
+    else:
+        state = log.load(workspace, lookup.final(workspace, info, selection).id)
+        say("\n".join([lists.described(workspace, state), *finishing.doubts(workspace, data, state)]))
+    parts = workspace, data, state
     if output:
-        write_file(output, EXPORTS[kind].content(workspace, chosen))
+        write_file(output, EXPORTS[kind].build(*parts))
     elif kind in ("accepted", "all", "log"):
-        parts = workspace, load_cohort(workspace, chosen.cohort_id), log.load(workspace, chosen.id)
         print_table(*(log_table(*parts) if kind == "log" else lines_table(*parts, everything=kind == "all")))
     else:
-        print_bytes(EXPORTS[kind].content(workspace, chosen))
+        print_bytes(EXPORTS[kind].build(*parts))
 
 
 def bring_back(
@@ -75,13 +86,15 @@ def bring_back(
     from workflows.catalogue.cohorts import find_cohort
     from workflows.core.wording import counted
     from workflows.exporting import returning
-    from workflows.selections import lookup
+    from workflows.exporting.stamps import OtherSelection
 
     workspace = open_workspace(database, programme, breeder)
-    chosen = lookup.existing(workspace, find_cohort(workspace, cohort), selection)
+    info, workbook = find_cohort(workspace, cohort), read_marked_up(file)
     try:
-        plan = returning.plan(workspace, chosen, read_marked_up(file))
-    except returning.OtherSelection as error:
+        plan = returning.plan(
+            workspace, returning.selection_for(workspace, info, selection, workbook), workbook
+        )
+    except OtherSelection as error:
         raise UserError(f"{error} Name that cohort, and give --selection and --breeder.") from None
     rows = zip(returning.changes_table(plan.changes).rows, plan.changes, strict=True)
     header = ["line", "in_app", "decided_by", "in_workbook", "conflict"]

@@ -15,7 +15,8 @@ from breeders_eye.options import (
     given,
     open_workspace,
 )
-from breeders_eye.output import say
+from breeders_eye.output import print_table, say
+from recommender.errors import UserError
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -69,26 +70,67 @@ def decide(
     database: DatabaseOption = None,
     programme: ProgrammeOption = None,
 ) -> None:
-    """Record a decision, starting a selection if none is open."""
+    """Record a decision. Your first on a cohort starts a selection."""
     from storage.queries.selections import Decision, Verdict
     from workflows.catalogue.cohorts import find_cohort, find_entry, load_cohort
-    from workflows.selections import log, lookup
+    from workflows.selections import deciding, lists, verdicts
 
     workspace = open_workspace(database, programme, breeder)
     data = load_cohort(workspace, find_cohort(workspace, cohort).id)
-    mark = Decision(
-        find_entry(data, line), verdict.lower(), reason, note, destination=destination, merit=merit
-    )
-    marks = log.checked(data, [mark])
-    chosen = lookup.named_or_open(workspace, data.info, selection) or log.start(
-        workspace, data.info, lookup.usual_settings(workspace, data.info)
-    )
-    log.mark(workspace, chosen, marks)
-    state = log.load(workspace, chosen.id)
-    say(f"Saved in {chosen.name}: {state.counts[Verdict.ACCEPT]} of {state.settings.target} accepted.")
+    mark = Decision(find_entry(data, line), verdict.lower(), reason, note)
+    state = deciding.decide(workspace, data, mark._replace(destination=destination, merit=merit), selection)
+    say(f"Saved in {state.selection.name}: {verdicts.progress(data, state)}.")
     standing = state.of(mark.entry_id)
     if standing.verdict == Verdict.REJECT and not standing.merit and merit is None:
         say(f'The model learns nothing from "{standing.reason}". If that is about merit, add --merit.')
+    if elsewhere := lists.unless_the_list(workspace, state.selection):
+        say(elsewhere)
+
+
+def selections(
+    cohort: CohortArgument,
+    selection: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The one to rename or delete.")
+    ] = None,
+    name: Annotated[str | None, typer.Option("--name", "--rename", help="Its new name.")] = None,
+    delete: Annotated[bool, typer.Option("--delete", help="Say what goes with it.")] = False,
+    yes: Annotated[bool, typer.Option("--yes", help="With --delete, delete it.")] = False,
+    breeder: BreederOption = None,
+    database: DatabaseOption = None,
+    programme: ProgrammeOption = None,
+) -> None:
+    """List a cohort's selections and say which is its list, after renaming or deleting one."""
+    from workflows.catalogue.cohorts import find_cohort, load_cohort
+    from workflows.selections import lists, log, lookup, managing, verdicts
+
+    if (name is not None) + delete != (selection is not None) or (yes and not delete):
+        raise UserError("Give --selection NAME with either --name NEW or --delete [--yes].")
+    workspace = open_workspace(database, programme, breeder)
+    info = find_cohort(workspace, cohort)
+    if name is not None:
+        managing.rename(workspace, lookup.final(workspace, info, selection), name)
+    elif delete:
+        state = log.load(workspace, lookup.final(workspace, info, selection).id)
+        losses = managing.losses(workspace, state)
+        if yes:
+            managing.delete(workspace, state)
+        say("\n".join([*losses, "Deleted." if yes else "Nothing was deleted. Add --yes to go ahead."]))
+    data, states = load_cohort(workspace, info.id), lists.selections_of(workspace, info.id)
+    final = lists.list_among(states, workspace.user)
+    print_table(
+        ("selection", "breeder", "finished", "accepted", "target", "is_cohort_list"),
+        [
+            (
+                each.selection.name,
+                each.selection.breeder,
+                int(each.finished),
+                len(verdicts.accepted_rows(data, each)),
+                each.settings.target,
+                int(each is final),
+            )
+            for each in states
+        ],
+    )
 
 
 def _step(action: str, summary: str, done: str) -> "Callable[..., None]":
@@ -102,12 +144,14 @@ def _step(action: str, summary: str, done: str) -> "Callable[..., None]":
         programme: ProgrammeOption = None,
     ) -> None:
         from workflows.catalogue.cohorts import find_cohort
-        from workflows.selections import log, lookup
+        from workflows.selections import lists, log, lookup
 
         workspace = open_workspace(database, programme, breeder)
-        chosen = lookup.existing(workspace, find_cohort(workspace, cohort), selection)
+        chosen = lookup.existing(
+            workspace, find_cohort(workspace, cohort), selection, finished=action == "reopen"
+        )
         getattr(log, action)(workspace, chosen)
-        say(f"{chosen.name}: {done}")
+        say(f"{chosen.name}: {done} {lists.unless_the_list(workspace, chosen)}".strip())
 
     command.__doc__ = summary
     return command

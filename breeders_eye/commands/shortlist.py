@@ -8,6 +8,7 @@ from breeders_eye.options import (
     BreederOption,
     CohortArgument,
     DatabaseOption,
+    ListOption,
     ProgrammeOption,
     SelectionOption,
     open_workspace,
@@ -62,17 +63,13 @@ def meeting(
     """Set selections side by side, disagreements first."""
     from workflows.catalogue.cohorts import find_cohort
     from workflows.review.ballot import side_name
-    from workflows.selections import log, lookup
-    from workflows.shortlist.meeting import begin, compare
+    from workflows.shortlist.meeting import begin, compare, sides_named, usual_sides
 
     workspace = open_workspace(database, programme, breeder)
     info = find_cohort(workspace, cohort)
-    known = log.list_selections(workspace, info.id)
-    sides = [] if selections else [each for each in known if each.breeder]
-    for name in selections or ():
-        theirs = [each for each in known if (each.breeder or "").casefold() == name.casefold()]
-        sides += theirs or [lookup.existing(workspace, info, name)]
-    compared = compare(workspace, list(dict.fromkeys(sides)))
+    compared = compare(
+        workspace, sides_named(workspace, info, selections) if selections else usual_sides(workspace, info)
+    )
     print_table(
         ["line", "group", *(side_name(side.selection) for side in compared.sides)],
         [
@@ -83,7 +80,10 @@ def meeting(
     )
     if settle:
         name = begin(workspace, compared).name
-        say(f'Started {name}. Settle the rest in the app, or with decide --selection "{name}".')
+        say(
+            f"{name} is under way, and is now the list of {info.name}. "
+            f'Settle the rest in the app, or with decide --selection "{name}".'
+        )
 
 
 def advance(
@@ -91,18 +91,20 @@ def advance(
     to: Annotated[str | None, typer.Option(metavar="COHORT", help="By default, next year's.")] = None,
     stage: Annotated[str | None, typer.Option(help="Of a new cohort. By default, the next.")] = None,
     checks: Annotated[bool, typer.Option(help="Carry the checks too.")] = True,
-    selection: SelectionOption = None,
+    selection: ListOption = None,
     breeder: BreederOption = None,
     database: DatabaseOption = None,
     programme: ProgrammeOption = None,
 ) -> None:
     """Finish a selection and carry its accepted lines into the next stage's cohort."""
-    from workflows.catalogue.cohorts import find_cohort
-    from workflows.selections import lookup
-    from workflows.shortlist import stages
+    from workflows.catalogue.cohorts import find_cohort, load_cohort
+    from workflows.selections import lists, log, lookup
+    from workflows.shortlist import finishing, stages
 
     workspace = open_workspace(database, programme, breeder)
     info = find_cohort(workspace, cohort)
-    usual = stages.suggest(workspace, info, stage)
-    next_stage = stages.NextStage(to or usual.cohort, usual.stage)
-    say(stages.carry(workspace, lookup.existing(workspace, info, selection), next_stage, with_checks=checks))
+    chosen = lookup.final(workspace, info, selection)
+    done = stages.carry(workspace, chosen, stages.suggest(workspace, info, stage, to), with_checks=checks)
+    state = log.load(workspace, chosen.id)
+    doubts = finishing.doubts(workspace, load_cohort(workspace, info.id), state)
+    say("\n".join([lists.described(workspace, state), done, *doubts]))

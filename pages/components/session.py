@@ -6,7 +6,6 @@ The choice is kept in the address too, so that a reload or a bookmark comes back
 import os
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from pages.components import text
 from pages.server.gate.policy import database as database
@@ -98,21 +97,6 @@ def choose_selection(chosen: Selection) -> None:
     _keep("selection", str(chosen.id))
     if chosen.breeder:
         st.session_state["breeder"] = chosen.breeder
-
-
-def ask_breeder(place: DeltaGenerator, workspace: Workspace) -> str:
-    """Whose selection a new one is. Someone who has signed in is not asked."""
-    if workspace.signed_in:
-        return workspace.user
-    known = sorted({workspace.user, *filter(None, (each.breeder for each in log.list_selections(workspace)))})
-    name = place.selectbox(
-        "Breeder",
-        known,
-        index=known.index(workspace.user),
-        accept_new_options=True,
-        help="Type a new name for a colleague. Each breeder's model learns from their own selections.",
-    )
-    return name.strip() or workspace.user
 
 
 def link(page: str, label: str) -> None:

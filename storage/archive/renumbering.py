@@ -48,7 +48,7 @@ def _moved(table: Table, row: StoredRow, numbered: Ids, ids: Ids, name: str) -> 
         row |= {"name": name, "revision": uuid4().hex}
     elif table.name == "selections":
         # Under the old one, a browser would hand in unsent decisions that name lines by their old ids.
-        row["uid"] = uuid4().hex
+        row |= {"uid": uuid4().hex, "first_uid": row["first_uid"] or row["uid"]}
     elif table.name == "events":
         row["data_version"] = _version(row["data_version"], ids["imports"])
         for key in IDS_IN_DETAIL.keys() & row["detail"].keys():

@@ -15,6 +15,7 @@ from storage.formats.table import SheetTable, header_of, read_table
 
 ACCEPTED, ALL_DECISIONS, LOG, SETTINGS = "Accepted", "All decisions", "Log", "Settings"
 STAMP = "Export code (keep it)"
+_STAMP = re.compile(r"([0-9a-f]{32})-(\d{1,9})-(\d{1,9})(?:-([0-9a-f]{12})-(\d{1,18}))?")
 _HEADERS = {
     "line": words.LINE_HEADERS,
     "decision": words.DECISION_HEADERS,
@@ -37,9 +38,25 @@ class Stamp(NamedTuple):
     events: int
     """How long the selection's log was."""
     data_version: int
+    digest: str = ""
+    """Of that log. A workbook of release 0.1.0 has neither this nor the time."""
+    imported_at: int = 0
+    """When the trait values came."""
 
     def __str__(self) -> str:
         return "-".join(map(str, self))
+
+
+class LoggedStep(NamedTuple):
+    """A row of the sheet Log."""
+
+    line: str
+    action: str
+    destination: str
+    reason: str
+    note: str
+    tags: str
+    status: str
 
 
 class MarkedRow(NamedTuple):
@@ -62,6 +79,7 @@ class MarkedUp:
     stamp: Stamp | None
     sheets: dict[str | None, list[MarkedRow]]
     assumed: list[str]
+    log: list[LoggedStep] | None = None
 
 
 def refuse_exported(file: str, layout: Layout) -> None:
@@ -82,20 +100,33 @@ def read_marked_up(path: Path, name: str | None = None) -> MarkedUp:
         sheets = sheets_of(path, file, Hints())
         stamp = next(filter(None, map(_stamp, sheets)), None)
         tables = [read_table(sheet, Hints()) for sheet in sheets if _holds_decisions(sheet)]
+        log = next((_log(sheet) for sheet in sheets if stamp and sheet.name == LOG), None)
     if not tables:
         raise UserError(
             f'{file} has no sheet with rows under the columns "line" and "decision". Download the Excel '
             "workbook from the Export page, write in it, and bring that back."
         )
     assumed = [f"{table.sheet.label}: {sentence}" for table in tables for sentence in table.assumed]
-    return MarkedUp(file, stamp, {table.sheet.name: list(_rows(table)) for table in tables}, assumed)
+    return MarkedUp(file, stamp, {table.sheet.name: list(_rows(table)) for table in tables}, assumed, log)
 
 
 def _stamp(sheet: Sheet) -> Stamp | None:
     for _, cells in sheet.rows() if sheet.name not in (ACCEPTED, ALL_DECISIONS, LOG) else ():
-        if found := STAMP in cells and re.search(r"([0-9a-f]{32})-(\d{1,9})-(\d{1,9})", " ".join(cells)):
-            return Stamp(found[1], int(found[2]), int(found[3]))
+        if found := STAMP in cells and _STAMP.search(" ".join(cells)):
+            return Stamp(found[1], int(found[2]), int(found[3]), found[4] or "", int(found[5] or 0))
     return None
+
+
+def _log(sheet: Sheet) -> list[LoggedStep] | None:
+    """In the order of its steps, however the sheet has been sorted."""
+    header, *body = [cells for _, cells in sheet.rows()] or [[]]
+    rows = [dict(zip(header, cells, strict=False)) for cells in body]
+    if not {"step", "line", "action", "status"} <= set(header) or not all(
+        row["step"].isdecimal() for row in rows if "step" in row
+    ):
+        return None
+    rows.sort(key=lambda row: int(row.get("step", 0)))
+    return [LoggedStep(*(row.get(name, "") for name in LoggedStep._fields)) for row in rows]
 
 
 def _holds_decisions(sheet: Sheet) -> bool:

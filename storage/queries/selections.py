@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from datetime import datetime
 from enum import StrEnum
+from itertools import chain, count
 from typing import Any, NamedTuple
 from uuid import uuid4
 
@@ -14,8 +15,8 @@ from sqlalchemy import Connection, delete, func, insert, select, update
 from recommender.arrays import Floats
 from storage.database import now
 from storage.queries.bulk import insert_row
-from storage.schema.germplasm import cohorts
-from storage.schema.selections import events, marks, rankings, selections
+from storage.schema.germplasm import cohorts, entries
+from storage.schema.selections import events, issued_plot_ids, marks, rankings, selections
 
 
 class Verdict(StrEnum):
@@ -52,6 +53,7 @@ class Decision(NamedTuple):
 
     entry_id: int
     verdict: str | None = None
+    """Empty to leave the line undecided again."""
     reason: str | None = None
     note: str | None = None
     tags: list[str] | None = None
@@ -86,6 +88,12 @@ class Selection:
     import_id: int | None
     started_at: datetime
     finished_at: datetime | None
+    first_uid: str | None = None
+
+    @property
+    def lasting_uid(self) -> str:
+        """The same in every database that the programme is moved to."""
+        return self.first_uid or self.uid
 
 
 _EVENT_COLUMNS = ("kind", "made_by", "data_version", "round", "detail", "uid", "made_at")
@@ -113,6 +121,20 @@ def find_selection(
     query = query.where(cohorts.c.programme_id == programme_id, selections.c.id == selection_id)
     row = connection.execute(query.with_for_update(of=selections) if lock else query).one_or_none()
     return Selection(*row) if row else None
+
+
+def lock_cohort(connection: Connection, programme_id: int, cohort_id: int) -> bool:
+    """Others who ask for this lock wait until the transaction ends. False if there is no such cohort."""
+    query = select(cohorts.c.id).where(cohorts.c.programme_id == programme_id, cohorts.c.id == cohort_id)
+    return connection.scalar(query.with_for_update(key_share=True)) is not None
+
+
+def free_name(connection: Connection, cohort_id: int, stem: str, first_number: int | None = None) -> str:
+    """A name that is new to the cohort: the stem alone, or with a number from the one given."""
+    names = connection.scalars(select(selections.c.name).where(selections.c.cohort_id == cohort_id))
+    taken = {name.casefold() for name in names}
+    numbered = (f"{stem} {number}" for number in count(first_number or 2))
+    return next(name for name in chain([stem] * (not first_number), numbered) if name.casefold() not in taken)
 
 
 def imported_selection(connection: Connection, cohort_id: int) -> Selection | None:
@@ -147,6 +169,10 @@ def put_back(connection: Connection, selection: Selection) -> None:
     connection.execute(insert(selections).values(asdict(selection)))
 
 
+def set_name(connection: Connection, selection_id: int, name: str) -> None:
+    connection.execute(update(selections).where(selections.c.id == selection_id).values(name=name))
+
+
 def set_finished(connection: Connection, selection_id: int, at: datetime | None) -> None:
     connection.execute(update(selections).where(selections.c.id == selection_id).values(finished_at=at))
 
@@ -155,7 +181,8 @@ def add_imported_selection(
     connection: Connection, cohort_id: int, import_id: int, made_by: str, decisions: Iterable[Decision]
 ) -> Selection:
     """Store a file's decisions as a finished selection that belongs to the programme."""
-    selection = add_selection(connection, cohort_id, "Imported decisions", None, import_id)
+    name = free_name(connection, cohort_id, "Imported decisions")
+    selection = add_selection(connection, cohort_id, name, None, import_id)
     append(connection, selection.id, Event(EventKind.MARK, made_by, import_id, marks=tuple(decisions)))
     set_finished(connection, selection.id, selection.started_at)
     return selection
@@ -187,6 +214,19 @@ def read_events(connection: Connection, selection_id: int, after: int = 0) -> li
     for event_id, *mark in connection.execute(said.order_by(marks.c.event_id, marks.c.entry_id)):
         by_event[event_id].append(Decision(*mark))
     return [Event(**row._mapping, marks=tuple(by_event[row.id])) for row in rows]
+
+
+def check_entries(connection: Connection, programme_id: int) -> set[int]:
+    query = (
+        select(entries.c.id).join(cohorts).where(cohorts.c.programme_id == programme_id, entries.c.is_check)
+    )
+    return set(connection.scalars(query))
+
+
+def read_plot_ids(connection: Connection, selection_id: int) -> dict[int, str]:
+    """By entry id."""
+    query = select(*issued_plot_ids.c["entry_id", "plot_id"])
+    return dict(connection.execute(query.where(issued_plot_ids.c.selection_id == selection_id)).all())
 
 
 def read_ranking(connection: Connection, selection_id: int, fingerprint: str) -> Floats | None:

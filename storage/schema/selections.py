@@ -6,6 +6,7 @@ from sqlalchemy import (
     Column,
     DateTime,
     Double,
+    ForeignKey,
     Integer,
     LargeBinary,
     Table,
@@ -28,6 +29,8 @@ selections = Table(
     owner("import_id", "imports", nullable=True),
     Column("started_at", DateTime, nullable=False),
     Column("finished_at", DateTime),
+    # Its `uid` before it first moved in an archive. Workbooks and field files go on naming it by this.
+    Column("first_uid", Text),
     sqlite_autoincrement=True,
 )
 
@@ -63,6 +66,24 @@ marks = Table(
     Column("destination", Text),
     # Whether the reason is about merit. It is stored, so that a decision always trains as it first did.
     Column("merit", Boolean),
+)
+
+# The imports that carried a list's accepted lines out of its cohort, so that a later carry replaces them.
+carries = Table(
+    "carries",
+    metadata,
+    owner("import_id", "imports", key=True, index=False),
+    owner("cohort_id", "cohorts", index=False),
+    Column("selection_id", Integer, ForeignKey("selections.id", ondelete="SET NULL")),
+)
+
+# Field Book identifiers that cannot be worked out again, because they were made from ids of a database.
+issued_plot_ids = Table(
+    "issued_plot_ids",
+    metadata,
+    owner("selection_id", "selections", key=True, index=False),
+    owner("entry_id", "entries", key=True),
+    Column("plot_id", Text, nullable=False),
 )
 
 # The last ranking as little-endian float64, so that reopening need not wait for a fit. Safe to delete.

@@ -49,6 +49,26 @@ def test_bad_input_gets_a_message_and_starts_nothing(command, arguments, said):
     assert "no selection" in command("export", "2023")
 
 
+def test_an_undecided_cohort_is_exported_and_names_are_matched_as_on_import(command, upload):
+    upload("names.csv", "line,cohort,yield\nZx-07,2030,1\nRo-ma,2030,2\nRoma,2030,3\n")
+    assert {row["decision"] for row in command("export", "2030", "--all")} == {"not reviewed"}
+    assert "Ro-ma or Roma" in command("decide", "2030", "ro ma", "accept")
+    command("decide", "2030", "zx 07", "accept", "--destination", "parent")
+    assert [(row["line"], row["destination"]) for row in command("export", "2030")] == [("Zx-07", "parent")]
+    command("finish", "2030")
+    assert "Nothing was saved" in command("decide", "2030", "Roma", "accept")
+
+
+def test_a_selection_is_renamed_and_deleted(command):
+    command("start", "2023", "--name", "Organic")
+    assert "already has a selection named Organic" in command("start", "2023", "--name", "organic ")
+    listed = command("selections", "2023", "--selection", "organic", "--name", "Low input")
+    assert [(row["selection"], row["is_cohort_list"]) for row in listed] == [("Low input", "1")]
+    assert command("selections", "2023", "--selection", "Low input", "--delete") == listed
+    assert command("selections", "2023", "--selection", "Low input", "--delete", "--yes") == []
+    assert "Give --selection" in command("selections", "2023", "--delete")
+
+
 def test_help_loads_no_heavy_library():
     probe = "import sys, breeders_eye.cli; print({'numpy', 'sqlalchemy', 'streamlit'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", probe], cwd=ROOT, text=True).strip() == "set()"

@@ -56,5 +56,6 @@ def test_second_look_meeting_and_advance(command, lines):
         (lines[0], "All accept"),
     ]
     command("decide", "2023", lines[2], "accept", "--selection", "Meeting")
-    command("advance", "2023", "--selection", "Meeting", "--stage", "AYT")
+    assert {row["line"] for row in command("export", "2023")} == {lines[0], lines[2]}
+    command("advance", "2023", "--stage", "AYT")
     assert {row["line"] for row in command("rank", "2024 AYT")} == {lines[0], lines[2]}

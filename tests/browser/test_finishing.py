@@ -239,7 +239,7 @@ def test_a_newcomer_starts_a_segment_from_a_colleagues_history(page, server, wor
     page.goto(f"{server.url}/?programme={workspace.programme.name}")
     unfold(page, "More options")
     type_in(page.get_by_label("Name of this selection"), "Organic")
-    choose(page, "Breeder", "Ben", exact=False)
+    type_in(page.get_by_role("textbox", name="Breeder"), "Ben")
     choose(page, "Start from a colleague", "Ana")
     page.get_by_role("button", name="Start selecting").click()
     expect(page.locator("h1")).to_have_text("Cohort 2023 · Organic")
@@ -282,7 +282,7 @@ def test_a_workbook_goes_out_and_comes_back_with_its_conflict_first(page, server
     mine.mark(clashing, "reject")
     mark_up(path, decision={clashing: "accept", new: "accept"})
 
-    page.get_by_role("link", name="Bring back a marked-up workbook").click()
+    page.get_by_role("button", name="Bring back a marked-up workbook").click()
     page.locator("input[type=file]").set_input_files(path)
     expect(page.locator("h3")).to_have_text(["1 conflict", "1 change"])
     expect(page.locator(".be-table").first).to_contain_text(clashing)

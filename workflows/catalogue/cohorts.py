@@ -55,12 +55,18 @@ def cohort_with_id(known: Iterable[CohortInfo], cohort_id: int) -> CohortInfo:
 
 
 def find_entry(cohort: CohortData, name: str) -> int:
-    """The entry id of a line, by its exact name or else, where that is unambiguous, in another case."""
+    """The entry id of a line, by its exact name or else, where only one fits, in another spelling."""
     rows = [row for row, known in enumerate(cohort.names) if known == name]
     rows = rows or [
         row for row, known in enumerate(cohort.names) if known.casefold() == name.strip().casefold()
     ]
-    if len(rows) != 1:
+    rows = rows or [row for row, known in enumerate(cohort.names) if loose(known) == loose(name) != ""]
+    if len(rows) > 1:
+        fitting = " or ".join(cohort.names[row] for row in rows)
+        raise UserError(
+            f"{name} is ambiguous in cohort {cohort.info.name}: it could be {fitting}. Spell it exactly."
+        )
+    if not rows:
         raise UserError(f"Cohort {cohort.info.name} has no line named {name}. Check the spelling.")
     return int(cohort.entry_ids[rows[0]])
 

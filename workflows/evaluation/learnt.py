@@ -25,7 +25,7 @@ from workflows.exporting.tables import labelled
 from workflows.ranking.ranking import learner_for, rank
 from workflows.ranking.training import RankingInputs, ranking_inputs
 from workflows.selections import history, lookup
-from workflows.selections.history import DecidedCohort, decided
+from workflows.selections.history import DecidedCohort
 from workflows.selections.state import State
 
 POOLED = "All together"
@@ -74,7 +74,7 @@ def usual_cohort(workspace: Workspace, cohorts: Sequence[CohortInfo]) -> CohortI
 
     def has_lessons(cohort: CohortInfo) -> bool:
         state = lookup.supposing(workspace, cohort, None)
-        decisions = state.standings or decided(workspace, cohort)
+        decisions = state.standings or history.decided(workspace, cohort)
         return bool(decisions or history.history(workspace, cohort, state.settings))
 
     with_traits = (cohort for cohort in cohorts if load_cohort(workspace, cohort.id).traits)
@@ -82,11 +82,9 @@ def usual_cohort(workspace: Workspace, cohorts: Sequence[CohortInfo]) -> CohortI
 
 
 def learnt(workspace: Workspace, cohort: CohortInfo) -> Learnt | None:
-    """From earlier cohorts and this one's open selection, or else its finished one; None if undecided."""
+    """From earlier cohorts and this one's decisions so far; None if undecided."""
     state = lookup.supposing(workspace, cohort, None)
-    candidates = DecidedCohort(load_cohort(workspace, cohort.id), state.standings)
-    if not candidates.answers:
-        candidates = decided(workspace, cohort) or candidates
+    candidates = history.decided_so_far(workspace, cohort, state)
     slot = (Learnt, workspace.place, workspace.user, cohort.id)
     version = (history.revision(workspace), state.settings.learning, candidates.answers)
     known: Learnt | None = cache.get(slot, version)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from storage.formats.marked_up import ACCEPTED, ALL_DECISIONS, LOG, SETTINGS, STAMP, Stamp
+from storage.formats.marked_up import ACCEPTED, ALL_DECISIONS, LOG, SETTINGS, STAMP
 from storage.formats.out.tables import csv_bytes
 from storage.formats.out.workbook import Worksheet, workbook_bytes
 from storage.queries.cohort_data import CohortData
@@ -12,6 +12,7 @@ from workflows.catalogue.cohorts import load_cohort
 from workflows.core.wording import file_stem
 from workflows.core.workspace import Workspace
 from workflows.exporting.report import report
+from workflows.exporting.stamps import stamp_for
 from workflows.exporting.tables import field_table, lines_table, log_table, settings_table
 from workflows.selections import log, scales
 from workflows.selections.state import State
@@ -41,8 +42,8 @@ def _workbook(workspace: Workspace, cohort: CohortData, state: State) -> bytes:
     decimals = {trait.name: each.decimals for trait, each in shown}
     decimals |= {"index_when_decided": 2, "index_shown": 2, "own_index": 2}
     settings = settings_table(workspace, cohort, state)
-    stamp = Stamp(state.selection.uid, len(state.events), max(cohort.versions, default=0))
-    settings.rows.append([STAMP, str(stamp)])
+    if state.selection.uid:
+        settings.rows.append([STAMP, str(stamp_for(workspace, cohort, state))])
     everything = lines_table(workspace, cohort, state, everything=True)
     choices = {"destination": list(Destination)}
     return workbook_bytes(

@@ -2,14 +2,17 @@
 
 import json
 from collections import Counter
+from hashlib import sha256
 
 import numpy as np
 
 from recommender.models.registry import MODELS
 from storage.formats.out.tables import Table
+from storage.queries import selections
 from storage.queries.cohort_data import CohortData
 from storage.queries.selections import Destination, EventKind, Verdict
 from workflows.core.workspace import Workspace
+from workflows.exporting.stamps import TAKEN_BACK
 from workflows.selections import limits, scales
 from workflows.selections.state import State
 from workflows.selections.verdicts import DECISIONS, accepted_rows, decisions
@@ -82,8 +85,9 @@ def log_table(workspace: Workspace, cohort: CohortData, state: State) -> Table:
         for mark in event.marks:
             name = cohort.names[cohort.row_of[mark.entry_id]]
             said = [mark.reason, mark.note, "; ".join(mark.tags or ()), mark.shown_index]
+            action = "note" if mark.verdict is None else mark.verdict or TAKEN_BACK
             merit = None if mark.merit is None else int(mark.merit)
-            rows.append([*start, mark.verdict or "note", name, *said, status, mark.destination, merit])
+            rows.append([*start, action, name, *said, status, mark.destination, merit])
         if not event.marks:
             note = f"of step {numbers.get(event.detail['undoes'])}" if event.kind == EventKind.UNDO else ""
             if event.kind == EventKind.SETTINGS:
@@ -96,13 +100,16 @@ def field_table(workspace: Workspace, cohort: CohortData, state: State) -> Table
     """A Field Book field of the checks and the accepted lines that go on to a trial, one plot each.
 
     Field Book ties observations to an identifier that is unique among all of a device's fields and has no
-    slash. This one stays with its line when the list is exported again.
+    slash. This one stays with its line when the list is exported again, from any database.
     """
+    with workspace.read() as connection:
+        issued = selections.read_plot_ids(connection, state.selection.id)
     tested = accepted_rows(cohort, state, Destination.ADVANCE, Destination.RETEST)
     rows = [*np.flatnonzero(cohort.is_check).tolist(), *tested.tolist()]
     cells: list[list[object]] = [
         [
-            f"{state.selection.uid[:8]}_{cohort.entry_ids[row]}",
+            issued.get(cohort.entry_ids[row])
+            or f"{state.selection.lasting_uid[:8]}_{sha256(cohort.names[row].encode()).hexdigest()[:12]}",
             plot,
             cohort.names[row],
             cohort.families[row],
@@ -125,7 +132,7 @@ def settings_table(workspace: Workspace, cohort: CohortData, state: State) -> Ta
         ("Cohort", cohort.info.name),
         ("Stage", cohort.info.stage),
         ("Selection", selection.name),
-        ("Breeder", selection.breeder),
+        ("Breeder", selection.breeder or "the programme"),
         ("Started (UTC)", selection.started_at.replace(microsecond=0)),
         (
             "Finished (UTC)",

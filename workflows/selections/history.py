@@ -19,7 +19,7 @@ from workflows.catalogue.stages import at_same_stage
 from workflows.core.workspace import Workspace
 from workflows.selections import log
 from workflows.selections.settings import Settings
-from workflows.selections.state import Standing
+from workflows.selections.state import Standing, State
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +28,6 @@ class DecidedCohort:
 
     data: CohortData
     standings: Mapping[int, Standing]
-    imported: bool = False
 
     @cached_property
     def rows(self) -> Ints:
@@ -79,25 +78,35 @@ class DecidedCohort:
 
 
 def decided(workspace: Workspace, cohort: CohortInfo, learn_from: str | None = None) -> DecidedCohort | None:
-    """The cohort's finished decisions: the user's own, else the named colleague's, else the programme's."""
+    """Line by line, the user's own finished decision, else the named colleague's, else the programme's."""
     finished = [each for each in log.list_selections(workspace, cohort.id) if each.finished_at]
-    for breeder in (workspace.user, learn_from, None):
-        chosen = sorted(
-            (each for each in finished if each.breeder == breeder), key=lambda each: each.finished_at or 0
-        )
-        standings: dict[int, Standing] = {}
-        for selection in chosen:
-            for entry, standing in log.load(workspace, selection.id).standings.items():
+    standings: dict[int, Standing] = {}
+    for breeder in dict.fromkeys((None, learn_from, workspace.user)):
+        theirs: dict[int, Standing] = {}
+        # Of the programme's lists, a meeting's goes over the imported one, and over an earlier meeting's.
+        for selection in sorted(finished, key=lambda each: not each.import_id):
+            for entry, new in (
+                log.load(workspace, selection.id).standings.items() if selection.breeder == breeder else ()
+            ):
                 # A breeder's selections are segments, and a line wanted in any of them was wanted.
-                # The programme's replace one another.
-                if standing.answer is not None and not (
-                    breeder and entry in standings and standings[entry].answer
-                ):
-                    standings[entry] = standing
-        if standings:
-            imported = all(selection.import_id for selection in chosen)
-            return DecidedCohort(load_cohort(workspace, cohort.id), standings, imported)
-    return None
+                if new.verdict and not (breeder and _weight(theirs.get(entry)) > _weight(new)):
+                    theirs[entry] = new
+        standings |= theirs
+    standings = {entry: each for entry, each in standings.items() if each.answer is not None}
+    return DecidedCohort(load_cohort(workspace, cohort.id), standings) if standings else None
+
+
+def _weight(standing: Standing | None) -> int:
+    return [None, False, True].index(standing.answer if standing else None)
+
+
+def decided_so_far(workspace: Workspace, cohort: CohortInfo, under_way: State) -> DecidedCohort:
+    """`decided`, with the decisions of a selection that is still open laid over it."""
+    earlier = decided(workspace, cohort, under_way.settings.learn_from)
+    if earlier is None:
+        return DecidedCohort(load_cohort(workspace, cohort.id), under_way.standings)
+    own = {entry: each for entry, each in under_way.standings.items() if each.verdict}
+    return DecidedCohort(earlier.data, {**earlier.standings, **own})
 
 
 def history(workspace: Workspace, cohort: CohortInfo, settings: Settings) -> list[DecidedCohort]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from datetime import datetime
 from functools import cached_property
 from typing import Any
 
@@ -21,6 +22,7 @@ from workflows.selections.settings import Settings
 from workflows.selections.state import State, fold
 
 LONGEST_TEXT = 10_000
+LONGEST_NAME = 300
 # PostgreSQL holds no NUL, and UTF-8 no half of a surrogate pair. Either would fail a whole outbox.
 _UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
 
@@ -38,22 +40,54 @@ def last_worked_on(workspace: Workspace) -> Selection | None:
 
 
 def start(
+    workspace: Workspace, cohort: CohortInfo, settings: Settings | None = None, name: str = ""
+) -> Selection:
+    """A new selection for the workspace's user."""
+    with workspace.write() as connection:
+        settings = settings or Settings.usual(cohort.candidates)
+        return begin(workspace, connection, cohort, settings, name).state.selection
+
+
+def begin(
     workspace: Workspace,
+    connection: Connection,
     cohort: CohortInfo,
-    settings: Settings | None = None,
+    settings: Settings,
     name: str = "",
     *,
     own: bool = True,
-) -> Selection:
-    """A new selection for the workspace's user or, with `own` false, for the programme."""
+) -> "Writer":
+    """`start` as part of a larger action. With `own` false, the selection is the programme's."""
     if not cohort.candidates:
         raise UserError(f"Cohort {cohort.name} has only checks. Import its candidates first.")
-    settings = settings or Settings.usual(cohort.candidates)
-    name = name.strip() or f"Selection {len(list_selections(workspace, cohort.id)) + 1}"
-    with workspace.write() as connection:
-        selection = selections.add_selection(connection, cohort.id, name, workspace.user if own else None)
-        Writer(workspace, connection, selection.id).add(EventKind.SETTINGS, detail=settings.to_json())
-    return selection
+    known = lock_cohort(workspace, connection, cohort.id)
+    name = name.strip() or selections.free_name(connection, cohort.id, "Selection", len(known) + 1)
+    breeder = workspace.user if own else None
+    selection = selections.add_selection(connection, cohort.id, checked_name(name, known), breeder)
+    writer = Writer(workspace, connection, selection.id)
+    writer.add(EventKind.SETTINGS, detail=settings.to_json())
+    return writer
+
+
+def lock_cohort(workspace: Workspace, connection: Connection, cohort_id: int) -> list[Selection]:
+    """The cohort's selections, oldest first. Nobody else adds, renames or deletes one until the commit."""
+    if not selections.lock_cohort(connection, workspace.programme.id, cohort_id):
+        raise UserError("That cohort has been removed. Choose another.")
+    known = selections.list_selections(connection, workspace.programme.id)
+    return [selection for selection in known if selection.cohort_id == cohort_id]
+
+
+def checked_name(name: str, others: Iterable[Selection]) -> str:
+    name = name.strip()
+    if not 0 < len(name) <= LONGEST_NAME or _UNSTORABLE.search(name):
+        raise UserError(f"A selection's name has 1 to {LONGEST_NAME} characters.")
+    for other in others:
+        if other.name.casefold() == name.casefold():
+            owner = other.breeder or "The programme"
+            raise UserError(
+                f"{owner} already has a selection named {other.name} on this cohort. Choose another name."
+            )
+    return name
 
 
 def load(workspace: Workspace, selection_id: int) -> State:
@@ -97,6 +131,19 @@ class Writer:
         event = replace(event, id=selections.append(self._connection, state.selection.id, event))
         self.state = fold(state.selection, [event], state)
         return event
+
+    def finish(self) -> None:
+        self.add(EventKind.FINISH)
+        self._set_finished(now())
+
+    def reopen(self) -> None:
+        if self.state.finished:
+            self.add(EventKind.REOPEN)
+            self._set_finished(None)
+
+    def _set_finished(self, at: datetime | None) -> None:
+        selections.set_finished(self._connection, self.state.selection.id, at)
+        self.state = replace(self.state, selection=replace(self.state.selection, finished_at=at))
 
     def completed(self, mark: Decision) -> Decision:
         """The mark as it is stored: with whether its reason is about merit, and without a stale reason."""
@@ -198,14 +245,10 @@ def rename_trait(workspace: Workspace, connection: Connection, old: str, new: st
 
 def finish(workspace: Workspace, selection: Selection) -> None:
     """Close the selection, which makes its decisions history for later cohorts."""
-    with workspace.write() as connection:
-        Writer(workspace, connection, selection.id).add(EventKind.FINISH)
-        selections.set_finished(connection, selection.id, now())
+    with writing(workspace, selection.id) as writer:
+        writer.finish()
 
 
 def reopen(workspace: Workspace, selection: Selection) -> None:
-    with workspace.write() as connection:
-        writer = Writer(workspace, connection, selection.id)
-        if writer.state.finished:
-            writer.add(EventKind.REOPEN)
-            selections.set_finished(connection, selection.id, None)
+    with writing(workspace, selection.id) as writer:
+        writer.reopen()

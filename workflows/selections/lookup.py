@@ -8,7 +8,7 @@ from storage.database import now
 from storage.queries.cohorts import CohortInfo
 from storage.queries.selections import Event, EventKind, Selection
 from workflows.core.workspace import Workspace
-from workflows.selections import log
+from workflows.selections import lists, log
 from workflows.selections.history import history
 from workflows.selections.settings import Settings
 from workflows.selections.state import State, fold
@@ -16,29 +16,57 @@ from workflows.selections.state import State, fold
 
 def named_or_open(workspace: Workspace, cohort: CohortInfo, name: str | None) -> Selection | None:
     """The selection of that name or, without a name, the user's latest open one."""
-    known = log.list_selections(workspace, cohort.id)
-    own = [each for each in known if each.breeder == workspace.user]
+    return named_or_open_among(log.list_selections(workspace, cohort.id), workspace.user, cohort, name)
+
+
+def named_or_open_among(
+    known: list[Selection], user: str, cohort: CohortInfo, name: str | None
+) -> Selection | None:
     if name is None:
-        return next((each for each in reversed(own) if each.finished_at is None), None)
-    for each in reversed([*known, *own]):
-        if each.name.casefold() == name.casefold():
+        return next((each for each in reversed(known) if each.breeder == user and not each.finished_at), None)
+    for each in known:
+        if each.name.casefold() == name.strip().casefold():
             return each
     names = ", ".join(each.name for each in known) or "none yet"
     raise UserError(f"Cohort {cohort.name} has no selection named {name}. Its selections: {names}.")
 
 
-def existing(workspace: Workspace, cohort: CohortInfo, name: str | None) -> Selection:
-    """As `named_or_open`, else the user's latest finished one, the programme's, or the only one."""
-    known = log.list_selections(workspace, cohort.id)
-    ours = [each for breeder in (None, workspace.user) for each in known if each.breeder == breeder]
-    found = named_or_open(workspace, cohort, name) or next(
-        reversed(ours), known[0] if len(known) == 1 else None
+def final(workspace: Workspace, cohort: CohortInfo, name: str | None) -> Selection:
+    """For what leaves the app: the selection of that name, or else the cohort's list."""
+    if name is not None and (named := named_or_open(workspace, cohort, name)):
+        return named
+    states = lists.selections_of(workspace, cohort.id)
+    if found := lists.list_among(states, workspace.user):
+        return found.selection
+    others = ", ".join(lists.titled(each.selection) for each in states)
+    remedy = (
+        f"Hold a meeting, or name one with --selection: {others}." if states else "Decide some lines first."
     )
-    if found is None:
-        others = ", ".join(f"{each.name} ({each.breeder})" for each in known)
-        remedy = f"Name one with --selection: {others}." if known else "Decide some lines first."
-        raise UserError(f"You have no selection on cohort {cohort.name}. {remedy}")
-    return found
+    raise UserError(f"You have no selection on cohort {cohort.name}. {remedy}")
+
+
+def existing(
+    workspace: Workspace, cohort: CohortInfo, name: str | None, *, finished: bool = False
+) -> Selection:
+    """For a step of the user's own work: the one named, else their own, else the cohort's list.
+
+    An open one goes before a finished one or, with `finished`, the other way round.
+    """
+    states = lists.selections_of(workspace, cohort.id) if name is None else []
+    own = [each for each in states if each.selection.breeder == workspace.user]
+    meetings = [each for each in states if each.joins][-1:]
+    fitting = ([each for each in group if each.finished == finished] for group in (own, meetings))
+    choices = next(filter(None, fitting), own)
+    return lists.latest(choices).selection if choices else final(workspace, cohort, name)
+
+
+def breeder_named(workspace: Workspace, typed: str) -> str:
+    """As the programme already spells the name, since history goes by breeder. A blank is the user."""
+    known = [workspace.user, *filter(None, (each.breeder for each in log.list_selections(workspace)))]
+    name = " ".join(typed.split()) or workspace.user
+    return (
+        name if name in known else next((each for each in known if each.casefold() == name.casefold()), name)
+    )
 
 
 def usual_settings(workspace: Workspace, cohort: CohortInfo, **changes: Any) -> Settings:

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 from storage.queries.cohorts import CohortInfo
-from storage.queries.selections import Verdict
+from storage.queries.selections import Verdict, check_entries
 from workflows.catalogue.cohorts import list_cohorts
 from workflows.core.workspace import Workspace
-from workflows.selections import log
+from workflows.selections import lists, log
 from workflows.selections.state import State
 
 
@@ -14,26 +14,31 @@ from workflows.selections.state import State
 class CohortSummary:
     info: CohortInfo
     selections: list[State]
+    final: State | None
+    """The cohort's list."""
+    accepted: int | None
+    """In that list."""
 
     @property
-    def accepted(self) -> int | None:
-        """In the selection that was finished last, if one was."""
-        finished = [
-            (state.selection.finished_at, state) for state in self.selections if state.selection.finished_at
-        ]
-        return max(finished, key=lambda pair: pair[0])[1].counts[Verdict.ACCEPT] if finished else None
+    def decided(self) -> bool:
+        return any(state.finished for state in self.selections)
 
     @property
     def status(self) -> str:
-        if any(not state.finished for state in self.selections):
-            return "Under way"
-        return "Decided" if self.selections else "Waiting"
+        if self.final:
+            return "Decided" if self.final.finished else "Under way"
+        return "Needs a meeting" if self.selections else "Waiting"
 
 
 def overview(workspace: Workspace) -> list[CohortSummary]:
     """Earliest first."""
+    with workspace.read() as connection:
+        checks = check_entries(connection, workspace.programme.id)
     states = [log.load(workspace, selection.id) for selection in log.list_selections(workspace)]
-    return [
-        CohortSummary(cohort, [state for state in states if state.selection.cohort_id == cohort.id])
-        for cohort in list_cohorts(workspace)
-    ]
+    summaries = []
+    for cohort in list_cohorts(workspace):
+        own = [state for state in states if state.selection.cohort_id == cohort.id]
+        final = lists.list_among(own, workspace.user)
+        accepted = len(set(final.with_verdict(Verdict.ACCEPT)) - checks) if final else None
+        summaries.append(CohortSummary(cohort, own, final, accepted))
+    return summaries

@@ -17,6 +17,8 @@ DESTINATIONS = {
 }
 """As screens name them."""
 
+FROM_FILE = "from_file"
+"""In an event's detail: a file's decisions, copied into a selection that goes on from them."""
 RESCUED = "rescued"
 """The tag that keeps a line in the running, whatever the limits say."""
 USUAL_TAGS = ("reserve", "also a parent")
@@ -48,14 +50,15 @@ class Standing:
     def after(self, mark: Decision, event: Event) -> "Standing":
         # A reason belongs to its verdict; notes and tags belong to the line.
         keeps_reason = mark.reason is None and (mark.verdict in (None, self.verdict) or not self.verdict)
-        accepted = (mark.verdict or self.verdict) == Verdict.ACCEPT
+        verdict = self.verdict if mark.verdict is None else mark.verdict or None
+        accepted = verdict == Verdict.ACCEPT
         return Standing(
-            verdict=mark.verdict or self.verdict,
+            verdict=verdict,
             reason=self.reason if keeps_reason else mark.reason or "",
             note=self.note if mark.note is None else mark.note,
             tags=self.tags if mark.tags is None else tuple(mark.tags),
-            shown_index=mark.shown_index if mark.verdict else self.shown_index,
-            event=event if mark.verdict else self.event,
+            shown_index=self.shown_index if mark.verdict is None else mark.shown_index,
+            event=(event if mark.verdict else self.event) if verdict else None,
             destination=(mark.destination or self.destination or Destination.ADVANCE) if accepted else None,
             merit=self.merit if keeps_reason else mark.merit is not False,
         )
@@ -96,6 +99,20 @@ class State:
     @cached_property
     def counts(self) -> Counter[str | None]:
         return Counter(standing.verdict for standing in self.standings.values())
+
+    @property
+    def has_decisions(self) -> bool:
+        return any(self.counts)
+
+    @cached_property
+    def joins(self) -> list[int]:
+        """The ids of the selections that this one settles; none unless it is a meeting's list."""
+        return next((each.detail["selections"] for each in self.events if each.kind == EventKind.MEETING), [])
+
+    @cached_property
+    def follows_files(self) -> bool:
+        """Whether it goes on from the decisions of imported files."""
+        return any(step.event.detail.get(FROM_FILE) for step in self.steps)
 
     def of(self, entry_id: int) -> Standing:
         return self.standings.get(entry_id, UNREVIEWED)

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 
 from recommender.errors import UserError
 from storage.queries.cohort_data import CohortData
-from storage.queries.selections import Decision, EventKind, Selection, Verdict
+from storage.queries.cohorts import CohortInfo
+from storage.queries.selections import Decision, EventKind, Selection, Verdict, free_name
 from workflows.catalogue.cohorts import load_cohort
 from workflows.core.workspace import Workspace
 from workflows.review.ballot import Group
-from workflows.selections import log
+from workflows.selections import lists, log, lookup
 from workflows.selections.settings import Settings
-from workflows.selections.state import Standing, State
+from workflows.selections.state import Standing, State, fold
 
 DISAGREE, SOME, AGREED, REJECTED = "Disagree", "Wanted by some", "All accept", "Rejected"
 _EXPLANATIONS = {
@@ -54,8 +55,38 @@ def compare(workspace: Workspace, selections: Sequence[Selection]) -> Meeting:
     """The selections side by side, as they stand now."""
     if len({each.id for each in selections}) < 2 or len({each.cohort_id for each in selections}) > 1:
         raise UserError("A meeting needs two or more selections of one cohort.")
-    cohort = load_cohort(workspace, selections[0].cohort_id)
     sides = [log.load(workspace, each.id) for each in selections]
+    return _compared(load_cohort(workspace, selections[0].cohort_id), sides)
+
+
+def held_for(workspace: Workspace, settled: State) -> Meeting | None:
+    """The meeting whose list this is. Once finished, it keeps its sides as they stood at its end."""
+    sides = [log.load(workspace, each.id) for each in joined(workspace, settled)]
+    if len(sides) < 2:
+        return None
+    if settled.finished:
+        end = max(event.id for event in settled.events if event.kind == EventKind.FINISH)
+        sides = [fold(side.selection, [event for event in side.events if event.id < end]) for side in sides]
+    return _compared(load_cohort(workspace, settled.selection.cohort_id), sides)
+
+
+def usual_sides(workspace: Workspace, cohort: CohortInfo) -> list[Selection]:
+    """Every breeder's selections; where there is only one, the imported decisions too."""
+    known = log.list_selections(workspace, cohort.id)
+    own = [each for each in known if each.breeder]
+    return own if len(own) > 1 else [each for each in known if each.breeder or each.import_id]
+
+
+def sides_named(workspace: Workspace, cohort: CohortInfo, names: Sequence[str]) -> list[Selection]:
+    """Each name is a breeder's or a selection's."""
+    known, sides = log.list_selections(workspace, cohort.id), []
+    for name in names:
+        theirs = [each for each in known if (each.breeder or "").casefold() == name.casefold()]
+        sides += theirs or [lookup.final(workspace, cohort, name)]
+    return list(dict.fromkeys(sides))
+
+
+def _compared(cohort: CohortData, sides: list[State]) -> Meeting:
     found: dict[str, list[tuple[bool, int, float, int]]] = {title: [] for title in _EXPLANATIONS}
     for entry in set[int]().union(*(side.standings for side in sides)):
         row, verdicts = cohort.row_of[entry], [side.of(entry).verdict for side in sides]
@@ -71,23 +102,32 @@ def compare(workspace: Workspace, selections: Sequence[Selection]) -> Meeting:
     return Meeting(cohort, sides, groups)
 
 
-def begin(workspace: Workspace, meeting: Meeting, target: int | None = None, name: str = "") -> Selection:
-    """Start the programme's list with what all agree on, and with everybody's notes and tags."""
-    marks = [
-        mark
-        for title, group in meeting.groups.items()
-        for row in group.rows
-        if (mark := _taken_over(meeting, row, _UNANIMOUS.get(title)))[1:] != Decision(0)[1:]
-    ]
-    held = len(meetings(workspace, meeting.cohort.info.id))
-    name = name.strip() or f"Meeting {held + 1 if held else ''}"
-    settings = Settings(target or usual_target(meeting))
-    selection = log.start(workspace, meeting.cohort.info, settings, name, own=False)
-    with log.writing(workspace, selection.id) as writer:
-        writer.add(EventKind.MEETING, detail={"selections": [side.selection.id for side in meeting.sides]})
+def begin(workspace: Workspace, meeting: Meeting, target: int | None = None) -> Selection:
+    """Start the programme's list with what all agree on, and with everybody's notes and tags.
+
+    If a meeting of the same selections is under way, that one is returned, so two people join one meeting.
+    """
+    cohort, ids = meeting.cohort.info, [side.selection.id for side in meeting.sides]
+    with workspace.write() as connection:
+        for each in log.lock_cohort(workspace, connection, cohort.id):
+            if not (each.breeder or each.finished_at) and set(log.load(workspace, each.id).joins) == set(ids):
+                return each
+        sides = {side: log.Writer(workspace, connection, side).state for side in sorted(ids)}
+        meeting = _compared(meeting.cohort, [sides[side] for side in ids])
+        marks = [
+            mark
+            for title, group in meeting.groups.items()
+            for row in group.rows
+            if (mark := _taken_over(meeting, row, _UNANIMOUS.get(title))) != Decision(mark.entry_id)
+        ]
+        name = free_name(connection, cohort.id, "Meeting")
+        writer = log.begin(
+            workspace, connection, cohort, Settings(target or usual_target(meeting)), name, own=False
+        )
+        writer.add(EventKind.MEETING, detail={"selections": ids})
         if marks:
             writer.add(EventKind.MARK, marks=tuple(marks), detail={"agreed": True})
-    return selection
+    return writer.state.selection
 
 
 def usual_target(meeting: Meeting) -> int:
@@ -100,16 +140,13 @@ def usual_target(meeting: Meeting) -> int:
 
 def joined(workspace: Workspace, state: State) -> list[Selection]:
     """The selections that this one settles; none unless it is a meeting's list."""
-    ids = next((event.detail["selections"] for event in state.events if event.kind == EventKind.MEETING), ())
-    return [each for each in log.list_selections(workspace, state.selection.cohort_id) if each.id in ids]
+    known = log.list_selections(workspace, state.selection.cohort_id)
+    return [each for each in known if each.id in state.joins]
 
 
 def meetings(workspace: Workspace, cohort_id: int) -> list[Selection]:
     """The cohort's meeting lists, oldest first."""
-    ours = [
-        each for each in log.list_selections(workspace, cohort_id) if not (each.breeder or each.import_id)
-    ]
-    return [each for each in ours if joined(workspace, log.load(workspace, each.id))]
+    return [each.selection for each in lists.selections_of(workspace, cohort_id) if each.joins]
 
 
 def _title(standings: list[Standing]) -> str:
@@ -132,7 +169,7 @@ def _taken_over(meeting: Meeting, row: int, verdict: Verdict | None) -> Decision
     tags = list(dict.fromkeys(tag for standing in standings for tag in standing.tags))
     # A rejection trains if anybody made it on merit.
     decider = min((each for each in standings if each.verdict), key=lambda each: each.answer is None)
-    note = "\n".join(notes)[: log.LONGEST_TEXT // 2]
+    note = "\n".join(notes)
     mark = Decision(int(meeting.cohort.entry_ids[row]), note=note or None, tags=tags or None)
     if verdict and decider.reason:
         mark = mark._replace(reason=decider.reason, merit=decider.merit)

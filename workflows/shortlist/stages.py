@@ -1,19 +1,26 @@
 """Carrying a selection's accepted lines into the next stage's cohort."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from recommender.errors import UserError
+from storage.database import Connection
+from storage.formats.words import some
+from storage.queries import cohorts
+from storage.queries.carries import CarriedLine, add_carry, read_carried
 from storage.queries.cohort_data import CohortData
 from storage.queries.cohorts import CohortInfo
 from storage.queries.selections import Destination, Selection
-from workflows.catalogue.cohorts import cohort_named, list_cohorts, load_cohort, year_in
+from workflows.catalogue.cohorts import cohort_named, cohort_with_id, list_cohorts, load_cohort, year_in
 from workflows.core.wording import counted
 from workflows.core.workspace import Workspace
-from workflows.importing.job import Options, Unchanged, importing
+from workflows.importing.job import Options, importing
+from workflows.importing.removal import remove_import_in
 from workflows.importing.report import Report
 from workflows.importing.writing import add_lines
-from workflows.selections import log, verdicts
+from workflows.selections import lists, log, verdicts
+from workflows.selections.state import State
 
 
 @dataclass(frozen=True)
@@ -23,72 +30,167 @@ class NextStage:
     """Of a new cohort. One that exists keeps its own."""
 
 
-def suggest(workspace: Workspace, cohort: CohortInfo, stage: str | None = None) -> NextStage:
-    """Unless given, the stage that this one's lines went to in earlier years, or else the next by number."""
+def suggest(
+    workspace: Workspace, cohort: CohortInfo, stage: str | None = None, name: str | None = None
+) -> NextStage:
+    """Unless given: where this cohort's lines went before, or its stage's in earlier years, or the next."""
+    known = list_cohorts(workspace)
+    with workspace.read() as connection:
+        went_to = [cohort_with_id(known, each.cohort_id) for each in read_carried(connection, cohort.id)]
+    onward = [each for each in went_to if each.stage != cohort.stage]
+    if onward and not (stage or name):
+        return NextStage(onward[-1].name, onward[-1].stage or "")
+    existing = cohort_named(known, name or "")
+    if stage and existing and stage.strip().casefold() != (existing.stage or "").casefold():
+        raise UserError(
+            f"Cohort {existing.name} is at stage {existing.stage or 'none'}. Leave the stage out."
+        )
     stage = stage or _usual_successor(workspace, cohort)
     if not stage:
         now = cohort.stage or "Stage 1"
         stage = re.sub(r"\d+(?=\D*$)", lambda number: str(int(number[0]) + 1), now)
         stage = f"{now} 2" if stage == now else stage
     year = year_in(cohort.name)
-    return NextStage(f"{year + 1 if year else cohort.name} {stage}", stage)
+    return NextStage(name or f"{year + 1 if year else cohort.name} {stage}", stage)
+
+
+def retest_cohort(known: Sequence[CohortInfo], cohort: CohortInfo) -> str:
+    """Where lines are tested again: next year's cohort at the same stage, which may be new."""
+    for each in known:
+        if (each.year, each.stage) == (cohort.year + 1, cohort.stage):
+            return each.name
+    year = year_in(cohort.name)
+    name = cohort.name.replace(str(year), str(cohort.year + 1)) if year else cohort.name
+    while cohort_named(known, name):
+        name += " retest"
+    return name
 
 
 def carry(workspace: Workspace, selection: Selection, to: NextStage, *, with_checks: bool = True) -> str:
-    """Put the accepted lines in that cohort and finish the selection. Returns what was done."""
-    cohort, state = load_cohort(workspace, selection.cohort_id), log.load(workspace, selection.id)
-    here = cohort.info
-    lines, again, parents = (
-        cohort.line_ids[verdicts.accepted_rows(cohort, state, each)].tolist() for each in Destination
+    """Send the accepted lines to their destinations and finish the selection. Returns what was done.
+
+    This takes the place of what the list, or those that a meeting settled into it, carried before.
+    """
+    with workspace.change_data() as connection:
+        log.lock_cohort(workspace, connection, selection.cohort_id)
+        writer = log.Writer(workspace, connection, selection.id)
+        cohort, state = load_cohort(workspace, selection.cohort_id), writer.state
+        here, states = cohort.info, lists.selections_of(workspace, selection.cohort_id)
+        final = lists.list_among(states, workspace.user)
+        if final and final.joins and selection.id in _superseded(final, states) - {final.selection.id}:
+            raise UserError(
+                f"{final.selection.name} has taken the place of {selection.name}. Carry that list."
+            )
+        before = _carried_before(connection, state, states)
+        onward, again, parents = (_lines(cohort, state, each) for each in Destination)
+        if not (onward or again or before):
+            raise UserError("No line has been accepted for another trial, so there is nothing to carry on.")
+        checks = cohort.line_ids[cohort.is_check].tolist() if with_checks else []
+        sent: dict[int, list[int]] = {}
+
+        def send(name: str, lines: list[int], checks: list[int], year: int, stage: str | None) -> int:
+            report = Report(f"Accepted in {here.name} · {selection.name}", "lines")
+            with importing(workspace, connection, report, Options(year=year, stage=stage)) as job:
+                there, _ = add_lines(job, name, lines, checks)
+                add_carry(connection, job.import_id, selection)
+            return there.id
+
+        def known() -> list[CohortInfo]:
+            return cohorts.list_cohorts(connection, workspace.programme.id)
+
+        if onward:
+            sent[send(to.cohort, onward, checks, *_place(known(), here, to))] = onward
+        if again:
+            there = send(retest_cohort(known(), here), again, checks, here.year + 1, here.stage)
+            sent[there] = [*sent.get(there, ()), *again]
+        dropped = [
+            each for each in before if not each.is_check and each.line_id not in sent.get(each.cohort_id, ())
+        ]
+        # Taking a line out of a cohort would take the decisions on it too.
+        for info in known():
+            if begun := [each.line_id for each in dropped if each.cohort_id == info.id and each.marked]:
+                send(info.name, begun, [], info.year, info.stage)
+        names = {each.id: each.name for each in known()}
+        # Last, so that a line which is carried again keeps its entry.
+        for import_id in sorted({each.import_id for each in before}):
+            remove_import_in(workspace, connection, import_id)
+        if not state.finished:
+            writer.finish()
+        said = [
+            _arrived(cohort_with_id(known(), there), len(lines), len(checks), retested=lines == again)
+            for there, lines in sent.items()
+        ]
+        said += _withdrawn(connection, dropped, names)
+    if parents:
+        said.append(f"Kept as parents, and not carried: {counted(len(parents), 'line')}.")
+    return " ".join([*said, *["Import the results when they come."] * bool(sent)])
+
+
+def out_of_date(workspace: Workspace, cohort: CohortData, state: State) -> str:
+    """A sentence if lines were carried on that the list no longer sends to a trial."""
+    states = lists.selections_of(workspace, cohort.info.id)
+    with workspace.read() as connection:
+        before = _carried_before(connection, state, states)
+    wanted = set(_lines(cohort, state, Destination.ADVANCE, Destination.RETEST))
+    stale = [each.name for each in before if not (each.is_check or each.marked or each.line_id in wanted)]
+    return (
+        f"Carried on earlier, but no longer in this list: {some(stale)}. Carry it again to take them out."
+        if stale
+        else ""
     )
-    if not (lines or again):
-        raise UserError("No line has been accepted for another trial, so there is nothing to carry on.")
-    existing = cohort_named(list_cohorts(workspace), to.cohort)
+
+
+def _lines(cohort: CohortData, state: State, *destinations: Destination) -> list[int]:
+    lines: list[int] = cohort.line_ids[verdicts.accepted_rows(cohort, state, *destinations)].tolist()
+    return lines
+
+
+def _superseded(state: State, states: Sequence[State]) -> set[int]:
+    """The ids of this list and of those that it stands for. A breeder's other segments are not among them."""
+    found = {state.selection.id, *state.joins}
+    for other in states:
+        ours = other.selection.breeder is None and other.selection.id < state.selection.id
+        if (state.joins and ours) or (state.follows_files and other.selection.import_id):
+            found |= _superseded(other, states) if other.joins else {other.selection.id}
+    return found
+
+
+def _carried_before(connection: Connection, state: State, states: Sequence[State]) -> list[CarriedLine]:
+    ours = {None, *_superseded(state, states)}
+    return [each for each in read_carried(connection, state.selection.cohort_id) if each.selection_id in ours]
+
+
+def _place(known: Sequence[CohortInfo], here: CohortInfo, to: NextStage) -> tuple[int, str | None]:
+    """The year and the stage of the next cohort."""
+    existing = cohort_named(known, to.cohort)
     year = existing.year if existing else year_in(to.cohort) or here.year + 1
     if (year, existing.id if existing else here.id + 1) <= (here.year, here.id):
         raise UserError(f"{to.cohort} does not come after {here.name}. Name a later cohort.")
     # Stages are judged by different standards, so one must not train as the other's history.
     if not existing and to.stage.strip().casefold() in ("", (here.stage or "").casefold()):
         raise UserError(f"Give {to.cohort} a stage that differs from that of {here.name}.")
-    checks = cohort.line_ids[cohort.is_check].tolist() if with_checks else []
-    source = f"Accepted in {here.name} · {selection.name}"
-    stage = None if existing else to.stage
+    return year, existing.stage if existing else to.stage
+
+
+def _arrived(there: CohortInfo, lines: int, checks: int, *, retested: bool) -> str:
+    more = f", which also holds {there.candidates - lines:,} from before" if there.candidates > lines else ""
+    start = "To be tested again, carried" if retested else "Carried"
+    return f"{start} {counted(lines, 'line')} and {counted(checks, 'check')} into cohort {there.name}{more}."
+
+
+def _withdrawn(connection: Connection, dropped: Sequence[CarriedLine], names: dict[int, str]) -> list[str]:
     said = []
-    if lines:
-        made = _add_lines(workspace, to.cohort, lines, source=source, checks=checks, year=year, stage=stage)
-        said.append(_carried(load_cohort(workspace, made), lines, checks))
-    if again:
-        name = retest_cohort(workspace, here)
-        made = _add_lines(
-            workspace, name, again, source=source, checks=checks, year=here.year + 1, stage=here.stage
-        )
-        said.append(f"To be tested again: {_carried(load_cohort(workspace, made), again, checks)}")
-    if parents:
-        said.append(f"Kept as parents, and not carried: {counted(len(parents), 'line')}.")
-    if not state.finished:
-        log.finish(workspace, selection)
-    return " ".join([*said, "Import the results into each cohort when they come."])
-
-
-def retest_cohort(workspace: Workspace, cohort: CohortInfo) -> str:
-    """Where lines are tested again: next year's cohort at the same stage, which may be new."""
-    known = list_cohorts(workspace)
-    for each in known:
-        if (each.year, each.stage) == (cohort.year + 1, cohort.stage):
-            return each.name
-    year = year_in(cohort.name)
-    name = cohort.name.replace(str(year), str(year + 1)) if year else cohort.name
-    while cohort_named(known, name):
-        name += " retest"
-    return name
-
-
-def _carried(there: CohortData, lines: list[int], checks: list[int]) -> str:
-    others = len(set(there.line_ids[~there.is_check].tolist()) - set(lines))
-    return (
-        f"Carried {counted(len(lines), 'line')} and {counted(len(checks), 'check')} into cohort "
-        f"{there.info.name}{f', which also holds {others:,} from before' if others else ''}."
-    )
+    for there in dict.fromkeys(each.cohort_id for each in dropped):
+        left = cohorts.entry_ids(connection, there)
+        for stays, sentence in (
+            (False, "Taken out of {} again: {}."),
+            (True, "Left in {} all the same, since a file or a decision there names them: {}."),
+        ):
+            if lines := [
+                each.name for each in dropped if each.cohort_id == there and (each.line_id in left) == stays
+            ]:
+                said.append(sentence.format(names[there], some(lines)))
+    return said
 
 
 def _usual_successor(workspace: Workspace, cohort: CohortInfo) -> str | None:
@@ -101,21 +203,3 @@ def _usual_successor(workspace: Workspace, cohort: CohortInfo) -> str | None:
                 if 2 * len(came) > later.candidates:
                     return later.stage
     return None
-
-
-def _add_lines(
-    workspace: Workspace,
-    name: str,
-    lines: list[int],
-    *,
-    source: str,
-    checks: list[int],
-    year: int,
-    stage: str | None,
-) -> int:
-    report, options = Report(source, "lines"), Options(year=year, stage=stage)
-    with workspace.change_data() as connection, importing(workspace, connection, report, options) as job:
-        cohort, changed = add_lines(job, name, lines, checks)
-        if not changed:
-            raise Unchanged
-    return cohort.id

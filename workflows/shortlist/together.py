@@ -87,7 +87,8 @@ def take(workspace: Workspace, step: JointStep, remarks: Remarks, index: Floats 
 def last_step(workspace: Workspace, state: State) -> Event | None:
     """The selection's last step, if it is the user's and not from the desk, which has its own undo."""
     step = state.steps[-1].event if state.steps else None
-    return step if step and not step.detail and step.made_by == workspace.user else None
+    own = step and step.made_by == workspace.user and (not step.detail or "workbook" in step.detail)
+    return step if own else None
 
 
 def _decided(standing: Standing) -> tuple[str | None, str | None]:

@@ -12,6 +12,8 @@ from recommender.errors import UserError
 from storage.formats.out.tables import Table
 
 _WIDEST = 48
+_LONGEST = 32_767
+_CUT = " [… cut to fit a cell; the CSV files hold all of it]"
 _TINTS = {"accept": "#DCEFE3", "reject": "#F8E6DB", "hold": "#F7EFCF"}
 
 
@@ -34,7 +36,18 @@ def workbook_bytes(sheets: Mapping[str, Worksheet]) -> bytes:
     return file.getvalue()
 
 
+def fitted(text: str) -> str:
+    """Text as a cell can hold it. What is cut says so."""
+    units = text.encode("utf-16-le")
+    return (
+        text
+        if len(units) <= 2 * _LONGEST
+        else units[: 2 * (_LONGEST - len(_CUT))].decode("utf-16-le", "ignore") + _CUT
+    )
+
+
 def _write_text(page: Any, row: int, column: int, value: str, style: Any) -> None:
+    value = fitted(value)
     # XlsxWriter takes text inside <r> tags for its own XML, unless it comes in pieces.
     if value.startswith("<r>"):
         page.write_rich_string(row, column, value[0], value[1], value[2:], style)

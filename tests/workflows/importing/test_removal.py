@@ -105,6 +105,9 @@ def test_an_imported_decision_corrected_in_the_app_outlives_a_repeat_and_a_remov
 
 
 def test_a_meetings_list_still_replaces_imported_decisions_after_a_removal(empty, imports):
-    corrected(empty, log.start(empty, cohort(empty, "2020").info, Settings(1), own=False), A="reject")
+    info = cohort(empty, "2020").info
+    with empty.write() as connection:
+        ours = log.begin(empty, connection, info, Settings(1), own=False).state.selection
+    corrected(empty, ours, A="reject")
     remove_import(empty, imports[2], confirmed=True)
     assert history(empty, "2020") == {"A": False, "B": False}

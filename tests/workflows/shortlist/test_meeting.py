@@ -1,6 +1,7 @@
 import pytest
 
 from recommender.errors import UserError
+from storage.queries import selections
 from storage.queries.selections import Decision
 from tests.databases import on_sqlite
 from workflows.review.ballot import PAGE, Ballot, Group
@@ -59,6 +60,45 @@ def test_a_change_of_mind_reopens_what_was_taken_over_as_agreed(sheet, sides):
     ours = meeting.begin(sheet, compared(sheet, sides))
     sides[1].mark("A", "reject")
     assert 0 in compared(sheet, sides).unsettled(log.load(sheet, ours.id))[meeting.DISAGREE]
+
+
+@on_sqlite
+def test_a_finished_meeting_stays_settled_when_a_breeder_decides_more(sheet, sides):
+    ours = meeting.begin(sheet, compared(sheet, sides))
+    log.mark(sheet, ours, [Decision(sides[0].entry(name), "reject") for name in "BCD"])
+    log.finish(sheet, ours)
+    sides[1].mark("A", "reject")
+    sides[1].mark("E", "accept")
+
+    def left():
+        state = log.load(sheet, ours.id)
+        return "".join(named(sides[0].cohort, meeting.held_for(sheet, state).unsettled(state)))
+
+    assert left() == ""
+    log.reopen(sheet, ours)
+    assert left() == "AE"
+
+
+def test_starting_a_meeting_is_all_or_nothing_and_happens_once(sheet, sides, monkeypatch):
+    def append(connection, selection_id, event, append=selections.append):
+        if event.marks:
+            raise OSError("the disk is full")
+        return append(connection, selection_id, event)
+
+    with monkeypatch.context() as failing, pytest.raises(OSError, match="full"):
+        failing.setattr(selections, "append", append)
+        meeting.begin(sheet, compared(sheet, sides))
+    assert len(log.list_selections(sheet)) == 2
+    assert len({meeting.begin(sheet, compared(sheet, sides)).id for _ in range(2)}) == 1
+
+
+@on_sqlite
+def test_long_notes_are_taken_over_whole_and_destinations_must_agree(sheet, sides):
+    for side in sides:
+        side.mark("A", note="x" * 7000)
+    sides[0].mark("A", destination="parent")
+    standing = log.load(sheet, meeting.begin(sheet, compared(sheet, sides)).id).of(sides[0].entry("A"))
+    assert (standing.note.count("x"), standing.verdict) == (14_000, None)
 
 
 @on_sqlite

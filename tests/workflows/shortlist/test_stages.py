@@ -1,10 +1,15 @@
+import re
+
 import pytest
 
 from recommender.errors import UserError
+from storage.queries import selections
 from tests.databases import on_sqlite
+from tests.seasons import uncached
 from workflows.catalogue.cohorts import list_cohorts
+from workflows.selections import log
 from workflows.selections.last_stage import last_stages
-from workflows.shortlist import stages
+from workflows.shortlist import meeting, stages
 from workflows.shortlist.stages import NextStage
 
 
@@ -41,6 +46,46 @@ def test_each_destination_has_its_own_cohort_and_last_stages_values_stay_in_view
     last = last_stages(sheet, on.info.id)[on.entry("D")]
     assert (last.label, [(trait, float(text)) for trait, text in last.values()]) == ("2024", [("yield", 8)])
     assert last_stages(sheet, mine.info.id) == {}
+
+
+def test_carrying_again_takes_out_what_was_rejected_since_and_keeps_the_rest(sheet, mine, work, upload):
+    mine.decide("accept", "B", "E", "F")
+    stages.carry(sheet, mine.selection, NextStage("AYT 2025", "AYT"))
+    later = work(sheet, "AYT 2025")
+    later.decide("accept", "A", "B")
+    upload("results.csv", "line,yield\nE,5.5\n", cohort="AYT 2025")
+    log.reopen(sheet, mine.selection)
+    mine.decide("reject", "B", "D", "E")
+    mine.mark("F", destination="retest")
+    assert "D" in stages.out_of_date(sheet, mine.cohort, mine.state)
+    said = stages.carry(sheet, mine.selection, stages.suggest(sheet, mine.info))
+    assert (later.cohort.names, later.cohort.info.stage) == (["A", "B", "E", "Std"], "AYT")
+    assert later.verdicts() == {"A": "accept", "B": "accept"}
+    assert re.search(r"Taken out of AYT 2025 again: D.*F\. Left in AYT 2025.*: B.*E\.", said)
+    assert stages.out_of_date(sheet, mine.cohort, mine.state) == ""
+
+
+@on_sqlite
+def test_a_meetings_list_replaces_what_its_sides_carried(sheet, mine, work):
+    stages.carry(sheet, mine.selection, NextStage("Wrong name", "AYT"))
+    ben = work(sheet.acting_as("Ben"), "2024")
+    ben.mark("A", "accept")
+    ours = meeting.begin(sheet, meeting.compare(sheet, [mine.selection, ben.selection]))
+    stages.carry(sheet, ours, NextStage("AYT 2025", "AYT"))
+    assert [(each.name, each.candidates) for each in list_cohorts(sheet)] == [("2024", 6), ("AYT 2025", 1)]
+    with pytest.raises(UserError, match="Meeting has taken the place"):
+        stages.carry(sheet, mine.selection, NextStage("AYT 2025", "AYT"))
+
+
+def test_carrying_is_all_or_nothing(sheet, mine, monkeypatch):
+    def fail(*_):
+        raise OSError("the disk is full")
+
+    mine.mark("B", "accept", destination="retest")
+    monkeypatch.setattr(selections, "set_finished", fail)
+    with pytest.raises(OSError, match="full"):
+        stages.carry(sheet, mine.selection, NextStage("AYT 2025", "AYT"))
+    assert (len(list_cohorts(uncached(sheet))), mine.state.finished) == (1, False)
 
 
 @on_sqlite

@@ -1,0 +1,150 @@
+"""The first page: the welcome while there is no data, then the programme's cohorts and selections."""
+
+from dataclasses import replace
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from pages.components import session, text
+from pages.components.settings_form import expert_settings, main_settings
+from pages.home.managing import labelled, rename_or_delete
+from pages.home.welcome import programme_menu, welcome
+from storage.queries.selections import Selection, Verdict
+from workflows.core.wording import counted
+from workflows.core.workspace import Workspace, is_admin
+from workflows.selections import lists, log, lookup
+from workflows.selections.overview import CohortSummary, overview
+from workflows.selections.state import State
+
+
+def render() -> None:
+    if started := _just_started():
+        _open(started[0], "review")
+    workspace = session.find_workspace()
+    cohorts = overview(workspace) if workspace else []
+    if workspace is None or (not cohorts and is_admin(session.user())):
+        welcome(workspace)
+        return
+    deciding = workspace.may_decide
+    with st.container(horizontal=True, vertical_alignment="center"):
+        purpose = "Choose a cohort and start selecting." if deciding else "You may only view."
+        text.heading(workspace.programme.name, purpose, workspace.programme)
+        programme_menu(workspace)
+    if not cohorts:
+        text.message("There is no data yet.")
+        if deciding:
+            session.link("upload", "Upload your lines")
+        return
+    left, right = st.columns([2, 3], gap="large")
+    with left:
+        under_way = [
+            (cohort, state) for cohort in cohorts for state in cohort.selections if not state.finished
+        ]
+        under_way.sort(key=lambda each: each[1].selection.breeder == workspace.user)
+        for cohort, state in reversed(under_way):
+            _under_way(cohort, state, "Continue" if deciding else "Look")
+        if deciding:
+            with st.expander("Start another selection") if under_way else st.container(border=True):
+                _start(workspace, cohorts, first=not under_way)
+        elif not under_way:
+            text.message("No selection is under way.")
+    with right:
+        _cohorts(cohorts)
+        if deciding:
+            rename_or_delete(workspace, cohorts)
+            session.link("upload", "Upload more lines, markers or decisions")
+
+
+def _under_way(cohort: CohortSummary, state: State, action: str) -> None:
+    accepted, target = state.counts[Verdict.ACCEPT], state.settings.target
+    with st.container(border=True):
+        text.subheading(f"{cohort.info.name} · {state.selection.name}")
+        who = state.selection.breeder or "The programme"
+        text.paragraph(
+            f"{who} · round {state.rounds.number} · {accepted:,} of {target:,} accepted", quiet=True
+        )
+        st.progress(min(accepted / target, 1.0))
+        if st.button(action, key=f"continue-{state.selection.id}", type="primary", width="stretch"):
+            _open(state.selection, "review")
+
+
+def _start(workspace: Workspace, cohorts: list[CohortSummary], *, first: bool) -> None:
+    if first:
+        text.subheading("Start a selection")
+    choices = {cohort.info.id: cohort for cohort in reversed(cohorts) if cohort.info.candidates}
+    waiting = next((place for place, cohort in enumerate(choices.values()) if not cohort.decided), 0)
+    chosen = st.selectbox(
+        "Cohort",
+        list(choices),
+        index=waiting,
+        format_func=lambda key: f"{choices[key].info.name} ({counted(choices[key].info.candidates, 'line')})",
+    )
+    if chosen is None:
+        return
+    cohort = choices[chosen].info
+    usual = lookup.usual_settings(workspace, cohort)
+    settings = main_settings(cohort, usual)
+    with st.expander("More options"):
+        left, right = st.columns(2)
+        name = left.text_input("Name of this selection", placeholder="Such as Organic", max_chars=100)
+        breeder = workspace.user if workspace.signed_in else _ask_breeder(right, workspace)
+        settings |= expert_settings(workspace, usual, breeder)
+    started = _just_started()
+    if st.button("Start selecting", type="primary", width="stretch"):
+        with text.mendable():
+            started.append(log.start(workspace.acting_as(breeder), cohort, replace(usual, **settings), name))
+            _open(started[0], "review")
+
+
+def _just_started() -> list[Selection]:
+    """A second click stops the run that has started a selection, and the next run must not start another."""
+    started: list[Selection] = st.session_state.setdefault("just started", [])
+    return started
+
+
+def _ask_breeder(place: DeltaGenerator, workspace: Workspace) -> str:
+    """A text field, since a name typed into a list of choices is lost without Enter."""
+    typed = place.text_input(
+        "Breeder",
+        workspace.user,
+        max_chars=100,
+        help="Type a colleague's name for theirs. Each breeder's model learns from their own selections.",
+    )
+    return lookup.breeder_named(workspace, typed)
+
+
+def _cohorts(cohorts: list[CohortSummary]) -> None:
+    text.subheading("Cohorts")
+    staged = any(cohort.info.stage for cohort in cohorts)
+    text.table(
+        ["Cohort", *["Stage"] * staged, "Lines", "Accepted", "List", "Status"],
+        [
+            [
+                each.info.name,
+                *[each.info.stage or ""] * staged,
+                each.info.candidates,
+                each.accepted,
+                each.final and lists.titled(each.final.selection),
+                each.status,
+            ]
+            for each in reversed(cohorts)
+        ],
+    )
+    finished = labelled(cohorts, lambda state: state.finished)
+    if finished:
+        chosen = st.selectbox(
+            "Look at a finished selection",
+            list(finished),
+            index=None,
+            format_func=lambda key: finished[key][0],
+            placeholder="Choose one to export or reopen",
+        )
+        if chosen:
+            st.session_state["list to export"] = chosen
+            _open(finished[chosen][1].selection, "finish")
+
+
+def _open(selection: Selection, page: str) -> None:
+    session.choose_selection(selection)
+    _just_started().clear()
+    session.go(page)
