@@ -201,6 +201,8 @@ def plink_bed(panel, folder):
     about = {
         "iid": panel.lines,
         "sid": panel.markers,
+        "chromosome": ["1"] * len(panel.markers),
+        "bp_position": range(1, len(panel.markers) + 1),
         "allele_1": panel.alternates,
         "allele_2": panel.references,
     }

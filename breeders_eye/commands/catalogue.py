@@ -1,5 +1,6 @@
 """The commands that show and correct a programme's data."""
 
+import re
 from dataclasses import replace
 from typing import Annotated
 
@@ -103,14 +104,26 @@ def markers(
     min_call_rate: Annotated[float | None, typer.Option(help="Drop samples with a lower call rate.")] = None,
     samples: Annotated[bool, typer.Option("--samples", help="List call rates and heterozygosity.")] = False,
     duplicates: Annotated[bool, typer.Option("--duplicates", help="List likely duplicate samples.")] = False,
+    disagreements: Annotated[
+        bool, typer.Option("--disagreements", help="List the lines whose calls differ between files.")
+    ] = False,
+    files: Annotated[bool, typer.Option("--files", help="List the marker files and their years.")] = False,
+    year: Annotated[
+        Many, repeatable("--year", "FILE=YEAR", "A marker file dates from this year; auto goes by its lines.")
+    ] = None,
     database: DatabaseOption = None,
     programme: ProgrammeOption = None,
 ) -> None:
     """List each marker and whether the filters keep it. Filters that are given are saved."""
     from workflows.catalogue import quality
+    from workflows.catalogue.marker_files import set_years
     from workflows.catalogue.markers import read_filters, set_filters
 
+    if samples + duplicates + disagreements + files > 1:
+        raise UserError("Give one of --samples, --duplicates, --disagreements and --files at a time.")
     workspace = open_workspace(database, programme)
+    if year:
+        set_years(workspace, {file: _year(value) for file, value in pairs("--year", year).items()})
     if changes := given(max_missing=max_missing, min_allele_frequency=min_maf, min_call_rate=min_call_rate):
         set_filters(workspace, replace(read_filters(workspace), **changes))
     screened = quality.marker_screening(workspace)
@@ -122,14 +135,27 @@ def markers(
         print_table(quality.Duplicate._fields, quality.likely_duplicates(workspace))
     elif samples:
         print_table(*quality.sample_table(workspace))
+    elif disagreements:
+        print_table(quality.DisagreeingSample._fields, quality.disagreements(workspace))
+    elif files or year:
+        print_table(*quality.file_table(workspace))
     else:
-        print_table(*quality.marker_table(screened))
+        print_table(*quality.marker_table(workspace))
+
+
+def _year(value: str) -> int | None:
+    if value != "auto" and not re.fullmatch(r"[1-9][0-9]{0,3}", value):
+        raise UserError(f"--year takes a value such as lab.vcf=2024 or lab.vcf=auto, not {value}.")
+    return None if value == "auto" else int(value)
 
 
 def names(
     same: Annotated[Many, repeatable("--same", "SAMPLE=LINE", "This sample is this line.")] = None,
     apart: Annotated[
         Many, repeatable("--apart", "SAMPLE", "This sample is not the line it was taken for.")
+    ] = None,
+    file: Annotated[
+        str | None, typer.Option(help="The marker file whose samples are meant: its name or import number.")
     ] = None,
     database: DatabaseOption = None,
     programme: ProgrammeOption = None,
@@ -138,6 +164,6 @@ def names(
     from workflows.importing import naming
 
     workspace = open_workspace(database, programme)
-    if settled := pairs("--same", same) | {name: name for name in apart or ()}:
-        naming.settle(workspace, settled)
-    print_table(naming.NAME_COLUMNS, naming.compare_names(workspace).rows)
+    if settled := pairs("--same", same) | dict.fromkeys(apart or ()):
+        say("\n".join(naming.settle(workspace, settled, file)))
+    print_table(naming.NAME_COLUMNS, naming.compare_names(workspace, file).rows)

@@ -8,6 +8,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from pages.components import charts, session, text
+from pages.data import marker_files
 from recommender.arrays import Bools, Floats
 from recommender.genomics.filters import MarkerFilters
 from storage.formats.out.tables import csv_bytes
@@ -75,9 +76,12 @@ def show(workspace: Workspace) -> None:
 
     left, right = st.columns(2, gap="medium")
     with left:
-        _panels(workspace, screened)
+        marker_files.fit(workspace)
     with right:
         _duplicates(workspace)
+        marker_files.disagreements(workspace)
+    marker_files.genome(workspace, kept)
+    _downloads(workspace)
 
 
 def _filters(workspace: Workspace, screened: ScreenedMarkers) -> None:
@@ -126,20 +130,10 @@ def _histogram(shares: Floats, kept: Bools, limit: float, title: str) -> None:
     charts.show(figure.update_xaxes(title=title, tickformat=".0%").update_yaxes(title="Markers"), height=300)
 
 
-def _panels(workspace: Workspace, screened: ScreenedMarkers) -> None:
-    text.subheading("How do the files fit together?")
-    text.table(
-        ["File", "Lines", "Markers", "In earlier files", "Alleles turned"],
-        [
-            [panel.file_name, len(rows), panel.marker_count, fit.shared, fit.swapped + fit.inferred]
-            for panel, rows, fit in zip(
-                screened.panels, screened.panel_lines, screened.alignments, strict=True
-            )
-        ],
-    )
+def _downloads(workspace: Workspace) -> None:
     with st.container(horizontal=True):
         for what, table in (
-            ("marker", partial(quality.marker_table, screened)),
+            ("marker", partial(quality.marker_table, workspace)),
             ("sample", partial(quality.sample_table, workspace)),
         ):
             st.download_button(

@@ -1,29 +1,23 @@
 """Merging marker panels by marker name, with every panel counting the same allele."""
 
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from recommender.arrays import Bools, Calls, Ints
+from recommender.genomics.alleles import Claims, MarkerIndex, Markers, Trust
 from recommender.genomics.doses import FULL, MISSING
+from recommender.genomics.duplicates import differing
 from recommender.genomics.filters import slabs
 from recommender.genomics.flips import find_flips
 
-_COMPLEMENT = str.maketrans("ACGT", "TGCA")
+OTHER_LINE = 0.2
+"""Two platforms agree on one line at a larger share of its calls than this leaves."""
+_FEWEST_COMPARED = 10
 _TOLERANCE = FULL // 4
 """Repeated calls that differ by more than one tetraploid dose contradict each other."""
-
-Alleles = tuple[str, str]
-"""The counted allele and the other, each "" where unknown."""
-
-
-class Markers(NamedTuple):
-    names: list[str]
-    counted: list[str]
-    other: list[str]
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +29,18 @@ class Panel:
     """(samples,) each sample's line. A line may have several samples."""
 
 
+class Disagreement(NamedTuple):
+    """A line whose calls in a panel are not those of the panels before it."""
+
+    row: int
+    compared: int
+    differing: int
+
+    @property
+    def is_other_line(self) -> bool:
+        return self.compared >= _FEWEST_COMPARED and self.differing > OTHER_LINE * self.compared
+
+
 class Alignment(NamedTuple):
     """How one panel's markers met those of the panels before it."""
 
@@ -42,7 +48,18 @@ class Alignment(NamedTuple):
     swapped: int = 0
     """Turned round because the file names the alleles the other way."""
     inferred: int = 0
-    """Turned round on the evidence of the calls."""
+    """Turned round on the evidence of the calls, where the alleles' names cannot tell."""
+    overruled: int = 0
+    """The calls show that the file counts another allele than it says."""
+    undecided: int = 0
+    """A/T and C/G markers of unknown strand that the calls cannot settle. Their calls are left out."""
+    other_alleles: int = 0
+    """Named like an earlier marker but with other alleles, and so markers of their own."""
+    disagreements: Sequence[Disagreement] = ()
+
+    @property
+    def turned(self) -> int:
+        return self.swapped + self.inferred + self.overruled
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,30 +71,51 @@ class Merged:
 
 
 def merge(panels: Sequence[Panel], lines: int) -> Merged:
-    """One table of all panels. Where two have called the same line and marker, the later one stands."""
-    column_of: dict[str, int] = {}
-    layouts = [_columns(panel.markers.names, column_of) for panel in panels]
-    markers = list(column_of)
-    merged = np.full((lines, len(markers)), MISSING, dtype=np.uint8)
-    alleles: list[Alleles] = []
+    """One table of all panels. A line's earlier calls stand, and later ones fill its gaps."""
+    index = MarkerIndex()
+    merged = np.empty((lines, 0), dtype=np.uint8)
     placed = np.zeros(lines, dtype=bool)
     alignments = []
-    for panel, columns in zip(panels, layouts, strict=True):
+    for panel in panels:
         rows, calls = consensus(panel.rows, panel.calls)
-        shared = columns < len(alleles)
-        signs = _signs(alleles, columns, _alleles(panel.markers))
-        turned = signs < 0
-        if (unsure := signs == 0).any():
-            turned[unsure] = find_flips(
-                merged[np.ix_(placed, columns[unsure])],
-                calls[:, unsure],
-                *np.intersect1d(np.flatnonzero(placed), rows, return_indices=True)[1:],
-            )
-        _learn(alleles, columns, _alleles(panel.markers), turned)
-        _place(merged, rows, columns, turn(calls, turned), overlaps=bool(placed[rows].any()))
+        claims = index.add(panel.markers)
+        turned, undecided = _turns(merged, placed, rows, calls, claims)
+        index.learn(claims, turned)
+        calls = turn(calls, turned)
+        if undecided.any():
+            calls = np.where(undecided, np.uint8(MISSING), calls)
+        if new := len(index.names) - merged.shape[1]:
+            merged = np.pad(merged, ((0, 0), (0, new)), constant_values=MISSING)
+        disagreements = _place(merged, placed, rows, claims.columns, calls)
         placed[rows] = True
-        alignments.append(Alignment(int(shared.sum()), int((signs < 0).sum()), int((turned & unsure).sum())))
-    return Merged(markers, merged, alignments)
+        named, against = claims.trust == Trust.NAMED, turned != claims.swapped
+        counts = (
+            claims.shared,
+            named & turned & ~against,
+            ~named & turned & ~undecided,
+            named & against,
+            undecided,
+        )
+        shared, swapped, inferred, overruled, unsettled = (int(each.sum()) for each in counts)
+        alignments.append(
+            Alignment(shared, swapped, inferred, overruled, unsettled, claims.other_alleles, disagreements)
+        )
+    return Merged(index.names, merged, alignments)
+
+
+def _turns(merged: Calls, placed: Bools, rows: Ints, calls: Calls, claims: Claims) -> tuple[Bools, Bools]:
+    """The markers at which the panel counts the other allele, and those at which nothing tells."""
+    turned, undecided, shared = claims.swapped.copy(), np.zeros_like(claims.shared), claims.shared
+    if shared.any():
+        flips = find_flips(
+            merged[placed].take(claims.columns[shared], axis=1),
+            turn(calls.compress(shared, axis=1), claims.swapped[shared]),
+            *np.intersect1d(np.flatnonzero(placed), rows, return_indices=True)[1:],
+            claims.trust[shared],
+        )
+        turned[shared] ^= flips.flipped
+        undecided[shared] = flips.undecided
+    return turned, undecided
 
 
 def turn(calls: Calls, markers: Bools) -> Calls:
@@ -108,68 +146,19 @@ def consensus(rows: Ints, calls: Calls) -> tuple[Ints, Calls]:
     return distinct, agreed
 
 
-def _columns(names: list[str], column_of: dict[str, int]) -> Ints:
-    """Each marker's column, adding those that are new. AX.12 is AX-12, if no other name is like either."""
-    earlier = _by_plain_name(column_of.keys() - set(names))
-    new = _by_plain_name(name for name in names if name not in column_of) if earlier else {}
-    same = {new[key][0]: earlier[key][0] for key in new if len(new[key]) == len(earlier.get(key, ())) == 1}
-    return np.array([column_of.setdefault(same.get(name, name), len(column_of)) for name in names])
-
-
-def _by_plain_name(names: Iterable[str]) -> dict[str, list[str]]:
-    """R turns punctuation into points, and puts an X before a digit."""
-    groups: dict[str, list[str]] = {}
-    for name in names:
-        groups.setdefault(re.sub(r"^x(?=\d)", "", re.sub(r"\W", ".", name.casefold())), []).append(name)
-    return groups
-
-
-def _place(merged: Calls, rows: Ints, columns: Ints, calls: Calls, *, overlaps: bool) -> None:
+def _place(merged: Calls, placed: Bools, rows: Ints, columns: Ints, calls: Calls) -> list[Disagreement]:
+    """Fill the lines' gaps, except from a sample that cannot be its line."""
     in_order = np.array_equal(columns, np.arange(merged.shape[1]))
+    found = []
     for part in slabs(calls):
         cells = rows[part] if in_order else np.ix_(rows[part], columns)
-        merged[cells] = (
-            np.where(calls[part] == MISSING, merged[cells], calls[part]) if overlaps else calls[part]
-        )
-
-
-def _alleles(markers: Markers) -> list[Alleles]:
-    pairs = [
-        (counted.upper(), other.upper())
-        for counted, other in zip(markers.counted, markers.other, strict=True)
-    ]
-    if {allele for pair in pairs for allele in pair} - {"", "A"} == {"B"}:
-        # In A/B coding, A is not adenine.
-        return [(counted.lower(), other.lower()) for counted, other in pairs]
-    return pairs
-
-
-def _signs(known: list[Alleles], columns: Ints, alleles: list[Alleles]) -> Ints:
-    """+1 where a panel counts the allele counted so far, -1 where the other, 0 where names cannot tell."""
-    pairs = zip(columns.tolist(), alleles, strict=True)
-    return np.array([_sign(known[column], pair) if column < len(known) else 1 for column, pair in pairs])
-
-
-def _sign(known: Alleles, new: Alleles) -> int:
-    if not any(known) or not any(new):
-        return 0
-    if all(known) and all(new) and not set(known) & set(new):
-        new = new[0].translate(_COMPLEMENT), new[1].translate(_COMPLEMENT)
-    for sign, pair in ((1, new), (-1, new[::-1])):
-        if any(allele and allele == theirs for allele, theirs in zip(pair, known, strict=True)):
-            return sign
-    seen = {*known, *new} - {""}
-    if len(seen) == 2 and seen <= set("ACGT"):
-        # Each file shows one allele, and they differ: so they are the marker's two.
-        return -1 if bool(known[0]) == bool(new[0]) else 1
-    return 0
-
-
-def _learn(known: list[Alleles], columns: Ints, alleles: list[Alleles], turned: Bools) -> None:
-    """Note the alleles that this panel is the first to show."""
-    for column, pair, was_turned in zip(columns.tolist(), alleles, turned.tolist(), strict=True):
-        if column == len(known):
-            known.append(pair)
-        elif not all(known[column]):
-            counted, other = pair[::-1] if was_turned else pair
-            known[column] = known[column][0] or counted, known[column][1] or other
+        if not placed[rows[part]].any():
+            merged[cells] = calls[part]
+            continue
+        held = merged[cells]
+        counts = (each.tolist() for each in (rows[part], *differing(held, calls[part])))
+        lines = list(map(Disagreement, *counts))
+        fits = np.array([not line.is_other_line for line in lines])
+        merged[cells] = np.where((held == MISSING) & fits[:, None], calls[part], held)
+        found += [line for line in lines if line.differing]
+    return found

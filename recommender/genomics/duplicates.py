@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from recommender.arrays import Calls, Floats
+from recommender.arrays import Calls, Floats, Ints
 from recommender.genomics.doses import FULL, MISSING, signed
 from recommender.genomics.filters import slabs
 
@@ -23,11 +23,17 @@ class Pair(NamedTuple):
     difference: float
 
 
-def disagreement(first: Calls, second: Calls) -> Floats:
-    """Row by row, the share of the calls made in both that differ by a dose or more."""
+def differing(first: Calls, second: Calls) -> tuple[Ints, Ints]:
+    """Row by row, how many calls were made in both, and how many of those differ by a dose or more."""
     both = (first != MISSING) & (second != MISSING)
     differ = np.maximum(first, second) - np.minimum(first, second) >= FULL // 6
-    shares: Floats = (differ & both).sum(axis=1) / np.maximum(both.sum(axis=1), 1)
+    return both.sum(axis=1), (differ & both).sum(axis=1)
+
+
+def disagreement(first: Calls, second: Calls) -> Floats:
+    """Row by row, the share of the calls made in both that differ."""
+    compared, differ = differing(first, second)
+    shares: Floats = differ / np.maximum(compared, 1)
     return shares
 
 

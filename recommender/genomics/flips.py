@@ -4,54 +4,120 @@ Each marker is flipped or not. Three kinds of evidence add up as log odds: lines
 frequencies, and the signs of the marker's correlations with other markers. How far the panels differ
 anyway, and what share of markers is flipped, are estimated along the way, so that drift between two
 cohorts is not taken for flips.
+
+The alleles' names are a fourth kind, and a strong one. But labs mislabel them, so the calls can overrule it.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
 from recommender.arrays import Bools, Calls, Floats, Ints
+from recommender.genomics.alleles import Trust
 from recommender.genomics.doses import MISSING, centred, signed
 from recommender.genomics.filters import tally
 
 _PROOF = 2.0
 """The log odds needed to treat a marker differently from most."""
+_NAMED_ODDS = 5.0
+"""The log odds that named alleles carry."""
+_MOST_FROM_LINKAGE = 4.0
+"""Against named alleles. Another family may well have two markers in the other phase."""
+_RARE = 0.02
+"""Nor do frequencies count against them where an allele is this rare: other parents fix other alleles."""
 _WHOLE_FILE_PROOF = 4.0
 """In standard errors, what it takes to start from a file turned round whole."""
 _SHARED_CALL_ODDS = 2.0
 """Half the log odds that one homozygous call of a line on both panels carries."""
+_STRANGER = 0.15
+"""A line that contradicts all other evidence at a larger share of markers is two lines under one name."""
+_FEWEST_MARKERS = 20
 _MOST_LINES = 1000
-_WINDOW = 1000
+_MOST_SHARED_CALLS = 5_000_000
+_MOST_LINKS = 10_000_000
 _STEPS = 25
 
 
-def find_flips(earlier: Calls, later: Calls, earlier_rows: Ints, later_rows: Ints) -> Bools:
-    """Both tables have the same markers; the two lists of rows pair the lines that are in both."""
-    tallies = tally(earlier), tally(later)
-    both_called = (tallies[0].called > 0) & (tallies[1].called > 0)
-    before, after = (np.arcsin(2 * each.frequency - 1) * both_called for each in tallies)
-    pairs = (_known(earlier[earlier_rows[:_MOST_LINES]]), _known(later[later_rows[:_MOST_LINES]]))
-    from_lines = _SHARED_CALL_ODDS * _agreement(*pairs).sum(axis=0)
-    windows = np.array_split(np.arange(later.shape[1]), -(-later.shape[1] // _WINDOW))
-    links = [_links(earlier, later, window) for window in windows]
+class Flips(NamedTuple):
+    flipped: Bools
+    undecided: Bools
+    """Only ever markers of unknown strand."""
 
-    # +1 for surely as it is, -1 for surely flipped. Starting from one answer for the whole file keeps
-    # linked markers from talking each other into a flip.
-    leanings = from_lines + _agreement(before, after)
-    belief = np.full(
-        len(leanings), -0.9 if leanings.sum() < -_WHOLE_FILE_PROOF * np.linalg.norm(leanings) else 0.9
-    )
-    for _ in range(_STEPS):
-        same = (belief.sum() + len(belief) + 1) / (2 * len(belief) + 2)
-        prior = np.log(same / (1 - same))
-        likeness = np.concatenate(
-            [link @ belief[window] for link, window in zip(links, windows, strict=True)]
-        )
-        typical = np.full_like(likeness, max(float(np.mean(likeness * belief)), 0))
-        odds = prior + from_lines + _odds(before, after, belief) + _odds(typical, likeness, belief)
-        belief = np.tanh(odds / 2)
+
+def find_flips(earlier: Calls, later: Calls, earlier_rows: Ints, later_rows: Ints, trust: Ints) -> Flips:
+    """Both tables have the same markers, each with its `Trust`. The rows pair the lines that are in both."""
+    evidence = _Evidence(earlier, later, trust)
+    most = max(_MOST_SHARED_CALLS // len(trust), 20)
+    pairs = _known(earlier[earlier_rows[:most]]), _known(later[later_rows[:most]])
+    by_line = _SHARED_CALL_ODDS * _agreement(*pairs)
+    odds, prior = evidence.weigh(np.zeros(len(trust)))
+    if len(by_line):
+        # A line that agrees all but throughout vouches for itself. So does its mirror image, unless the
+        # frequencies or the alleles' names speak against a file turned round whole.
+        likeness = by_line.sum(axis=1) / np.maximum(np.abs(by_line).sum(axis=1), 1e-9)
+        if not (evidence.named.any() or _leans(evidence.leanings)):
+            likeness = np.abs(likeness)
+        trusted = (likeness > 1 - 2 * _STRANGER) | ~_strangers(by_line, odds)
+        odds, prior = evidence.weigh(by_line[trusted].sum(axis=0))
     # Between a file left as it is and one turned round whole, the calls decide as soon as they lean.
     margin = _PROOF * np.clip(prior / 2, -1, 1)
-    flipped: Bools = odds < -margin
-    return flipped
+    undecided = (trust == Trust.STRAND_UNKNOWN) & (np.abs(odds + margin) < _PROOF)
+    return Flips(odds < -margin, undecided)
+
+
+class _Evidence:
+    """What the two panels' frequencies and correlations say."""
+
+    def __init__(self, earlier: Calls, later: Calls, trust: Ints) -> None:
+        tallies = tally(earlier), tally(later)
+        self.groups = [group for kind in Trust if (group := trust == kind).any()]
+        self.named = trust == Trust.NAMED
+        rare = np.minimum(*(each.minor_frequency for each in tallies)) < _RARE
+        telling = (tallies[0].called > 0) & (tallies[1].called > 0)
+        self.before, self.after = (np.arcsin(2 * each.frequency - 1) * telling for each in tallies)
+        self.leanings = _agreement(self.before, self.after)
+        for angles in (self.before, self.after):
+            angles[self.named & rare] = 0
+        size = int(np.clip(_MOST_LINKS // len(trust), 50, 1000))
+        self.windows = np.array_split(np.arange(len(trust)), -(-len(trust) // size))
+        self.links = [_links(earlier, later, window) for window in self.windows]
+
+    def weigh(self, from_lines: Floats) -> tuple[Floats, Floats]:
+        """Each marker's log odds of being as it is, and the part of those that it shares with its like."""
+        # +1 for surely as it is, -1 for surely flipped. Starting from one answer for the whole file keeps
+        # linked markers from talking each other into a flip.
+        belief, prior = np.zeros((2, len(from_lines)))
+        for group in self.groups:
+            belief[group] = -0.9 if _leans(-(from_lines + self.leanings)[group]) else 0.9
+        from_names = _NAMED_ODDS * np.sign(belief) * self.named
+        limit = np.where(self.named, _MOST_FROM_LINKAGE, np.inf)
+        for _ in range(_STEPS):
+            for group in self.groups:
+                same = (belief[group].sum() + group.sum() + 1) / (2 * group.sum() + 2)
+                prior[group] = np.log(same / (1 - same))
+            parts = zip(self.links, self.windows, strict=True)
+            likeness = np.concatenate([link @ belief[window].astype(link.dtype) for link, window in parts])
+            typical = np.full(len(belief), max(float(np.mean(likeness * belief)), 0))
+            from_links = np.clip(_odds(typical, likeness, belief), -limit, limit)
+            odds = prior + from_names + from_lines + _odds(self.before, self.after, belief) + from_links
+            belief, earlier_belief = np.tanh(odds / 2), belief
+            if np.abs(belief - earlier_belief).max() < 1e-3:
+                break
+        return odds, prior
+
+
+def _leans(leanings: Floats) -> bool:
+    return bool(leanings.sum() > _WHOLE_FILE_PROOF * np.linalg.norm(leanings))
+
+
+def _strangers(by_line: Floats, other_odds: Floats) -> Bools:
+    """The pairs of samples that share a name and are not one line, such as each year's Tube 1."""
+    others = other_odds + by_line.sum(axis=0) - by_line
+    homozygous = np.abs(by_line) > _SHARED_CALL_ODDS
+    compared = homozygous.sum(axis=1)
+    contradicting = (homozygous & (by_line * others < 0)).sum(axis=1)
+    strangers: Bools = (compared >= _FEWEST_MARKERS) & (contradicting > _STRANGER * compared)
+    return strangers
 
 
 def _known(calls: Calls) -> Floats:

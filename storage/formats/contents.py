@@ -8,7 +8,7 @@ from recommender.arrays import Calls, Floats
 from recommender.errors import UserError
 from storage.formats.account import SheetAccount
 
-FileKind = Literal["lines", "markers", "plots"]
+FileKind = Literal["lines", "markers", "plots", "map"]
 ColumnRole = Literal[
     "line",
     "cohort",
@@ -160,6 +160,30 @@ class LinesTable:
 
 
 @dataclass(frozen=True)
+class Positions:
+    """Where markers lie. Every list has one item a marker: "" or None where that is not known."""
+
+    chromosomes: list[str]
+    centimorgans: list[float | None]
+    base_pairs: list[int | None]
+
+
+@dataclass(frozen=True)
+class MarkerMap:
+    """Markers' positions, without calls."""
+
+    kind: ClassVar[FileKind] = "map"
+    format: ClassVar[str] = "marker map"
+    lines: ClassVar[Sequence[str]] = ()
+    layout: ClassVar[None] = None
+    markers: list[str]
+    """Unique."""
+    positions: Positions
+    assumed: list[str] = field(default_factory=list)
+    questions: list[Question] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
 class Genotypes:
     """A panel of markers as one file has it, before any quality filter."""
 
@@ -180,6 +204,7 @@ class Genotypes:
     """The allele that a call of 0 stands for; "" where the file does not show it."""
     lines_in: Literal["rows", "columns"] | None = None
     """How a grid was read, for formats that come both ways round."""
+    positions: Positions | None = None
     assumed: list[str] = field(default_factory=list)
     questions: list[Question] = field(default_factory=list)
 

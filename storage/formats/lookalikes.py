@@ -20,8 +20,6 @@ def identify(sheet: Sheet) -> str | None:
             "is a relationship matrix: it compares lines with lines and holds no marker calls. "
             "Import the genotype file that it was made from."
         )
-    if _is_map(sheet):
-        return "is a map of markers and holds no calls. No map is needed: import the genotype file alone."
     if _is_ped(sheet):
         return "is PLINK's .ped, which does not name its markers. Convert it with plink --make-bed."
     if len(sheet.head) > 2 and all(_WHOLE_ROW.search(row[0][-200:]) for row in sheet.head[-2:]):
@@ -38,16 +36,6 @@ def unread_calls(sheet: Sheet) -> str | None:
     return (
         f"has markers for its columns, but calls such as {words.some(cells)} are in no coding that is known. "
         "Write them as doses (0, 1, 2) or as letters (A/G)."
-    )
-
-
-def _is_map(sheet: Sheet) -> bool:
-    if words.key(sheet.head[0][0]) == "fjfilemap":
-        return True
-    keys = [words.key(cell) for cell in find_header(sheet).cells if cell]
-    return (
-        all(key in (*naming.MARKER_HEADERS, *naming.ABOUT_MARKERS, "name", "id") for key in keys)
-        and words.find(keys, naming.CHROMOSOME_HEADERS) is not None
     )
 
 

@@ -9,23 +9,25 @@ from typing import Protocol
 
 from recommender.errors import UserError
 from storage.formats import lines, lookalikes, text, words, workbook
-from storage.formats.contents import FileKind, Genotypes, Hints, LinesTable, PlotsTable
+from storage.formats.contents import FileKind, Genotypes, Hints, LinesTable, MarkerMap, PlotsTable
 from storage.formats.markers import (
     dart,
     hapmap,
     letters,
     long_calls,
+    maps,
     numeric,
     panel,
     plink_bed,
     plink_raw,
+    plink_traw,
     vcf,
 )
 from storage.formats.plots import reader as plots
 from storage.formats.plots import sites
 from storage.formats.sheet import Sheet, text_sheet
 
-Contents = LinesTable | Genotypes | PlotsTable
+Contents = LinesTable | Genotypes | MarkerMap | PlotsTable
 _NO_HINTS = Hints()
 
 
@@ -45,7 +47,9 @@ READERS: list[Reader] = [
     dart,
     hapmap,
     plink_raw,
+    plink_traw,
     long_calls,
+    maps,
     letters,
     numeric,
     plots,
@@ -57,6 +61,7 @@ def read_file(path: Path, name: str | None = None, hints: Hints = _NO_HINTS) -> 
     """Read whatever the file holds. `name` is what messages call it."""
     file = name or path.name
     with clear_errors(file):
+        vcf.refuse_binary(path, file)
         if plink_bed.recognises(path, file):
             return panel.checked(plink_bed.read(path, file), file)
         sheets = sheets_of(path, file, hints)

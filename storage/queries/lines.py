@@ -3,12 +3,12 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, bindparam, delete, exists, func, insert, select
+from sqlalchemy import ColumnElement, Connection, delete, exists, func, select
 
 from storage.queries.bulk import insert_columns, update_rows
 from storage.schema.germplasm import cohorts, entries, imports, lines
 from storage.schema.markers import samples
-from storage.schema.names import aliases, listings
+from storage.schema.names import listings
 
 Facts = dict[str, Any]
 """What one row of a file said: any of family, female_parent, male_parent, check, texts, decision and note."""
@@ -50,25 +50,6 @@ def ensure_lines(connection: Connection, programme_id: int, names: Iterable[str]
 def delete_unused_lines(connection: Connection, programme_id: int) -> None:
     unused = (~exists().where(table.c.line_id == lines.c.id) for table in (listings, samples, entries))
     connection.execute(delete(lines).where(lines.c.programme_id == programme_id, *unused))
-
-
-def read_aliases(connection: Connection, programme_id: int, *, settled: bool = False) -> dict[str, str]:
-    """Each other spelling's line name. With `settled`, only those that the breeder gave."""
-    query = select(aliases.c.name, lines.c.name).join_from(aliases, lines)
-    query = query.where(aliases.c.programme_id == programme_id)
-    return dict(connection.execute(query.where(aliases.c.settled) if settled else query).all())
-
-
-def set_aliases(
-    connection: Connection, programme_id: int, line_of: Mapping[str, int], *, settled: bool
-) -> None:
-    if line_of:
-        same = (aliases.c.programme_id == programme_id, aliases.c.name == bindparam("spelling"))
-        connection.execute(delete(aliases).where(*same), [{"spelling": name} for name in line_of])
-        connection.execute(
-            insert(aliases).values(programme_id=programme_id, settled=settled),
-            [{"name": name, "line_id": line_id} for name, line_id in line_of.items()],
-        )
 
 
 def read_spellings(connection: Connection, programme_id: int) -> dict[str, str]:

@@ -9,11 +9,11 @@ import numpy as np
 from sqlalchemy import Connection, bindparam, insert, select, update
 
 from recommender.arrays import Calls, Ints
-from recommender.genomics.alignment import Markers
+from recommender.genomics.alleles import Markers
 from recommender.genomics.filters import line_quality
 from storage.formats.contents import Genotypes
 from storage.queries.bulk import insert_columns
-from storage.schema.germplasm import entries, imports, lines
+from storage.schema.germplasm import imports, lines
 from storage.schema.markers import call_blocks, panels, samples
 
 BLOCK_BYTES = 4_000_000
@@ -26,6 +26,8 @@ class PanelInfo:
     file_name: str
     ploidy: int
     marker_count: int
+    year: int | None
+    """Where the breeder gave it."""
 
 
 class Sample(NamedTuple):
@@ -35,16 +37,21 @@ class Sample(NamedTuple):
     line_id: int
     call_rate: float
     heterozygosity: float | None
+    same_as: str | None
+    """The line that the breeder said it is."""
     line: str
 
 
-def add_panel(connection: Connection, import_id: int, genotypes: Genotypes, line_ids: Sequence[int]) -> None:
+def add_panel(
+    connection: Connection, import_id: int, genotypes: Genotypes, line_ids: Sequence[int], year: int | None
+) -> None:
     count = len(genotypes.markers)
     connection.execute(
         insert(panels).values(
             import_id=import_id,
             ploidy=genotypes.ploidy,
             marker_count=count,
+            year=year,
             markers=genotypes.markers,
             counted=genotypes.counted or [""] * count,
             other=genotypes.other or [""] * count,
@@ -74,7 +81,7 @@ def add_panel(connection: Connection, import_id: int, genotypes: Genotypes, line
 
 def list_panels(connection: Connection, programme_id: int) -> list[PanelInfo]:
     """Oldest first."""
-    query = select(imports.c.id, imports.c.file_name, panels.c.ploidy, panels.c.marker_count)
+    query = select(imports.c.id, imports.c.file_name, *panels.c["ploidy", "marker_count", "year"])
     query = query.join_from(panels, imports).where(imports.c.programme_id == programme_id)
     return [PanelInfo(*row) for row in connection.execute(query.order_by(imports.c.id))]
 
@@ -110,15 +117,28 @@ def genotyped_lines(connection: Connection, programme_id: int) -> dict[int, str]
     return dict(connection.execute(query).all())
 
 
-def candidate_lines(connection: Connection, programme_id: int) -> set[int]:
-    """The lines that compete in any cohort."""
-    query = select(lines.c.id).join_from(entries, lines).where(lines.c.programme_id == programme_id)
-    return set(connection.scalars(query.where(~entries.c.is_check)))
+def lines_on_panel(connection: Connection, import_id: int) -> set[int]:
+    return set(connection.scalars(select(samples.c.line_id).where(samples.c.import_id == import_id)))
+
+
+def set_year(connection: Connection, import_id: int, year: int | None) -> None:
+    connection.execute(update(panels).where(panels.c.import_id == import_id).values(year=year))
+
+
+def settle_samples(connection: Connection, import_id: int, same_as: Mapping[str, str]) -> None:
+    """Store what the breeder said of the samples of these names. It does not move them."""
+    named = select(*samples.c["position", "name"]).where(samples.c.import_id == import_id)
+    found = connection.execute(named).all() if same_as else []
+    rows = [{"at": position, "same_as": same_as[name]} for position, name in found if name in same_as]
+    _change_samples(connection, import_id, rows)
 
 
 def move_samples(connection: Connection, import_id: int, line_at: Mapping[int, int]) -> None:
     """Give the samples at these positions to other lines."""
-    if line_at:
+    _change_samples(connection, import_id, [{"at": at, "line_id": line} for at, line in line_at.items()])
+
+
+def _change_samples(connection: Connection, import_id: int, rows: Sequence[Mapping[str, object]]) -> None:
+    if rows:
         same = (samples.c.import_id == import_id, samples.c.position == bindparam("at"))
-        rows = [{"at": position, "line_id": line_id} for position, line_id in line_at.items()]
         connection.execute(update(samples).where(*same), rows)

@@ -4,17 +4,6 @@ from sqlalchemy import JSON, Boolean, Column, Integer, Table, Text
 
 from storage.schema.base import identity, metadata, owner
 
-# A marker sample's name that the breeder has matched to a line.
-aliases = Table(
-    "aliases",
-    metadata,
-    owner("programme_id", "programmes", key=True, index=False),
-    Column("name", Text, primary_key=True),
-    owner("line_id", "lines"),
-    # True where the breeder said so; no rule then overturns it.
-    Column("settled", Boolean, nullable=False),
-)
-
 # An import named this line, perhaps in a cohort.
 listings = Table(
     "listings",

@@ -58,12 +58,15 @@ def test_history_from_a_trial_list_and_its_removal(command, filled, file):
 def test_samples_are_listed_and_settled(command, file):
     command("import", file("markers.csv", marker_file("a 1", "A-2", "Tube 9")), file("2024.csv", SHEET))
     assert [tuple(row.values()) for row in command("names")] == [
-        ("Tube 9", "", "no line"),
-        ("", "A-3", "no sample"),
-        ("a 1", "A-1", "matched"),
+        ("Tube 9", "", "no line", "markers.csv"),
+        ("", "A-3", "no sample", ""),
+        ("a 1", "A-1", "matched", "markers.csv"),
     ]
     assert column(command("names", "--same", "Tube 9=A-3"), "status") == ["matched", "matched"]
     assert column(command("markers", "--samples"), "line")[-3:] == ["A-1", "A-2", "A-3"]
+    assert column(command("names", "--file", "markers.csv", "--apart", "a 1"), "status")[0] == "no line"
+    assert column(command("markers", "--year", "markers.csv=2031"), "year")[-1] == "2031"
+    assert column(command("markers", "--year", "markers.csv=auto"), "year")[-1] == "2024"
 
 
 def test_filters_are_saved(command):

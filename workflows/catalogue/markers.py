@@ -1,7 +1,7 @@
 """The markers of the lines in play: merged, filtered and imputed on those lines alone."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence, Set
 from dataclasses import asdict, dataclass, replace
 
 import numpy as np
@@ -15,8 +15,11 @@ from recommender.genomics.preparation import Screening, complete, screen
 from storage.database import Connection
 from storage.queries import markers, programmes
 from storage.queries.markers import PanelInfo, Sample
+from workflows.catalogue.marker_years import file_years, files_by
 from workflows.core.cache import cached
 from workflows.core.workspace import Workspace
+
+_MOST_BRIDGES = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +33,8 @@ class LineMarkers:
     markers: list[str]
     warning: str | None
     """A sentence for the breeder, where few markers are left or panels hardly overlap."""
+    import_ids: list[int]
+    """Of the files that the calls come from."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,37 +82,41 @@ class ScreenedMarkers:
         return None
 
 
-def load_markers(workspace: Workspace, line_ids: Iterable[int], rarest: float = 1) -> LineMarkers:
+def load_markers(
+    workspace: Workspace, line_ids: Iterable[int], rarest: float = 1, year: int | None = None
+) -> LineMarkers:
     """Give every line in play at once, repeats allowed: a cohort and its history, never later cohorts.
 
-    Alleles as rare as `rarest` are kept even where the programme's filter is stricter.
+    Alleles as rare as `rarest` are kept even where the programme's filter is stricter. Files from after
+    `year` are passed over.
     """
     wanted = [int(line_id) for line_id in line_ids]
-    calls, row_of, names, warning = _complete(workspace, frozenset(wanted), rarest)
-    return LineMarkers(calls, np.array([row_of.get(line, -1) for line in wanted], dtype=int), names, warning)
+    files = files_by(file_years(workspace), year)
+    found, row_of = _complete(workspace, frozenset(wanted), files, rarest)
+    return replace(found, rows=np.array([row_of.get(line, -1) for line in wanted], dtype=int))
 
 
-def screen_markers(workspace: Workspace, line_ids: Iterable[int], rarest: float = 1) -> ScreenedMarkers:
+def screen_markers(workspace: Workspace, line_ids: Iterable[int], year: int | None = None) -> ScreenedMarkers:
+    files = files_by(file_years(workspace), year)
     with workspace.read() as connection:
-        return screen_stored(
-            connection, workspace.programme.id, {int(line_id) for line_id in line_ids}, rarest
-        )
+        return screen_stored(connection, workspace.programme.id, set(map(int, line_ids)), files)
 
 
 def screen_stored(
-    connection: Connection, programme_id: int, wanted: set[int], rarest: float = 1
+    connection: Connection, programme_id: int, wanted: Set[int], files: Sequence[PanelInfo], rarest: float = 1
 ) -> ScreenedMarkers:
+    """Where `files` disagree about a line, the first stands."""
     filters = _filters(connection, programme_id)
     filters = replace(filters, min_allele_frequency=min(filters.min_allele_frequency, rarest))
     usable: dict[PanelInfo, list[Sample]] = {}
-    for panel in markers.list_panels(connection, programme_id):
+    for panel in files:
         samples = markers.read_samples(connection, panel.import_id)
         samples = [sample for sample in samples if not filters.fails(sample.call_rate)]
         if any(sample.line_id in wanted for sample in samples):
             usable[panel] = samples
     names = {sample.line_id: sample.line for samples in usable.values() for sample in samples}
     in_play = sorted(names.keys() & wanted, key=names.__getitem__)
-    bridges = sorted(_bridges(connection, programme_id, usable) - wanted, key=names.__getitem__)
+    bridges = _bridges(usable, wanted)
     row_of = {line_id: row for row, line_id in enumerate(in_play + bridges)}
 
     panels = []
@@ -152,18 +161,22 @@ def _filters(connection: Connection, programme_id: int) -> MarkerFilters:
     return MarkerFilters(**programmes.read_settings(connection, programme_id).get("marker_filters", {}))
 
 
-def _bridges(connection: Connection, programme_id: int, panels: dict[PanelInfo, list[Sample]]) -> set[int]:
-    """Checks and parents on several panels. They compete nowhere, and show which allele each file counts."""
-    counts = Counter(line for samples in panels.values() for line in {sample.line_id for sample in samples})
-    repeated = {line for line, count in counts.items() if count > 1}
-    return repeated and repeated - markers.candidate_lines(connection, programme_id)
+def _bridges(panels: dict[PanelInfo, list[Sample]], wanted: Set[int]) -> list[int]:
+    """Other lines on several panels, such as checks and parents. They show which allele each file counts.
+
+    The files alone decide which they are and in what order, so no later table changes that.
+    """
+    counts = Counter(line for held in panels.values() for line in dict.fromkeys(s.line_id for s in held))
+    return [line for line, count in counts.most_common() if count > 1 and line not in wanted][:_MOST_BRIDGES]
 
 
 @cached
 def _complete(
-    workspace: Workspace, wanted: frozenset[int], rarest: float
-) -> tuple[Calls, dict[int, int], list[str], str | None]:
-    screened = screen_markers(workspace, wanted, rarest)
+    workspace: Workspace, wanted: frozenset[int], files: tuple[PanelInfo, ...], rarest: float
+) -> tuple[LineMarkers, dict[int, int]]:
+    """With a row for each genotyped line; and the row of each by its id."""
+    with workspace.read() as connection:
+        screened = screen_stored(connection, workspace.programme.id, wanted, files, rarest)
     calls, names = complete(screened.calls, screened.markers, screened.panel_lines, screened.screening)
     # A line without one call among the kept markers would pass for a perfectly average one.
     called = np.zeros(len(calls), dtype=bool)
@@ -171,4 +184,5 @@ def _complete(
     for rows in slabs(screened.calls):
         called[rows] = ((screened.calls[rows] != MISSING) & kept).any(axis=1)
     row_of = {line_id: row for row, line_id in enumerate(screened.line_ids[called].tolist())}
-    return calls if called.all() else calls[called], row_of, names, screened.warning
+    calls, import_ids = calls if called.all() else calls[called], [each.import_id for each in screened.panels]
+    return LineMarkers(calls, np.arange(len(calls)), names, screened.warning, import_ids), row_of

@@ -3,13 +3,22 @@
 from pathlib import Path
 
 from storage.formats import questions, telling
-from storage.formats.contents import Genotypes, Hints, LinesTable
+from storage.formats.contents import Genotypes, Hints, LinesTable, MarkerMap
 from storage.formats.registry import read_file
 
 
 def inspect_file(path: Path, hints: Hints) -> dict[str, object]:
     """Facts that JSON can hold. Markers are counted before any quality filter."""
     contents = read_file(path, hints=hints)
+    if isinstance(contents, MarkerMap):
+        return {
+            "kind": contents.kind,
+            "format": contents.format,
+            "n_markers": len(contents.markers),
+            "first_markers": contents.markers[:3],
+            "chromosomes": list(dict.fromkeys(filter(None, contents.positions.chromosomes))),
+            "assumed": contents.assumed,
+        }
     # A panel's samples are counted as the lab reports them; a table names a line once a cohort or a plot.
     names = contents.lines if isinstance(contents, Genotypes) else list(dict.fromkeys(contents.lines))
     facts: dict[str, object] = {

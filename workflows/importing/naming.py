@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
@@ -10,11 +10,13 @@ from recommender.errors import UserError
 from storage.database import Connection
 from storage.formats.words import some
 from storage.queries import lines, markers
+from storage.queries.markers import PanelInfo
+from workflows.catalogue.marker_files import files_listed, panel_named
 from workflows.catalogue.spelling import loose
 from workflows.core.workspace import Workspace
 from workflows.importing import samples
 
-NAME_COLUMNS = ("sample", "line", "status")
+NAME_COLUMNS = ("sample", "line", "status", "file")
 _LEADING_ZEROS = re.compile(r"(?<!\d)0+(?=\d)")
 _ALIKE = 0.75
 _SHORTLIST = 10
@@ -23,37 +25,48 @@ _COMMON = 200
 
 
 @dataclass(frozen=True)
-class Names:
-    respelt: dict[str, str]
-    """The line of each sample that is spelt differently."""
+class FileNames:
+    """The samples of one marker file."""
+
+    line_of: dict[str, str]
+    """The line of each that belongs to one in a table."""
     unmatched: list[str]
-    """Samples that belong to no line in any table."""
-    ungenotyped: list[str]
-    """Lines in a table that have no sample."""
 
     @property
-    def rows(self) -> list[tuple[str, str, str]]:
+    def respelt(self) -> dict[str, str]:
+        return {name: line for name, line in self.line_of.items() if name != line}
+
+
+@dataclass(frozen=True)
+class Names:
+    files: dict[PanelInfo, FileNames]
+    """Oldest first."""
+    ungenotyped: list[str]
+    """Lines in a table that have no sample."""
+    listed: list[str]
+    """All lines in a table."""
+
+    @property
+    def rows(self) -> list[tuple[str, str, str, str]]:
         """Under `NAME_COLUMNS`."""
+        files = [(panel.file_name, names) for panel, names in self.files.items()]
         return [
-            *((name, "", "no line") for name in self.unmatched),
-            *(("", line, "no sample") for line in self.ungenotyped),
-            *((name, line, "matched") for name, line in self.respelt.items()),
+            *((name, "", "no line", file) for file, names in files for name in names.unmatched),
+            *(("", line, "no sample", "") for line in self.ungenotyped),
+            *((name, line, "matched", file) for file, names in files for name, line in names.respelt.items()),
         ]
 
 
-def compare_names(workspace: Workspace) -> Names:
+def compare_names(workspace: Workspace, file: str | int | None = None) -> Names:
+    """Of every marker file, or of the one with this name or import number."""
     with workspace.read() as connection:
         listed = lines.line_ids(connection, workspace.programme.id, listed=True)
-        owner = {
-            sample.name: sample.line
-            for panel in markers.list_panels(connection, workspace.programme.id)
-            for sample in markers.read_samples(connection, panel.import_id)
-        }
-    return Names(
-        respelt={name: line for name, line in sorted(owner.items()) if name != line},
-        unmatched=sorted(name for name, line in owner.items() if line not in listed),
-        ungenotyped=sorted(listed.keys() - owner.values()),
-    )
+        genotyped = markers.genotyped_lines(connection, workspace.programme.id)
+        files = {}
+        for panel, line_of in _samples_by_file(connection, workspace.programme.id, file).items():
+            matched = {name: line for name, line in sorted(line_of.items()) if line in listed}
+            files[panel] = FileNames(matched, sorted(line_of.keys() - matched.keys()))
+    return Names(files, sorted(listed.keys() - genotyped.values()), sorted(listed))
 
 
 def suggest(names: list[str], candidates: list[str]) -> dict[str, str]:
@@ -78,26 +91,55 @@ def suggest(names: list[str], candidates: list[str]) -> dict[str, str]:
     return found
 
 
-def settle(workspace: Workspace, line_of: Mapping[str, str]) -> None:
-    """Give samples to lines by name, for good. A sample given its own name is kept apart from every line."""
+def settle(
+    workspace: Workspace, line_of: Mapping[str, str | None], file: str | int | None = None
+) -> list[str]:
+    """Give samples to lines, or with None part them from theirs. Says what was done.
+
+    Each name is one file's sample: that of `file`, or else of the only file in which it needs settling.
+    """
     with workspace.change_data() as connection:
         programme_id = workspace.programme.id
-        panels = markers.list_panels(connection, programme_id)
-        known = {s.name for panel in panels for s in markers.read_samples(connection, panel.import_id)}
-        if unknown := [name for name in line_of if name not in known]:
-            raise UserError(f"No marker sample is named {some(unknown)}. Check the spelling.")
-        settle_in(connection, programme_id, line_of)
+        files = _samples_by_file(connection, programme_id, file)
+        if unknown := [name for name in line_of if not any(name in held for held in files.values())]:
+            place = "" if file is None else f" in {next(iter(files)).file_name}"
+            raise UserError(f"No marker sample{place} is named {some(unknown)}. Check the spelling.")
+        known = samples.LineNames.read(connection, programme_id)
+        parted = {name: samples.NO_LINE if name in known.listed else name for name in line_of}
+        told = known.checked({name: line or parted[name] for name, line in line_of.items()})
+        by_file: dict[PanelInfo, dict[str, str]] = defaultdict(dict)
+        for name, line in told.items():
+            now = {panel: held[name] for panel, held in files.items() if name in held}
+            by_file[_file_meant(name, line, now, known.listed)][name] = line
+        for panel, settled in by_file.items():
+            markers.settle_samples(connection, panel.import_id, settled)
         samples.link(connection, programme_id)
+    return [
+        f"{name} of {panel.file_name} is {line if line in known.listed else 'no line in your tables'}."
+        for panel, settled in by_file.items()
+        for name, line in settled.items()
+    ]
 
 
-def settle_in(connection: Connection, programme_id: int, line_of: Mapping[str, str]) -> None:
-    listed = lines.line_ids(connection, programme_id, listed=True)
-    if unknown := [line for name, line in line_of.items() if line != name and line not in listed]:
-        raise UserError(f"The programme has no line named {some(unknown)}. Check the spelling.")
-    ids = lines.ensure_lines(connection, programme_id, line_of.values())
-    lines.set_aliases(
-        connection, programme_id, {name: ids[line] for name, line in line_of.items()}, settled=True
-    )
+def _samples_by_file(
+    connection: Connection, programme_id: int, file: str | int | None
+) -> dict[PanelInfo, dict[str, str]]:
+    """The line of each sample, by name."""
+    panels = markers.list_panels(connection, programme_id)
+    return {
+        panel: {sample.name: sample.line for sample in markers.read_samples(connection, panel.import_id)}
+        for panel in (panels if file is None else [panel_named(panels, file)])
+    }
+
+
+def _file_meant(name: str, line: str, now: dict[PanelInfo, str], listed: Collection[str]) -> PanelInfo:
+    """`now` has the sample's line in each file that has the name."""
+    open_files = [panel for panel, owner in now.items() if (owner in listed) != (line in listed)]
+    # Saying last year's match again must not hand this year's sample to last year's line.
+    said_before = line in listed and line in now.values()
+    if len(now) == 1 or (len(open_files) == 1 and not said_before):
+        return (open_files or list(now))[0]
+    raise UserError(f"Several files have a sample named {name}. Say which with --file: {files_listed(now)}.")
 
 
 def _plain(name: str) -> str:

@@ -2,18 +2,20 @@
 
 import json
 from collections import defaultdict
+from collections.abc import Mapping
 
 import numpy as np
 
+from recommender.errors import UserError
 from recommender.genomics.duplicates import SAME_LINE, disagreement
 from storage.formats.contents import Genotypes
 from storage.formats.words import some
 from storage.queries import lines, markers
-from workflows.catalogue.markers import screen_stored
+from workflows.catalogue.marker_years import date_files
 from workflows.core.wording import counted
-from workflows.importing import samples
-from workflows.importing.job import ImportJob
-from workflows.importing.naming import settle_in
+from workflows.importing import maps, panel_checks
+from workflows.importing.job import ImportJob, Unchanged
+from workflows.importing.samples import LineNames
 
 
 def store(job: ImportJob, genotypes: Genotypes) -> None:
@@ -22,39 +24,66 @@ def store(job: ImportJob, genotypes: Genotypes) -> None:
         f"{counted(len(names), 'sample')} by {counted(len(genotypes.markers), 'marker')} "
         f"({genotypes.format}, ploidy {genotypes.ploidy}), {genotypes.missing_share:.1%} of calls missing."
     )
+    known = LineNames.read(job.connection, job.programme_id)
+    told = known.checked({name: job.options.names[name] for name in names if name in job.options.names})
     labels = json.dumps([names, genotypes.markers, genotypes.counted, genotypes.other])
-    job.unless_repeated(labels, np.ascontiguousarray(genotypes.calls).data)
-    distinct = dict.fromkeys(names)
-    settle_in(
-        job.connection, job.programme_id, {n: line for n, line in job.options.names.items() if n in distinct}
-    )
-    found = samples.owners(job.connection, job.programme_id, distinct)
-    spelt = [found.get(name, name) for name in names]
-    ids = lines.ensure_lines(job.connection, job.programme_id, spelt)
-    line_ids = [ids[line] for line in spelt]
-    earlier = markers.genotyped_lines(job.connection, job.programme_id).keys() & line_ids
-    markers.add_panel(job.connection, job.import_id, genotypes, line_ids)
+    try:
+        job.unless_repeated(labels, np.ascontiguousarray(genotypes.calls).data)
+    except Unchanged:
+        _refuse_new_corrections(job, genotypes, told)
+        raise
+    line_of = known.lines_of(report.file, {name: told.get(name) for name in names})
+    ids = lines.ensure_lines(job.connection, job.programme_id, line_of.values())
+    line_ids = [ids[line_of[name]] for name in names]
+    markers.add_panel(job.connection, job.import_id, genotypes, line_ids, job.options.year)
+    markers.settle_samples(job.connection, job.import_id, told)
+    if genotypes.positions:
+        maps.add_positions(job, genotypes.markers, genotypes.positions)
 
-    _report_names(job, list(distinct), found)
-    _report_repeats(job, genotypes, spelt)
-    if earlier:
-        report.changed.append(
-            f"{counted(len(earlier), 'line')} had markers already. "
-            "Where both files have a call, this one's stands."
-        )
-    _report_quality(job, set(markers.genotyped_lines(job.connection, job.programme_id)))
+    _report_names(job, line_of, known)
+    _report_repeats(job, genotypes, [line_of[name] for name in names])
+    panel_checks.report(job)
 
 
-def _report_names(job: ImportJob, names: list[str], found: dict[str, str]) -> None:
+def refuse_shared_matches(files: Mapping[str, Genotypes], matches: Mapping[str, str]) -> None:
+    """`matches` were given for all of these files at once."""
+    for name, line in matches.items():
+        holders = [file for file, genotypes in files.items() if name in genotypes.lines]
+        if len(holders) > 1 and line != name:
+            raise UserError(
+                f"{some(holders)} each have a sample named {name}. Say which is {line}, as in "
+                f'--same "{holders[0]}:{name}={line}".'
+            )
+
+
+def _refuse_new_corrections(job: ImportJob, genotypes: Genotypes, told: dict[str, str]) -> None:
+    """A file that is stored already would not take them."""
+    for panel, year in date_files(job.connection, job.programme_id).items():
+        stored = markers.read_samples(job.connection, panel.import_id)
+        if ([each.name for each in stored], panel.marker_count) != (genotypes.lines, len(genotypes.markers)):
+            continue
+        if job.options.year not in (None, year):
+            raise UserError(
+                f"{job.report.file} is stored already. Correct its year under Markers, or with "
+                f"`breeders-eye markers --year {panel.import_id}={job.options.year}`."
+            )
+        if new := [s.name for s in stored if told.get(s.name, s.line) not in (s.line, s.same_as)]:
+            raise UserError(
+                f"{job.report.file} is stored already. Match {some(new)} under Names, or with "
+                f"`breeders-eye names --file {panel.import_id} --same SAMPLE=LINE`."
+            )
+
+
+def _report_names(job: ImportJob, line_of: dict[str, str], known: LineNames) -> None:
+    found = {name: line for name, line in line_of.items() if line in known.listed}
     job.report.matched.append(
-        f"{len(found):,} of {counted(len(names), 'sample name')} are lines in your tables."
+        f"{len(found):,} of {counted(len(line_of), 'sample name')} are lines in your tables."
     )
     job.note_spellings(found)
-    if left := [name for name in names if name not in found]:
-        listed = lines.line_ids(job.connection, job.programme_id, listed=True)
+    if left := [name for name in line_of if name not in found]:
         genotyped = markers.genotyped_lines(job.connection, job.programme_id)
-        job.report.unmatched, job.report.unclaimed = left, sorted(listed.keys() - genotyped.values())
-        say = job.report.matched if len(found) >= len(left) or not listed else job.report.warnings
+        job.report.unmatched, job.report.unclaimed = left, sorted(set(known.listed) - set(genotyped.values()))
+        say = job.report.matched if len(found) >= len(left) or not known.listed else job.report.warnings
         say.append(
             f"No line is named {some(left)}. These samples are kept, and will join their lines "
             "when those are imported or matched by hand."
@@ -74,32 +103,3 @@ def _report_repeats(job: ImportJob, genotypes: Genotypes, owners: list[str]) -> 
         line for line, calls in repeated.items() if disagreement(calls[:1], calls[1:]).max() > SAME_LINE
     ]:
         job.report.warnings.append(f"The repeated samples of {some(mixed)} differ too much to be one line.")
-
-
-def _report_quality(job: ImportJob, line_ids: set[int]) -> None:
-    report = job.report
-    screened = screen_stored(job.connection, job.programme_id, line_ids)
-    filters, verdicts = screened.filters, screened.verdicts
-    failed = [
-        s.name for s in markers.read_samples(job.connection, job.import_id) if filters.fails(s.call_rate)
-    ]
-    if failed:
-        report.dropped.append(f"{counted(len(failed), 'sample')} with hardly any calls: {some(failed)}.")
-    if len(screened.panels) > 1 and screened.panels[-1].import_id == job.import_id:
-        shared, swapped, inferred = screened.alignments[-1]
-        report.matched.append(f"{counted(shared, 'marker')} shared with earlier files.")
-        if swapped:
-            report.matched.append(
-                f"{counted(swapped, 'marker')} with the alleles named the other way, now aligned."
-            )
-        if inferred:
-            report.assumed.append(
-                f"{counted(inferred, 'marker')} counting the other allele, going by the calls, now aligned."
-            )
-    kept = screened.screening.kept
-    if reasons := [f"{why} ({(verdicts == why).sum():,})" for why in np.unique(verdicts[~kept])]:
-        report.dropped.append(
-            f"{(~kept).sum():,} of the programme's {counted(len(kept), 'marker')} fail the filters: "
-            f"{', '.join(reasons)}. They stay stored, since each ranking filters on its own lines."
-        )
-    report.warnings += filter(None, [screened.warning])

@@ -17,7 +17,7 @@ from storage.formats.words import some
 from storage.queries import lines
 from workflows.catalogue import spelling
 from workflows.core.workspace import Workspace
-from workflows.importing import panels, plots, tables, trial_lists
+from workflows.importing import maps, panels, plots, tables, trial_lists
 from workflows.importing.job import ImportJob, Options, importing
 from workflows.importing.report import Report
 
@@ -74,8 +74,12 @@ def read_drafts(
     wanted, known, drafts = files_to_read(paths), known_lines(workspace), {}
     # Tables are smaller than the marker files that their names help to read.
     for path in sorted(wanted, key=lambda path: path.stat().st_size if path.is_file() else 0):
-        drafts[path] = read_draft(path, replace(options, hints=(hints or {}).get(path, options.hints)), known)
+        names = {name.removeprefix(f"{path.name}:"): line for name, line in options.names.items()}
+        own = replace(options, hints=(hints or {}).get(path, options.hints), names=names)
+        drafts[path] = read_draft(path, own, known)
         known = known.union(drafts[path].contents.lines)
+    genotypes = {d.name: d.contents for d in drafts.values() if isinstance(d.contents, Genotypes)}
+    panels.refuse_shared_matches(genotypes, options.names)
     return [drafts[path] for path in wanted]
 
 
@@ -171,5 +175,6 @@ STORES: dict[str, Callable[[ImportJob, Any], None]] = {
     "lines": tables.store,
     "plots": plots.store,
     "markers": panels.store,
+    "map": maps.store,
     trial_lists.KIND: trial_lists.store,
 }

@@ -150,7 +150,7 @@ def load_inputs(
     names = sorted(name for name, line in pedigree.line_ids.items() if line in wanted)
     line_ids = np.array([pedigree.line_ids[name] for name in names])
     is_check = np.isin(line_ids, list(check_lines(workspace, until)))
-    markers = load_markers(workspace, line_ids, RAREST_ALLELE)
+    markers = load_markers(workspace, line_ids, RAREST_ALLELE, until)
     families = [pedigree.origins.get(name, Origin()).family or "" for name in names]
     crosses = _crosses([name for name in names if name not in pedigree.parents])
     pairs = (crosses.get(name) or pedigree.parents.get(name, (None, None)) for name in names)
@@ -160,7 +160,7 @@ def load_inputs(
 
     files, batches = list_imports(workspace), set(layout["batch"])
     plot_files = [each for each in files if each.id in batches]
-    panels = [each for each in files if each.kind == "markers" and population.genotyped.any()]
+    panels = [each for each in files if each.id in markers.import_ids and population.genotyped.any()]
     sources = [
         f"Plots: {len(layout):,} in {layout['env'].nunique():,} environments, from {_named(plot_files)}."
     ]

@@ -46,7 +46,7 @@ def ranking_inputs(workspace: Workspace, candidates: DecidedCohort, settings: Se
     if settings.predictors == Predictors.TRAITS:
         return RankingInputs(_problem(candidates, past, settings.target), candidates, past)
     line_ids = np.concatenate([each.data.line_ids[each.rows] for each in (*past, candidates)])
-    markers = load_markers(workspace, line_ids)
+    markers = load_markers(workspace, line_ids, year=candidates.data.info.year)
     return RankingInputs(
         _problem(candidates, past, settings.target, markers), candidates, past, markers.warning or ""
     )
@@ -112,6 +112,6 @@ def refuse_too_large(workspace: Workspace, cohort: CohortInfo, settings: Setting
     lines = [int(each.data.line_ids[each.rows[row]]) for each in past for row, _ in each.answers]
     if len(lines) >= 2 * SAMPLE:
         sample = set(lines[:: len(lines) // SAMPLE])
-        screened = screen_markers(workspace, sample)
+        screened = screen_markers(workspace, sample, cohort.year)
         genotyped = len(lines) * len(screened.line_ids) // len(sample)
         ranker.require_size(genotyped, int(screened.screening.kept.sum()), Predictors.MARKERS)

@@ -38,7 +38,9 @@ def import_files(
     ],
     reading: ReadingOptions,
     cohort: Annotated[str | None, typer.Option(help="The cohort of rows that name none.")] = None,
-    year: Annotated[int | None, typer.Option(min=1, max=9999, help="The cohort's year.")] = None,
+    year: Annotated[
+        int | None, typer.Option(min=1, max=9999, help="The year of the cohort, or of a marker file.")
+    ] = None,
     stage: Annotated[str | None, typer.Option(help="The cohort's stage.")] = None,
     direction: DirectionOption = None,
     trait: Annotated[Many, repeatable("--trait", "COLUMN=TRAIT", "A column holds this trait.")] = None,

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from storage.formats.contents import Hints
 
 _OPTIONS = {
-    "kind": ("KIND", "lines, markers or plots. By default it is recognised."),
+    "kind": ("KIND", "lines, markers, plots or map. By default it is recognised."),
     "sheet": ("NAME", "A workbook's sheet. Several are read together."),
     "encoding": ("NAME", "Of a text file that is not Unicode, such as cp1250, cp1251 or gbk."),
     "header_rows": ("ROWS", "The header's row or rows, such as 3 or 3-4; 0 if there is none."),

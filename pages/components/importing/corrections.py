@@ -16,7 +16,12 @@ from storage.queries.traits import Trait
 from workflows.importing.report import Report
 
 DIRECTIONS = {1: "Higher is better", -1: "Lower is better", 0: "No direction"}
-_KINDS = {"lines": "Lines and their traits", "markers": "Markers", "plots": "Field plots"}
+_KINDS = {
+    "lines": "Lines and their traits",
+    "markers": "Markers",
+    "plots": "Field plots",
+    "map": "A marker map",
+}
 _ROLES: dict[tuple[str, int], str] = {
     ("line", 0): "Line name",
     **{("trait", direction): f"Trait: {words.lower()}" for direction, words in DIRECTIONS.items()},

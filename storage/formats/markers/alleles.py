@@ -22,6 +22,12 @@ _CALL = re.compile(rf"{_ALLELE}(?:{_SEPARATOR.pattern}{_ALLELE}){{0,11}}|[ABCGTN
 _MIXED = ("one", "other")
 """H, a heterozygote of whichever two alleles its marker has."""
 _UNKNOWN = {"N", "?", ".", "*"}
+_SCORE = re.compile(r"\| *(?:[01][.,]\d+|NaN)$|(?<=[A-Z-]{2})\|[01]$", re.IGNORECASE)
+
+
+def without_score(cell: str) -> str:
+    """Illumina's matrix may follow each call with its quality, as in AG|0.8123."""
+    return _SCORE.sub("", cell) if "|" in cell else cell
 
 
 def is_call(cell: str) -> bool:

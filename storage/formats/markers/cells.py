@@ -17,6 +17,7 @@ from numpy.typing import DTypeLike, NDArray
 from recommender.arrays import Bools, Floats, Ints
 from recommender.errors import UserError
 from storage.formats import asides, limits
+from storage.formats.markers import naming
 from storage.formats.sheet import Sheet
 from storage.formats.table import uneven_row
 
@@ -35,18 +36,26 @@ class Block:
 @dataclass
 class Cells:
     labels: list[list[str]] = field(default_factory=list)
-    """Each row's leading cells, which are not calls."""
+    """Each row's cells that are not calls: those before them, then those after."""
     row_numbers: list[int] = field(default_factory=list)
     blocks: list[Block] = field(default_factory=list)
-    summaries: dict[int, str] = field(default_factory=dict)
-    """Rows of totals or means that were left out, by number."""
+    notes: dict[int, str] = field(default_factory=dict)
+    """Rows of text, totals or means that were left out, by number."""
+    filled: Bools = field(default_factory=lambda: np.zeros(0, dtype=bool))
+    """Whether each column of calls holds anything."""
 
     def column(self, position: int) -> list[str]:
         return [labels[position] for labels in self.labels]
 
     @property
     def assumed(self) -> list[str]:
-        return [asides.describe(self.summaries)] if self.summaries else []
+        return [asides.describe(self.notes)] if self.notes else []
+
+    def keep_columns(self, kept: Bools) -> None:
+        self.blocks = [
+            Block(ids := block.ids[:, kept], block.values, np.bincount(ids.ravel(), None, len(block.values)))
+            for block in self.blocks
+        ]
 
     def tally(self) -> tuple[Floats, Ints]:
         """The values that occur, some more than once, and how many cells have each."""
@@ -105,17 +114,18 @@ def read_cells(
     subfield: Callable[[list[str]], int | None] = lambda labels: None,
     kept_labels: int | None = None,
     n_remarks: int = 0,
+    name_at: int = 0,
 ) -> Cells:
     """Read the rows after `after_row`: `n_labels` labels, then a call under each remaining header.
 
     `meaning` gives a call's value or raises `ValueError`. `subfield` says, from a row's labels, which
     colon-separated part of its cells is the call. Only the first `kept_labels` labels stay in memory, and the
-    last `n_remarks` columns are passed over.
+    last `n_remarks` columns count as labels too. `name_at` is the label that names a row.
     """
     width = len(header) - n_labels - n_remarks
     if width < 1:
         raise UserError(f"{sheet.label} has no columns of calls. Export it again with its samples.")
-    cells = Cells()
+    cells = Cells(filled=np.zeros(width, dtype=bool))
     pending: list[bytes] = []
     size, part = 0, None
 
@@ -134,16 +144,25 @@ def read_cells(
                 ) from None
         small = ids.astype(np.min_scalar_type(len(distinct))).reshape(-1, width)
         cells.blocks.append(Block(small, values, np.bincount(ids, minlength=len(distinct))))
+        if not cells.filled.all():
+            cells.filled |= np.array([bool(cell) for cell in distinct])[small].any(axis=0)
         pending.clear()
         _check_size(len(cells.labels), width, sheet)
 
     large = min(limits.MARKERS, limits.CALLS // width) // 20 + 1
+    above = ""
     for number, labels, calls in _split_rows(sheet, after_row, n_labels, width + n_remarks):
-        if asides.is_summary(labels[0]):
-            cells.summaries[number] = labels[0]
+        if calls and n_remarks:
+            calls, *remarks = calls.rsplit(sheet.separator.encode(), n_remarks)
+            labels += [remark.decode().strip() for remark in remarks]
+        if (
+            calls is None
+            or asides.is_summary(labels[0])
+            or not (calls.strip(sheet.separator.encode() + b" ") or naming.is_a_name(labels[name_at], above))
+        ):
+            cells.notes[number] = next(filter(None, labels), "")
             continue
-        if n_remarks:
-            calls = calls.rsplit(sheet.separator.encode(), n_remarks)[0]
+        above = labels[name_at]
         row_part = subfield(labels)
         if pending and (size > _BLOCK_BYTES or row_part != part):
             flush()
@@ -170,15 +189,18 @@ def _check_size(height: int, width: int, sheet: Sheet) -> None:
 
 def _split_rows(
     sheet: Sheet, after_row: int, n_labels: int, width: int
-) -> Iterator[tuple[int, list[str], bytes]]:
-    """Each row's number, its labels, and its calls still joined."""
+) -> Iterator[tuple[int, list[str], bytes | None]]:
+    """Each row's number, its labels, and its calls still joined; None for a comment or a lone cell."""
     mark = sheet.separator.encode()
     padding = mark + b' "\r\n'
     quoted_cell = re.compile(rb' *"((?:[^"]|"")*)" *?' + re.escape(mark))
     for number, line in enumerate(islice(sheet.lines(), after_row, None), after_row + 1):
-        if not line.lstrip(padding) or line.startswith(b"# "):
+        if not line.lstrip(padding):
             continue
         line = line.rstrip(b"\r\n")
+        if line.startswith(b"# ") or mark not in line:
+            yield number, [line.strip(padding).decode()], None
+            continue
         if mark == b" ":
             line = re.sub(rb"  +", b" ", line.strip()) if b"  " in line else line.strip()
         if b'"' in line:

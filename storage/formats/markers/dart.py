@@ -17,7 +17,7 @@ from recommender.genomics.doses import FULL, MISSING, from_doses
 from storage.formats import words
 from storage.formats.contents import FileKind, Genotypes, Hints
 from storage.formats.header import without_trailing_blanks
-from storage.formats.markers import numeric, panel
+from storage.formats.markers import numeric, panel, positions
 from storage.formats.markers.cells import Cells, read_cells
 from storage.formats.sheet import Sheet
 
@@ -107,9 +107,24 @@ def read(sheet: Sheet, hints: Hints) -> Genotypes:
             lines = [own or order for own, order in zip(stars[-1][n_labels:], lines, strict=False)]
 
     missing, het = panel.shares(calls, ploidy)
+    placed, units = positions.from_columns(names[:n_labels], lambda at: cells.column(at)[rows])
+    used = {words.find(names[:n_labels], keys) for keys in (_NAMES, ("snp", "variant"))}
+    used |= {names[at] for at in positions.find_columns(names[:n_labels]).values()}
     found = Genotypes(
-        name, lines, markers[rows], calls, ploidy, missing, None if name == "SilicoDArT" else het
+        name,
+        lines,
+        markers[rows],
+        calls,
+        ploidy,
+        missing,
+        None if name == "SilicoDArT" else het,
+        positions=placed,
+        assumed=units
+        + cells.assumed
+        + panel.left_out([each for each in names[:n_labels] if each not in used]),
     )
+    if at:
+        found.assumed.append(f"The {at:,} rows above the header, on plates and orders, hold no calls.")
     if name == "DArTag allele dose":
         found.assumed.append(f"Doses were read with ploidy {ploidy}.")
     alleles = [_CHANGE.search(change) for change in (changes or markers)[rows]]

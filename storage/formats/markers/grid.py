@@ -2,27 +2,25 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Literal
 
+import numpy as np
+
+from recommender.arrays import Bools
 from recommender.errors import UserError
 from storage.formats import asides, numbers, words
-from storage.formats.contents import Hints
+from storage.formats.contents import Hints, Positions, Question
 from storage.formats.header import Header, find_header, without_trailing_blanks
-from storage.formats.markers import alleles, naming, panel
+from storage.formats.markers import alleles, naming, orientation, panel, positions
 from storage.formats.markers.cells import Cells, read_cells
 from storage.formats.sheet import Sheet
 
 _MOST_LABELS = 40
-# A lab's own sample names come before its "Genotype" column, which may describe the sample.
-_SAMPLE_HEADERS = (
-    *words.LINE_HEADERS[:4],
-    *words.listed("iid sampleid samplename subjectid samplenamelabid dnaassay accessionmarker"),
-    *words.LINE_HEADERS,
-)
 _ABOUT_LINES = words.COHORT_HEADERS + words.DECISION_HEADERS + words.CHECK_HEADERS
 _LABEL_HEADERS = frozenset(
     (
-        *_SAMPLE_HEADERS,
+        *naming.SAMPLE_HEADERS,
         *_ABOUT_LINES,
         *naming.MARKER_HEADERS,
         *naming.ABOUT_MARKERS,
@@ -42,6 +40,8 @@ class Grid:
     n_labels: int
     n_remarks: int
     """Columns of text after the calls."""
+    map_rows: list[list[str]]
+    """Rows about the markers, under their names."""
 
     @property
     def labels(self) -> list[str]:
@@ -96,11 +96,13 @@ class Axes:
     lines: list[str]
     markers: list[str]
     lines_in: Literal["rows", "columns"]
+    positions: Positions | None
     assumed: list[str]
+    questions: list[Question]
 
 
 def find_grid(sheet: Sheet, is_call: Callable[[str], object]) -> Grid:
-    header = _past_map_rows(sheet, find_header(sheet))
+    header, map_rows = _past_map_rows(sheet, find_header(sheet))
     sample = [row for row in header.sample if not asides.is_summary(row[0])]
     cells = header.cells[: max(len(without_trailing_blanks(row)) for row in (header.cells, *sample))]
 
@@ -113,19 +115,19 @@ def find_grid(sheet: Sheet, is_call: Callable[[str], object]) -> Grid:
 
     last = len(cells) - 1
     while last > max(0, len(cells) - _MOST_LABELS) and (
-        is_label(last) or words.key(cells[last]) in naming.ABOUT_MARKERS
+        is_label(last) or words.key(cells[last]) in naming.ABOUT_MARKERS or positions.role_of(cells[last])
     ):
         last -= 1
     n_labels = 1
     for position, name in enumerate(cells[1 : min(last + 1, _MOST_LABELS)], 1):
         # A line may be called Check or Clone, so a header makes a label only next to other labels.
-        named = words.key(name) in _LABEL_HEADERS or not (name or filled(position))
+        named = words.key(name) in _LABEL_HEADERS or positions.role_of(name) or not (name or filled(position))
         if (named and position == n_labels) or is_label(position):
             n_labels = position + 1
-    return Grid(sheet, replace(header, cells=cells, sample=sample), n_labels, len(cells) - 1 - last)
+    return Grid(sheet, replace(header, cells=cells, sample=sample), n_labels, len(cells) - 1 - last, map_rows)
 
 
-def _past_map_rows(sheet: Sheet, header: Header) -> Header:
+def _past_map_rows(sheet: Sheet, header: Header) -> tuple[Header, list[list[str]]]:
     """Chromosomes, positions or alleles may stand under the markers' names; R/qtl names no such row."""
     count = 0
     for row in header.sample[:-1]:
@@ -134,10 +136,14 @@ def _past_map_rows(sheet: Sheet, header: Header) -> Header:
             break
         count += 1
     if not count:
-        return header
+        return header, []
     skipped = [number for number, _ in sheet.numbered_head if number > header.last_row][:count]
-    assumed = [*header.assumed, f"Rows left out for describing markers: {words.some(skipped)}."]
-    return replace(header, last_row=skipped[-1], sample=header.sample[count:], assumed=assumed)
+    assumed = [*header.assumed, f"Rows that describe markers and hold no calls: {words.some(skipped)}."]
+    below = replace(header, last_row=skipped[-1], sample=header.sample[count:], assumed=assumed)
+    # Chromosomes such as 1A above a row of numbers pass for the header's second row.
+    last = dict(sheet.numbered_head).get(header.last_row, [""])
+    in_header = [last] if set(last).isdisjoint(header.cells[1:]) else []
+    return below, in_header + header.sample[:count]
 
 
 def read_grid(grid: Grid, hints: Hints, meaning: Callable[[str], float]) -> Axes:
@@ -153,24 +159,48 @@ def read_grid(grid: Grid, hints: Hints, meaning: Callable[[str], float]) -> Axes
             f"{label}: a grid of calls needs the names of its markers and lines in its first row "
             "and its first column. Add or move them."
         )
+    header = grid.header
+    name_at = grid.label(naming.SAMPLE_HEADERS + naming.MARKER_HEADERS) or 0
     cells = read_cells(
-        grid.sheet, grid.header.last_row, grid.header.cells, grid.n_labels, meaning, n_remarks=grid.n_remarks
+        grid.sheet,
+        header.last_row,
+        header.cells,
+        grid.n_labels,
+        meaning,
+        n_remarks=grid.n_remarks,
+        name_at=name_at,
     )
-    as_lines = _name_column(grid, cells, _SAMPLE_HEADERS)
+    kept = cells.filled.copy()
+    for at in np.flatnonzero(~kept):
+        kept[at] = naming.is_a_name(grid.names[at], header.cells[grid.n_labels + at - 1])
+    if not cells.filled.any():
+        raise UserError(f"{label} has names and no calls. Export it again.")
+    if not kept.all():
+        cells.keep_columns(kept)
+    names, empty = list(compress(grid.names, kept)), list(compress(grid.names, ~kept))
+
+    as_lines = _name_column(grid, cells, naming.SAMPLE_HEADERS)
     as_markers = _name_column(grid, cells, (*naming.MARKER_HEADERS, "name", "id"))
-    lines_in, reason = _orientation(grid, hints, cells.column(as_lines), cells.column(as_markers))
-    assumed = grid.header.assumed + cells.assumed
-    if grid.remarks:
-        assumed.append(f"Columns left out: {words.some(grid.remarks)}.")
-    if reason:
-        assumed.append(f"Lines were taken to be in {lines_in}, {reason}.")
-    named_by = as_lines if lines_in == "rows" else as_markers
+    way = orientation.find(
+        grid.sheet, hints, grid.labels, names, cells.column(as_lines), cells.column(as_markers)
+    )
+    assumed = header.assumed + cells.assumed + way.assumed
+    named_by = as_lines if way.lines_in == "rows" else as_markers
     row_names = cells.column(named_by)
-    panel.check_names(grid.labels + grid.names, grid.n_labels, row_names, cells.row_numbers, label)
-    if lines_in == "rows":
+    panel.check_names(grid.labels + names, grid.n_labels, row_names, cells.row_numbers, label)
+    if way.lines_in == "rows":
         if unused := [name for i, name in enumerate(grid.labels) if name and i != named_by]:
-            assumed.append(f'Lines are named by "{grid.labels[named_by]}". Left out: {words.some(unused)}.')
-        return Axes(cells, row_names, grid.names, lines_in, assumed)
+            assumed.append(
+                f'Lines are named by "{grid.labels[named_by]}". Left out: {words.some(unused, 40)}.'
+            )
+        placed, units = _positions_in_rows(grid, kept)
+        assumed += units + panel.left_out(empty + grid.remarks)
+        return Axes(cells, row_names, names, "rows", placed, assumed, way.questions)
+
+    about = grid.labels + grid.remarks
+    placed, units = positions.from_columns(about, lambda at: [each[at] for each in cells.labels])
+    used = (named_by, *positions.find_columns(about).values())
+    assumed += units + panel.left_out([name for at, name in enumerate(about) if at not in used] + empty)
     if words.key(grid.labels[named_by]) in naming.CHROMOSOME_HEADERS + naming.POSITION_HEADERS:
         row_names = ["_".join(labels[named_by : named_by + 2]) for labels in cells.labels]
     if len(row_names) > 3 * len(set(row_names)):
@@ -178,7 +208,15 @@ def read_grid(grid: Grid, hints: Hints, meaning: Callable[[str], float]) -> Axes
             f'{label} repeats its markers, such as "{row_names[0]}", row after row. Lay it out with a row '
             "for each marker and a column for each line."
         )
-    return Axes(cells, grid.names, row_names, lines_in, assumed)
+    return Axes(cells, names, row_names, "columns", placed, assumed, way.questions)
+
+
+def _positions_in_rows(grid: Grid, kept: Bools) -> tuple[Positions | None, list[str]]:
+    """R/qtl leaves its rows of chromosomes and centimorgans unnamed."""
+    rows = [row + [""] * len(grid.header.cells) for row in grid.map_rows]
+    unnamed = iter(("chromosome", "cM"))
+    headers = [next(filter(None, row[: grid.n_labels]), "") or next(unnamed, "") for row in rows]
+    return positions.from_columns(headers, lambda at: list(compress(rows[at][grid.n_labels :], kept)))
 
 
 def _name_column(grid: Grid, cells: Cells, headers: tuple[str, ...]) -> int:
@@ -190,34 +228,3 @@ def _name_column(grid: Grid, cells: Cells, headers: tuple[str, ...]) -> int:
         i for i in range(grid.n_labels) if not all(cell.isdigit() or not cell for cell in cells.column(i))
     )
     return next(spelt, 0)
-
-
-def _orientation(
-    grid: Grid, hints: Hints, as_lines: list[str], as_markers: list[str]
-) -> tuple[Literal["rows", "columns"], str | None]:
-    """Where the lines are, and the reason if that is a guess."""
-    if hints.lines_in:
-        return hints.lines_in, None
-    known = set(map(words.key, hints.known_lines))
-    down, across = (
-        sum(words.key(name) in known for name in names) / len(names) if known else 0.0
-        for names in (as_lines, grid.names)
-    )
-    # Numbered markers can share a few names with numbered lines.
-    if max(down, across) > max(0.02, 2 * min(down, across)):
-        return ("rows" if down > across else "columns"), None
-    if grid.label(naming.CHROMOSOME_HEADERS + naming.POSITION_HEADERS) is not None:
-        return "columns", None
-    if any(
-        row[0].replace(" ", "").startswith("#fjFile") or row[0] == "<Marker>" for row in grid.sheet.head[:3]
-    ):
-        return "rows", None
-    says_lines = grid.label(tuple(key for key in _SAMPLE_HEADERS if key not in ("id", "name"))) is not None
-    corner = says_lines - (grid.label(naming.MARKER_HEADERS) is not None)
-    look = 1.5 * (naming.marker_likeness(grid.names) - naming.marker_likeness(as_markers))
-    if abs(corner + look) > 0.2:
-        reason = (
-            "going by the first header" if corner * (corner + look) > 0 else "going by the look of the names"
-        )
-        return ("rows" if corner + look > 0 else "columns"), reason
-    return ("rows" if len(as_lines) <= len(grid.names) else "columns"), "as markers usually outnumber lines"

@@ -1,13 +1,14 @@
 """HapMap: eleven columns about each marker, then calls of one (IUPAC), two or more letters."""
 
 from collections import defaultdict
+from dataclasses import replace
 
 import numpy as np
 
 from storage.formats import words
 from storage.formats.contents import FileKind, Genotypes, Hints
 from storage.formats.header import find_header, without_trailing_blanks
-from storage.formats.markers import alleles, panel
+from storage.formats.markers import alleles, panel, positions
 from storage.formats.markers.cells import Vocabulary, read_cells
 from storage.formats.sheet import Sheet
 
@@ -48,8 +49,11 @@ def read(sheet: Sheet, hints: Hints) -> Genotypes:
         ids[markers] += len(spelt)
         spelt += _spell_out(calls, pair)
     found = alleles.count_alleles("HapMap", names[_LABELS:], cells.column(0), ids, spelt, declared)
-    found.assumed.extend(cells.assumed)
-    return found
+    return replace(
+        found,
+        positions=positions.positions_of(cells.column(2), base_pairs=cells.column(3)),
+        assumed=header.assumed + cells.assumed + panel.left_out(names[4:_LABELS]) + found.assumed,
+    )
 
 
 def _indel(listed: list[str]) -> tuple[str, ...]:

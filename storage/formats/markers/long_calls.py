@@ -5,8 +5,9 @@ from array import array
 import numpy as np
 
 from recommender.errors import UserError
-from storage.formats import limits, words
+from storage.formats import asides, limits, words
 from storage.formats.contents import FileKind, Genotypes, Hints
+from storage.formats.header import filled
 from storage.formats.markers import alleles, naming, panel
 from storage.formats.markers.cells import Vocabulary
 from storage.formats.sheet import Sheet
@@ -40,14 +41,20 @@ def recognises(sheet: Sheet, hints: Hints) -> bool:
 
 def read(sheet: Sheet, hints: Hints) -> Genotypes:
     rows = sheet.rows()
-    samples, columns = next(filter(None, (_columns(row) for _, row in rows)))
+    header_row, header, (samples, columns) = next(
+        (number, row, places) for number, row in rows if (places := _columns(row))
+    )
     vocabulary = Vocabulary(alleles.is_call)
     vocabulary("")
     lines: dict[str, int] = {}
     markers: dict[str, int] = {}
     records = array("i")
     controls = 0
+    notes: dict[int, str] = {}
     for number, row in rows:
+        if filled(row) == 1 or row == header:
+            notes[number] = next(filter(None, row))
+            continue
         marker, *pair = (row[i] if i < len(row) else "" for i in columns)
         # Illumina's Sample Name is often left blank beside its Sample ID.
         sample = next((row[i] for i in samples if i < len(row) and row[i]), "")
@@ -83,8 +90,15 @@ def read(sheet: Sheet, hints: Hints) -> Genotypes:
     disputed = ids[marker_of, line_of] != call_of
     ids[marker_of[disputed], line_of[disputed]] = 0
 
-    name = "KASP report" if len(columns) == 3 else "Illumina final report"
+    name = "Illumina final report" if len(columns) == 3 else "KASP report"
     found = alleles.count_alleles(name, list(lines), list(markers), ids, spelt)
+    if header_row > 1:
+        found.assumed.append(f"The header is in row {header_row}; the rows above it were skipped.")
+    found.assumed.extend(
+        panel.left_out([cell for at, cell in enumerate(header) if at not in (*samples, *columns)])
+    )
+    if notes:
+        found.assumed.append(asides.describe(notes))
     if controls:
         found.assumed.append(f"{controls:,} calls of wells without DNA were left out.")
     if disputed.any():

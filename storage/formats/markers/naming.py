@@ -8,7 +8,13 @@ from storage.formats import words
 MARKER_HEADERS = words.listed(
     "alleleid marker markername markerid markers snp snpid snpname snps rs rsid locus loci probesetid variant"
 )
-CHROMOSOME_HEADERS = words.listed("chrom chr chromosome chrid lg linkagegroup")
+# A lab's own sample names come before its "Genotype" column, which may describe the sample.
+SAMPLE_HEADERS = (
+    *words.LINE_HEADERS[:4],
+    *words.listed("iid sampleid samplename subjectid samplenamelabid dnaassay accessionmarker"),
+    *words.LINE_HEADERS,
+)
+CHROMOSOME_HEADERS = words.listed("chrom chr chromosome chromosomes chrid chrname lg linkagegroup")
 POSITION_HEADERS = words.listed("pos position bp chrompos physicalposition posbp positionbp")
 ABOUT_MARKERS = (
     *CHROMOSOME_HEADERS,
@@ -42,6 +48,12 @@ def paired_markers(names: Sequence[str]) -> list[str]:
         if all(one.endswith(first) and other == one.removesuffix(first) + second for one, other in pairs):
             return [name.removesuffix(first) for name in names[::2]]
     return []
+
+
+def is_a_name(label: str, neighbour: str) -> bool:
+    """Whether a label without calls is a failed sample or marker, and no heading or remark."""
+    is_code = " " not in label and any(map(str.isdigit, label))
+    return is_code or (bool(label) and re.sub(r"\d+", "0", label) == re.sub(r"\d+", "0", neighbour))
 
 
 def marker_likeness(names: Sequence[str]) -> float:

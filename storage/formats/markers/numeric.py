@@ -37,7 +37,7 @@ def dose(cell: str) -> float:
     raise ValueError(cell)
 
 
-def _is_dose(cell: str) -> bool:
+def is_dose(cell: str) -> bool:
     try:
         dose(cell)
     except ValueError:
@@ -46,9 +46,9 @@ def _is_dose(cell: str) -> bool:
 
 
 def recognises(sheet: Sheet, hints: Hints) -> bool:
-    grid = find_grid(sheet, _is_dose)
+    grid = find_grid(sheet, is_dose)
     sample = grid.sample
-    valid = {cell: dose(cell) for cell in set(sample) if _is_dose(cell)}
+    valid = {cell: dose(cell) for cell in set(sample) if is_dose(cell)}
     values = {value for value in valid.values() if not math.isnan(value)}
     # Under markers' names, bad cells are mistakes to point out; elsewhere they show that this is no grid.
     if not values or sum(cell in valid for cell in sample) < (0.6 if grid.names_markers else 0.98) * len(
@@ -80,7 +80,7 @@ def _unlike_traits(grid: Grid, values: set[float], hints: Hints) -> bool:
 
 
 def read(sheet: Sheet, hints: Hints) -> Genotypes:
-    axes = read_grid(find_grid(sheet, _is_dose), hints, dose)
+    axes = read_grid(find_grid(sheet, is_dose), hints, dose)
     if naming.paired_markers(axes.markers):
         raise UserError(
             f"{sheet.label} has each marker twice, such as {words.some(axes.markers[:2])}, as if once for "
@@ -114,7 +114,9 @@ def read(sheet: Sheet, hints: Hints) -> Genotypes:
         missing,
         het,
         lines_in=axes.lines_in,
+        positions=axes.positions,
         assumed=assumed,
+        questions=axes.questions,
     )
 
 

@@ -49,6 +49,12 @@ def plink_lines(rows: list[list[str]]) -> tuple[list[str], list[str]]:
     return names, [f"Families share the IIDs {words.some(shared)}, so these and numbered lines are FID_IID."]
 
 
+def left_out(columns: list[str]) -> list[str]:
+    """The sentence on columns that were not read, if any has a header."""
+    named = list(filter(None, columns))
+    return [f"Columns left out: {words.some(named, 40)}."] if named else []
+
+
 def check_names(
     header: list[str], n_labels: int, row_names: list[str], row_numbers: list[int], label: str
 ) -> None:

@@ -11,7 +11,7 @@ from recommender.errors import UserError
 from recommender.genomics.doses import FULL, MISSING
 from storage.formats import limits, text
 from storage.formats.contents import Genotypes
-from storage.formats.markers import panel
+from storage.formats.markers import panel, positions
 
 _SUFFIXES = (".bed", ".bim", ".fam")
 _MAGIC = b"\x6c\x1b\x01"
@@ -79,6 +79,7 @@ def _read_trio(trio: dict[str, Path], file: str) -> Genotypes:
         *panel.shares(calls, 2),
         counted=[panel.plink_allele(row[4]) for row in about],
         other=[panel.plink_allele(row[5]) for row in about],
+        positions=positions.positions_of(*([row[at] for row in about] for at in (0, 2, 3))),
         assumed=assumed,
     )
 

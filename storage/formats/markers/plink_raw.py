@@ -24,7 +24,7 @@ def recognises(sheet: Sheet, hints: Hints) -> bool:
 def read(sheet: Sheet, hints: Hints) -> Genotypes:
     header = find_header(sheet)
     names = without_trailing_blanks(header.cells)
-    cells = read_cells(sheet, header.last_row, names, len(_LABELS), _dose)
+    cells = read_cells(sheet, header.last_row, names, len(_LABELS), diploid_dose, name_at=1)
     panel.check_names(names, len(_LABELS), cells.column(1), cells.row_numbers, sheet.label)
     headings = [match.groups("") for name in names[len(_LABELS) :] if (match := _HEADING.fullmatch(name))]
     calls = cells.matrix(lambda doses: from_doses(doses, 2), transposed=False)
@@ -41,11 +41,11 @@ def read(sheet: Sheet, hints: Hints) -> Genotypes:
         *panel.shares(calls, 2),
         counted=[panel.plink_allele(allele) for _, allele, _ in headings],
         other=[panel.plink_allele(allele) for _, _, allele in headings],
-        assumed=assumed,
+        assumed=header.assumed + assumed + cells.assumed + panel.left_out(names[2 : len(_LABELS)]),
     )
 
 
-def _dose(cell: str) -> float:
+def diploid_dose(cell: str) -> float:
     value = numeric.dose(cell)
     if value < 0 or value > 2:
         raise ValueError(cell)

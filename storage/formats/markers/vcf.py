@@ -1,19 +1,22 @@
 """VCF of any ploidy. Calls come from GT, or from DS in a file without GT, and count the first ALT allele."""
 
+import gzip
 import re
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
-from itertools import islice
+from itertools import compress, islice
+from pathlib import Path
 
 import numpy as np
 
 from recommender.errors import UserError
 from recommender.genomics.doses import FULL, MISSING, from_doses
-from storage.formats import limits, text
+from storage.formats import limits, text, words
 from storage.formats.contents import FileKind, Genotypes, Hints
 from storage.formats.header import without_trailing_blanks
-from storage.formats.markers import numeric, panel
+from storage.formats.markers import numeric, panel, positions, vcf_depths
 from storage.formats.markers.cells import Cells, Vocabulary, read_cells
 from storage.formats.sheet import Sheet
 from storage.formats.table import uneven_row
@@ -21,6 +24,7 @@ from storage.formats.table import uneven_row
 KIND: FileKind = "markers"
 _LABELS = 9
 _GENOTYPE = re.compile(r"[/|]?(?:\d{1,4}|\.|-1?)(?:[/|](?:\d{1,4}|\.|-1?)){0,23}|NA|")
+_PASSES = ("PASS", ".", "", "0", "NA")
 _ABSENT = 1000
 """A part that no cell has."""
 
@@ -38,36 +42,80 @@ def read(sheet: Sheet, hints: Hints) -> Genotypes:
     return _read(sheet, header_row, names, "DS", hints)
 
 
+def refuse_binary(path: Path, file: str) -> None:
+    start = text.signature(path)
+    if start.startswith(b"\x1f\x8b"):
+        with gzip.open(path) as stream:
+            start = stream.read(4)
+    if start.startswith((b"BCF\x02", b"BCF\x04")):
+        raise UserError(
+            f"{file} is BCF, the binary form of VCF. Ask the lab for the VCF, or make it with: "
+            "bcftools view -Oz -o calls.vcf.gz FILE.bcf"
+        )
+
+
 def _read(sheet: Sheet, header_row: int, names: list[str], source: str, hints: Hints) -> Genotypes:
-    @cache
-    def part(listed: str) -> int | None:
-        keys = listed.split(":")
-        return None if keys == [source] else keys.index(source) if source in keys else _ABSENT
+    fields: set[str] = set()
+
+    def read_field(wanted: tuple[str, ...], meaning: Callable[[str], float], kept_labels: int) -> Cells:
+        @cache
+        def part(listed: str) -> int | None:
+            keys = listed.split(":")
+            fields.update(keys)
+            at = next((keys.index(key) for key in wanted if key in keys), _ABSENT)
+            return None if (at, len(keys)) == (0, 1) else at
+
+        return read_cells(
+            sheet, header_row, names, _LABELS, meaning, lambda labels: part(labels[8]), kept_labels, name_at=2
+        )
 
     vocabulary = Vocabulary(_GENOTYPE.fullmatch)
-    meaning = vocabulary if source == "GT" else _first_dose
-    cells = read_cells(
-        sheet, header_row, names, _LABELS, meaning, lambda labels: part(labels[8]), kept_labels=5
-    )
+    cells = read_field((source,), vocabulary if source == "GT" else _first_dose, kept_labels=7)
     markers = [
-        name if name not in ("", ".") else pos and f"{chrom}_{pos}" for chrom, pos, name, _, _ in cells.labels
+        name if name not in ("", ".") else pos and f"{chrom}_{pos}" for chrom, pos, name, *_ in cells.labels
     ]
     panel.check_names(names, _LABELS, markers, cells.row_numbers, sheet.label)
     if source == "GT":
         found = _from_genotypes(cells, list(vocabulary.ids), names[_LABELS:], markers)
+        if fields & {"DP", "AD"} and found.missing_share < 1:
+            depths = read_field(("DP", "AD"), vcf_depths.has_no_reads, kept_labels=0)
+            unread = depths.matrix(np.asarray, transposed=True, dtype=bool)
+            found = vcf_depths.without_unread(found, unread, has_doses=bool(fields & {"DS", "GP"}))
     else:
         ploidy = numeric.ploidy_of(float(np.nanmax(cells.tally()[0], initial=0)), hints, sheet.label)
         calls = cells.matrix(lambda doses: from_doses(np.clip(doses, 0, ploidy), ploidy), transposed=True)
         found = Genotypes("VCF", names[_LABELS:], markers, calls, ploidy, *panel.shares(calls, ploidy))
         found.assumed.append(f"The file has no calls in GT, so DS was read, with ploidy {ploidy}.")
-    alternatives = [cell.upper().split(",") for cell in cells.column(4)]
+    found.assumed.extend(cells.assumed)
+    found, records = _passing(found, cells.labels)
+    alternatives = [record[4].upper().split(",") for record in records]
     if several := sum(len(listed) > 1 for listed in alternatives):
         found.assumed.append(f"{several:,} markers have more than two alleles; the first ALT is counted.")
     return replace(
         found,
         counted=[listed[0].strip(".") for listed in alternatives],
-        other=[cell.upper().strip(".") for cell in cells.column(3)],
+        other=[record[3].upper().strip(".") for record in records],
+        positions=positions.positions_of([each[0] for each in records], (), [each[1] for each in records]),
     )
+
+
+def _passing(found: Genotypes, records: list[list[str]]) -> tuple[Genotypes, list[list[str]]]:
+    """Without the markers that the lab's own filters failed."""
+    passes = [record[6].upper() in _PASSES for record in records]
+    if all(passes):
+        return found, records
+    reasons = Counter(record[6] for record in records if record[6].upper() not in _PASSES)
+    why = words.some(f"{reason} ({count:,})" for reason, count in reasons.most_common())
+    if not any(passes):
+        found.assumed.append(f"No marker has PASS under FILTER, so that column was not applied: {why}.")
+        return found, records
+    failed = words.some(name for name, passed in zip(found.markers, passes, strict=True) if not passed)
+    found.assumed.append(f"Markers left out for failing the file's FILTER, as {why}: {failed}.")
+    calls = found.calls.compress(passes, axis=1)
+    missing, het = panel.shares(calls, found.ploidy)
+    markers = list(compress(found.markers, passes))
+    found = replace(found, markers=markers, calls=calls, missing_share=missing, het_share=het)
+    return found, list(compress(records, passes))
 
 
 def _header(sheet: Sheet) -> tuple[Sheet, int, list[str], list[str]]:

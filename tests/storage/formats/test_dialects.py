@@ -92,15 +92,13 @@ def test_dart_names_alone_do_not_settle_the_coding(read, codes, inbred):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("SNP,Chromosome,Position\nm1,1,500\nm2,1,900\n", "is a map of markers"),
-        ("# fjFile = MAP\nm1\t1\t0.5\nm2\t1\t2.5\n", "is a map of markers"),
         ("".join(f"F1 W{i} 0 0 0 -9 A A A G 0 0\n" for i in range(6)), r"is PLINK's \.ped"),
         ("AlleleID,CloneID,a,b\nm|Ref,m,140,0\nm|Alt,m,3,95\n", "read counts"),
         (by_line("line", "{}", "A_A A_G G_G NA"), "A_A, A_G, G_G, NA are in no coding that is known"),
         ("line,marker,dose\n" + "".join(f"W{i},snp1,{i % 3}\n" for i in range(9)), "repeats its markers"),
         ("".join(f'"W{i} 0 1 2 NA 2 0"\n' for i in range(6)), "whole rows in single cells"),
     ],
-    ids=range(7),
+    ids=range(5),
 )
 def test_lookalikes_are_named_for_what_they_are(read, content, message):
     with pytest.raises(UserError, match=message):

@@ -213,7 +213,7 @@ def test_plink_lines_of_different_families_stay_apart(tmp_path, suffix, ids, lin
     header = "FID IID PAT MAT SEX PHENOTYPE m_A\n" * (suffix == ".raw")
     path.write_text(header + "".join(f"{each} 0 0 0 -9{' 1' * bool(header)}\n" for each in ids.split(",")))
     found = read_file(path)
-    assert (found.lines, bool(found.assumed)) == (lines.split(), "_" in lines)
+    assert (found.lines, "FID_IID" in str(found.assumed)) == (lines.split(), "_" in lines)
 
 
 def test_a_repeated_sample_is_left_for_the_import_to_merge(tmp_path):

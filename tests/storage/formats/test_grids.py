@@ -81,7 +81,9 @@ def test_traits_and_markers_in_one_file_can_be_read_as_either(read):
 def test_which_way_round(read, corner, across, down, hints, lines_in):
     found = read(grid(corner, across, down, [0, 1, 2]), **hints)
     assert (found.lines_in, found.lines) == (lines_in, down if lines_in == "rows" else across)
-    assert any("Lines were taken to be in" in sentence for sentence in found.assumed) == (not hints)
+    assert any("Lines were taken to be in" in each for each in found.assumed) == bool(corner and not hints)
+    answers = [answer.hints.lines_in for question in found.questions for answer in question.answers]
+    assert answers == ([] if corner or hints else [lines_in, *{"rows", "columns"} - {lines_in}])
 
 
 @pytest.mark.parametrize(

@@ -19,9 +19,12 @@ def test_samples_find_their_lines_whichever_file_comes_first(empty, upload, orde
     for file in order:
         upload(*file)
     assert genotyped(empty, "2020") == ["AB-1", "AB-2", "AB-3"]
-    assert naming.compare_names(empty) == naming.Names(
-        {"AB-2:H7:1": "AB-2", "ab 1": "AB-1"}, ["W-99"], ["Royal"]
-    )
+    assert naming.compare_names(empty).rows == [
+        ("W-99", "", "no line", "markers.csv"),
+        ("", "Royal", "no sample", ""),
+        ("AB-2:H7:1", "AB-2", "matched", "markers.csv"),
+        ("ab 1", "AB-1", "matched", "markers.csv"),
+    ]
     assert run.known_lines(empty) == {"AB-1", "AB-2", "AB-3", "Royal", "W-99"}
 
 

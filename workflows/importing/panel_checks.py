@@ -1,0 +1,103 @@
+"""What an import says of a marker file: its year, its quality, and how it fits the other files."""
+
+import numpy as np
+
+from recommender.genomics.alignment import Alignment
+from storage.formats.words import some
+from storage.queries import cohorts, markers
+from storage.queries.markers import PanelInfo
+from workflows.catalogue.marker_years import date_files
+from workflows.catalogue.markers import screen_stored
+from workflows.core.wording import counted
+from workflows.importing.job import ImportJob
+
+
+def report(job: ImportJob) -> None:
+    years = date_files(job.connection, job.programme_id)
+    panel = next(each for each in years if each.import_id == job.import_id)
+    _report_year(job, panel, years[panel])
+    # The new file goes last, so that what is said of it is against all the others.
+    files = (*(each for each in years if each != panel), panel)
+    names = markers.genotyped_lines(job.connection, job.programme_id)
+    screened = screen_stored(job.connection, job.programme_id, set(names), files)
+    stored = markers.read_samples(job.connection, job.import_id)
+    if failed := [sample.name for sample in stored if screened.filters.fails(sample.call_rate)]:
+        job.report.dropped.append(f"{counted(len(failed), 'sample')} with hardly any calls: {some(failed)}.")
+    if screened.panels[1:] and screened.panels[-1] == panel:
+        fit = screened.alignments[-1]
+        _report_alignment(job, fit)
+        again = np.intersect1d(screened.panel_lines[-1], np.concatenate(screened.panel_lines[:-1]))
+        _report_disagreements(job, fit, len(again), [names[line] for line in screened.line_ids.tolist()])
+    kept, verdicts = screened.screening.kept, screened.verdicts
+    if reasons := [f"{why} ({(verdicts == why).sum():,})" for why in np.unique(verdicts[~kept])]:
+        job.report.dropped.append(
+            f"{(~kept).sum():,} of the programme's {counted(len(kept), 'marker')} fail the filters: "
+            f"{', '.join(reasons)}. They stay stored, since each ranking filters on its own lines."
+        )
+    job.report.warnings += filter(None, [screened.warning])
+
+
+def _report_year(job: ImportJob, panel: PanelInfo, year: int | None) -> None:
+    if year is None:
+        job.report.assumed.append(
+            "The file's year will follow from its lines, once a cohort or trial has them."
+        )
+        return
+    held = markers.lines_on_panel(job.connection, panel.import_id)
+    earlier = [
+        cohort.name
+        for cohort in cohorts.list_cohorts(job.connection, job.programme_id)
+        if cohort.year < year and not held.isdisjoint(cohorts.entry_ids(job.connection, cohort.id))
+    ]
+    said = f"The file dates from {year}, {'as given' if panel.year else 'going by its lines'}."
+    if earlier:
+        said += f" It is not used for {some(earlier)}, where it would give away which lines were kept."
+        said += "" if panel.year else " If it was at hand then, give its year (--year)."
+    (job.report.read if panel.year else job.report.assumed).append(said)
+
+
+def _report_alignment(job: ImportJob, fit: Alignment) -> None:
+    report = job.report
+    report.matched.append(f"{counted(fit.shared, 'marker')} shared with earlier files.")
+    for say, count, what in (
+        (report.matched, fit.swapped, "with the alleles named the other way, now aligned."),
+        (report.assumed, fit.inferred, "counting the other allele, going by the calls, now aligned."),
+        (
+            report.warnings,
+            fit.overruled,
+            "mirrored against earlier files, whatever the alleles' names say. The calls show it, and they "
+            "are now aligned. Ask the lab which allele is counted.",
+        ),
+        (
+            report.dropped,
+            fit.undecided,
+            "of alleles A/T or C/G: the files are on different strands, and the calls cannot tell which "
+            "allele is which. A few lines in both files would settle it.",
+        ),
+        (
+            report.assumed,
+            fit.other_alleles,
+            "with an earlier marker's name but other alleles, kept apart from it.",
+        ),
+    ):
+        if count:
+            say.append(f"{counted(count, 'marker')} {what}")
+
+
+def _report_disagreements(job: ImportJob, fit: Alignment, again: int, names: list[str]) -> None:
+    if not again:
+        return
+    job.report.matched.append(
+        f"{counted(again, 'line')} had markers already. Nothing is overwritten: the calls of the earlier "
+        "file stand, and the later one fills their gaps."
+    )
+    worst = sorted(fit.disagreements, key=lambda each: -each.differing / each.compared)
+    said = {each: f"{names[each.row]} ({each.differing:,} of {each.compared:,} calls)" for each in worst}
+    if strangers := [said[each] for each in worst if each.is_other_line]:
+        job.report.warnings.append(
+            f"The samples of {some(strangers)} disagree too much with those in earlier files to be the same "
+            "line, so only the earlier ones are used. Match or part the wrong sample under Names "
+            "(`breeders-eye names --file`), or remove the wrong file."
+        )
+    if slips := [said[each] for each in worst if not each.is_other_line]:
+        job.report.warnings.append(f"Some calls disagree with those in earlier files: {some(slips)}.")
