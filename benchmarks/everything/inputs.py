@@ -79,7 +79,9 @@ def _write_lines(table: pd.DataFrame, folder: Path) -> tuple[list[str], Path]:
 def _write_plots(programme: SimulatedProgramme, folder: Path) -> Path:
     plots = simulated_plots(programme)
     columns = {"line": plots.lines, "is_check": np.array(plots.checks, dtype=int)}
-    columns |= {name: plots.labels[name] for name in ("env", "location")}
+    trials = [plots.trials[env] for env in plots.labels["env"]]
+    columns |= {"env": plots.labels["env"]}
+    columns |= {name: [getattr(trial, name) for trial in trials] for name in ("location", "year")}
     columns |= {name: np.asarray(values, dtype=int) for name, values in plots.numbers.items()}
     pd.DataFrame(columns | plots.traits).to_csv(folder / "plots.csv", index=False)
     return folder / "plots.csv"

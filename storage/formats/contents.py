@@ -57,6 +57,8 @@ class Hints:
     """By column."""
     repeats: Mapping[str, Repeats] = field(default_factory=dict)
     """By trait, and under "" for all the others."""
+    envs: Mapping[str, str] = field(default_factory=dict)
+    """The trial that plots are of: by the name that the file gives theirs, or under "" for its only one."""
     lenient: bool = False
     """Pass over a column or row that the file lacks, as suits hints that were given for another file."""
 
@@ -206,28 +208,4 @@ class Genotypes:
     """How a grid was read, for formats that come both ways round."""
     positions: Positions | None = None
     assumed: list[str] = field(default_factory=list)
-    questions: list[Question] = field(default_factory=list)
-
-
-@dataclass(frozen=True)
-class PlotsTable:
-    """One row a plot. Every list and array has one item a row, and is "" or NaN where the file has none."""
-
-    kind: ClassVar[FileKind] = "plots"
-    format: str
-    lines: list[str]
-    names_lines: bool
-    """If not, `lines` holds plot ids, and only a layout file can say what grew there."""
-    names_environments: bool
-    """If not, the environment is named after the file."""
-    origins: dict[str, list[str]]
-    """family, female_parent and male_parent."""
-    checks: list[bool]
-    labels: dict[str, list[str]]
-    """name (the plot's id), env, location, set, rep, block and plot."""
-    numbers: dict[str, Floats]
-    """year, row and col."""
-    traits: dict[str, Floats]
-    assumed: list[str]
-    layout: Layout | None = None
     questions: list[Question] = field(default_factory=list)

@@ -20,6 +20,7 @@ def _settings(hints: Hints) -> Iterator[tuple[str, str | None]]:
     yield from _pairs("--cell", hints.cells)
     yield from _pairs("--unit", hints.units)
     yield from _pairs("--repeats", hints.repeats)
+    yield from _pairs("--env", hints.envs)
     yield "--blank", {True: "rejected", False: "undecided", None: None}[hints.blank_is_rejected]
     yield "--decimal", {".": "point", ",": "comma", None: None}[hints.decimal]
     yield "--lines-in", hints.lines_in

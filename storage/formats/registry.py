@@ -9,7 +9,7 @@ from typing import Protocol
 
 from recommender.errors import UserError
 from storage.formats import lines, lookalikes, text, words, workbook
-from storage.formats.contents import FileKind, Genotypes, Hints, LinesTable, MarkerMap, PlotsTable
+from storage.formats.contents import FileKind, Genotypes, Hints, LinesTable, MarkerMap
 from storage.formats.markers import (
     dart,
     hapmap,
@@ -25,6 +25,7 @@ from storage.formats.markers import (
 )
 from storage.formats.plots import reader as plots
 from storage.formats.plots import sites
+from storage.formats.plots.records import PlotsTable
 from storage.formats.sheet import Sheet, text_sheet
 
 Contents = LinesTable | Genotypes | MarkerMap | PlotsTable

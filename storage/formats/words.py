@@ -12,6 +12,11 @@ def key(header: str) -> str:
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", header).casefold()))
 
 
+def folded(label: str) -> str:
+    """A site's, family's or trait's name whatever its case and spacing. 1.1 stays apart from 11."""
+    return re.sub(r"[\s_-]+", " ", unicodedata.normalize("NFKC", label).casefold()).rstrip(". ")
+
+
 def split(header: str) -> list[str]:
     """The lower-case words of a header, whether spaced, snake_case or camelCase."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[^\W\d_])(?=\d)", " ", header)

@@ -1,76 +1,129 @@
-"""Queries on field plots."""
+"""Queries on what imports said of trials and plots, and on their observations."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, fields, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from sqlalchemy import Connection, insert, select
+from sqlalchemy import Connection, bindparam, insert, select, update
 
-from recommender.arrays import Floats
-from storage.queries.bulk import insert_columns
-from storage.queries.traits import TraitListing
+from storage.formats.plots.records import Observations, TrialFacts
+from storage.queries.bulk import insert_columns, insert_row
 from storage.schema.germplasm import imports
-from storage.schema.plots import plot_traits, plots
+from storage.schema.names import listings
+from storage.schema.plots import plot_listings, plot_traits, plots, trial_listings
 from storage.schema.traits import trait_listings
 
-_IDENTITY = ["line_id", "set", "rep", "block", "plot", "row", "col"]
+
+class PlotPlace(NamedTuple):
+    """What a file says of where a plot lies and what grew there. Whatever it does not say is None."""
+
+    line: int | None = None
+    outside_id: str | None = None
+    name: str | None = None
+    set: str | None = None
+    rep: str | None = None
+    block: str | None = None
+    plot: str | None = None
+    row: float | None = None
+    col: float | None = None
 
 
-def add_plots(
-    connection: Connection, import_id: int, layout: pd.DataFrame, traits: Mapping[TraitListing, Floats]
-) -> None:
-    """`layout` has the columns of the plots table, but for the key."""
-    rows = (
-        layout.assign(
-            position=range(len(layout)),
-        )
-        .astype(dict.fromkeys(("year", "line_id", "listing_id"), "Int64"))
-        .astype(object)
-    )
-    columns = {name: rows[name].where(rows[name].notna(), None).tolist() for name in rows.columns}
-    insert_columns(connection, plots, import_id=import_id, **columns)
-    for position, (column, values) in enumerate(traits.items()):
-        stored = {
-            "position": position,
-            "name": column.label,
-            "trait_listing_id": column.id,
-            "measurements": values.astype("<f8").tobytes(),
-        }
-        connection.execute(insert(plot_traits).values(import_id=import_id, **stored))
+LABELS = ("outside_id", "name", "set", "rep", "block", "plot")
+POSITIONS = ("row", "col")
 
 
-def read_layouts(connection: Connection, programme_id: int) -> pd.DataFrame:
-    """Every file's plots, oldest first. Rows that describe the same plot have the same `identity`."""
-    query = select(plots).join(imports).where(imports.c.programme_id == programme_id)
-    rows = connection.execute(query.order_by(plots.c.import_id, plots.c.position)).all()
-    kinds: dict[str, Any] = {
-        c.name: {str: "str", bool: bool}.get(c.type.python_type, float if c.nullable else int)
-        for c in plots.c
+class ListedTrait(NamedTuple):
+    import_id: int
+    trait_id: int
+    label: str
+    observations: Observations
+    """Their `plots` are rows of `ListedPlots.rows`."""
+
+
+@dataclass(frozen=True, eq=False)
+class ListedPlots:
+    """All that a programme's imports said of plots, oldest first."""
+
+    rows: pd.DataFrame
+    """import_id, position, trial_listing_id, is_check, the labels and positions; and line_id, plot_id and
+    trial_id, which are 0 where there is none."""
+    traits: list[ListedTrait]
+
+    def places(self) -> list[PlotPlace]:
+        said = self.rows[[*LABELS, *POSITIONS]]
+        columns = (column.astype(object).where(column.notna(), None).tolist() for _, column in said.items())
+        lines = (line or None for line in self.rows["line_id"].tolist())
+        return list(map(PlotPlace._make, zip(lines, *columns, strict=True)))
+
+
+def add_trial_listing(connection: Connection, import_id: int, facts: TrialFacts) -> int:
+    return insert_row(connection, trial_listings, import_id=import_id, **asdict(facts))
+
+
+def add_plot_listings(connection: Connection, import_id: int, **columns: list[Any]) -> None:
+    """Each column has an item for each plot, in the order of the file."""
+    positions = list(range(len(columns["is_check"])))
+    insert_columns(connection, plot_listings, import_id=import_id, position=positions, **columns)
+
+
+def add_observations(connection: Connection, trait_listing_id: int, observations: Observations) -> None:
+    times = observations.times
+    stored = {
+        "positions": observations.plots.astype("<i4").tobytes(),
+        "measurements": observations.values.astype("<f8").tobytes(),
+        "times": None if times is None else times.astype("<f8").tobytes(),
+        "repeats": observations.rule,
     }
-    table = pd.DataFrame(rows, columns=list(kinds)).astype(kinds)
-    keys = pd.concat([table[["env", "name"]], table[_IDENTITY].where(table["name"].isna(), axis=0)], axis=1)
-    place = keys.groupby(list(keys), dropna=False, sort=False).ngroup()
-    # Within one file, rows that say the same are different plots.
-    turn = place.groupby([table["import_id"], place]).cumcount()
-    return table.assign(identity=place.groupby([place, turn], sort=False).ngroup())
+    connection.execute(insert(plot_traits).values(trait_listing_id=trait_listing_id, **stored))
 
 
-def read_plots(connection: Connection, programme_id: int) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The plots as they stand, and their values with a column for each trait. Blanks overwrite nothing."""
-    layouts = read_layouts(connection, programme_id)
-    rows_of = layouts.groupby("import_id").indices
-    values: dict[str, Floats] = {}
-    query = select(plot_traits.c.import_id, trait_listings.c.label, plot_traits.c.measurements)
-    query = query.select_from(
-        plot_traits.join(imports).join(trait_listings, plot_traits.c.trait_listing_id == trait_listings.c.id)
-    ).where(imports.c.programme_id == programme_id)
-    for import_id, name, stored in connection.execute(query.order_by(imports.c.id, plot_traits.c.position)):
-        rows = rows_of.get(import_id, [])
-        column = values.setdefault(name, np.full(len(layouts), np.nan))
-        column[rows] = np.frombuffer(stored, "<f8")[layouts["position"].to_numpy()[rows]]
-    by_plot = layouts.groupby("identity")
-    standing = (
-        by_plot.last().assign(is_check=by_plot["is_check"].any()).drop(columns=["position", "listing_id"])
+def point_listings(connection: Connection, moved: Sequence[tuple[int, int, int | None]]) -> None:
+    """Each item is a listing's import and position, and its plot."""
+    own = plot_listings.c.import_id == bindparam("source"), plot_listings.c.position == bindparam("at")
+    if rows := [{"source": source, "at": at, "plot_id": plot} for source, at, plot in moved]:
+        connection.execute(update(plot_listings).where(*own), rows)
+
+
+def read_trial_listings(connection: Connection, programme_id: int) -> Mapping[int, TrialFacts]:
+    """By their ids."""
+    query = select(*trial_listings.c["id", *(each.name for each in fields(TrialFacts))]).join(imports)
+    found = connection.execute(query.where(imports.c.programme_id == programme_id))
+    return {listing_id: TrialFacts(*facts) for listing_id, *facts in found}
+
+
+def read_listed_plots(connection: Connection, programme_id: int) -> ListedPlots:
+    ours = select(imports.c.id).where(imports.c.programme_id == programme_id)
+    ids = ["import_id", "position", "trial_listing_id", "plot_id"]
+    query = (
+        select(*plot_listings.c[*ids, "is_check", *LABELS, *POSITIONS], listings.c.line_id, plots.c.trial_id)
+        .select_from(plot_listings.outerjoin(listings).outerjoin(plots))
+        .where(plot_listings.c.import_id.in_(ours))
+        .order_by(plot_listings.c.import_id, plot_listings.c.position)
     )
-    return standing, pd.DataFrame(values, layouts.index).groupby(layouts["identity"]).last()
+    rows = pd.DataFrame(connection.execute(query).all(), columns=query.selected_columns.keys())
+    ids += ["line_id", "trial_id"]
+    rows[ids] = rows[ids].astype(float).fillna(0).astype(int)
+    rows = rows.astype({"is_check": bool} | dict.fromkeys(LABELS, "str") | dict.fromkeys(POSITIONS, float))
+    first_row = {source: int(at[0]) for source, at in rows.groupby("import_id").indices.items()}
+    traits = [
+        each._replace(
+            observations=replace(each.observations, plots=each.observations.plots + first_row[each.import_id])
+        )
+        for each in _read_traits(connection, programme_id)
+    ]
+    return ListedPlots(rows, traits)
+
+
+def _read_traits(connection: Connection, programme_id: int) -> list[ListedTrait]:
+    stored = plot_traits.c["positions", "measurements", "times", "repeats"]
+    query = select(*trait_listings.c["import_id", "trait_id", "label"], *stored)
+    query = query.select_from(plot_traits.join(trait_listings).join(imports))
+    query = query.where(imports.c.programme_id == programme_id).order_by(imports.c.id, trait_listings.c.id)
+    found = []
+    for import_id, trait_id, label, positions, values, times, rule in connection.execute(query):
+        arrays = np.frombuffer(positions, "<i4"), np.frombuffer(values, "<f8")
+        timed = None if times is None else np.frombuffer(times, "<f8")
+        found.append(ListedTrait(import_id, trait_id, label, Observations(*arrays, timed, rule)))
+    return found

@@ -8,7 +8,7 @@ from itertools import groupby
 from storage.database import Connection
 from storage.formats.plots.headers import short_name
 from storage.formats.trait_headings import TraitHeading, parse_heading
-from storage.queries import traits
+from storage.queries import traits, trials
 from storage.queries.traits import Basis, Trait, TraitListing
 from workflows.catalogue import spelling
 from workflows.catalogue.cohorts import list_cohorts
@@ -53,6 +53,8 @@ def derive_traits(
     traits.change_trait_listings(
         connection, (each for at, each in after.items() if each.id and each != before[at])
     )
+    observed = (at for at, each in after.items() if each.basis == Basis.OBSERVED)
+    trials.follow_labels(connection, programme_id, {(before[at].label, after[at].label) for at in observed})
     traits.delete_trait_listings(connection, [each.id for at, each in enumerate(before) if at not in after])
     traits.delete_traits(connection, old.keys() - {trait.id for trait in derived})
     traits.change_traits(connection, (trait for trait in derived if trait != old.get(trait.id, trait)))

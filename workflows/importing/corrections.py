@@ -13,6 +13,7 @@ from workflows.catalogue import spelling
 from workflows.catalogue.cohorts import cohort_named, cohort_with_id, derive_cohorts
 from workflows.catalogue.traits import MEASURED, derive_traits
 from workflows.core.workspace import Workspace
+from workflows.importing import plots
 from workflows.selections import log
 
 
@@ -106,6 +107,8 @@ def _join(
         )
     joined = derive_traits(connection, workspace.programme.id, [TraitListing(None, name, same_as=into)])
     follow_labels(workspace, connection, known, joined)
+    # Plots are known by their values too.
+    plots.replay(connection, workspace.programme.id)
     return joined
 
 

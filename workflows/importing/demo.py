@@ -8,7 +8,8 @@ from recommender.simulation import Design, SimulatedProgramme, simulate
 from recommender.simulation.traits import FUSARIUM, PROTEIN, YIELD
 from recommender.simulation.trials import SimulatedTrial, sow
 from storage.database import Database
-from storage.formats.contents import Column, Genotypes, Layout, LinesTable, PlotsTable, VerdictWord
+from storage.formats.contents import Column, Genotypes, Layout, LinesTable, VerdictWord
+from storage.formats.plots.records import Observations, PlotsTable, TrialFacts
 from workflows.catalogue.cohorts import list_cohorts
 from workflows.core.workspace import User, Workspace, ensure_programme
 from workflows.importing.job import Options
@@ -106,19 +107,22 @@ def simulated_plots(programme: SimulatedProgramme) -> PlotsTable:
         for field in ("lines", "rows", "columns", "values")
     )
     values[[location != "Valley" for location, _ in places], FUSARIUM] = np.nan
-    blank = [""] * len(lines)
+    envs = ["_".join(place) for place in places]
     return PlotsTable(
         format="simulated",
         lines=[names[line] for line in lines],
         names_lines=True,
-        names_environments=True,
+        trials={
+            env: TrialFacts(env, location=location, year=int(year))
+            for env, (location, year) in dict(zip(envs, places, strict=True)).items()
+        },
         origins={},
         checks=np.isin(lines, checks).tolist(),
-        labels=dict.fromkeys(("name", "set", "rep", "block", "plot"), blank)
-        | {"env": ["_".join(place) for place in places], "location": [location for location, _ in places]},
-        numbers={"year": np.array([float(year) for _, year in places]), "row": rows, "col": columns},
-        traits={
-            programme.traits[trait].name: values[:, trait].round(2) for trait in (YIELD, PROTEIN, FUSARIUM)
+        labels={"env": envs},
+        numbers={"row": rows, "col": columns},
+        observations={
+            programme.traits[trait].name: Observations.of_column(values[:, trait].round(2))
+            for trait in (YIELD, PROTEIN, FUSARIUM)
         },
         assumed=[],
     )

@@ -11,7 +11,7 @@ from storage.queries.lines import Listing
 from workflows.catalogue import spelling
 from workflows.catalogue.cohorts import derive_cohorts
 from workflows.catalogue.traits import derive_traits
-from workflows.importing import entries, samples
+from workflows.importing import entries, plots, samples
 
 
 def rederive(connection: Connection, programme_id: int, names: Iterable[str]) -> list[Listing]:
@@ -30,6 +30,7 @@ def rederive(connection: Connection, programme_id: int, names: Iterable[str]) ->
         cohorts.set_descriptions(
             connection, {entry: described[entry] for entry, old in stored.items() if described[entry] != old}
         )
+    plots.replay(connection, programme_id)
     samples.link(connection, programme_id)
     lines.delete_unused_lines(connection, programme_id)
     return [each for each in remaining if each.entry_id and each.id not in checks]

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from storage.formats.contents import Question
+
 
 @dataclass
 class Report:
@@ -27,6 +29,8 @@ class Report:
     """Names in the file that were expected to be known and are not."""
     unclaimed: list[str] = field(default_factory=list)
     """The lines that those names may stand for."""
+    questions: list[Question] = field(default_factory=list)
+    """Those that only the programme's data could raise. Nothing is stored while there are any."""
 
     @property
     def sections(self) -> dict[str, list[str]]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
+from itertools import zip_longest
 from pathlib import Path, PurePath
 from typing import Any
 
@@ -94,6 +95,7 @@ def store_any(workspace: Workspace, drafts: Sequence[Draft]) -> list[Report]:
     """`store`, in a simulated programme too."""
     with suppress(_Rehearsed), workspace.change_data() as connection:
         reports = _store(workspace, connection, drafts)
+        refuse_unanswered(drafts, reports)
         if not any(report.stored for report in reports):
             raise _Rehearsed
     return reports
@@ -118,12 +120,14 @@ def rehearsal(workspace: Workspace) -> Iterator[Connection]:
         raise _Rehearsed
 
 
-def refuse_unanswered(drafts: Sequence[Draft]) -> None:
-    """Name every open question of every file, each answer with its option."""
+def refuse_unanswered(drafts: Sequence[Draft], reports: Sequence[Report] = ()) -> None:
+    """Name every open question of every file, and of its report, each answer with its option."""
     said = [
         f"{draft.name}: {line}" if line[0] != " " else line
-        for draft in drafts
-        for line in questions.as_text(draft.contents.questions, draft.name if len(drafts) > 1 else "")
+        for draft, report in zip_longest(drafts, reports)
+        for line in questions.as_text(
+            draft.contents.questions + (report.questions if report else []), draft.name * (len(drafts) > 1)
+        )
     ]
     if said:
         raise UserError("\n".join(["Nothing was imported. Add an option for each question below.", *said]))

@@ -15,12 +15,13 @@ from recommender.prediction.predicting import Plots
 from storage.formats import words
 from storage.formats.directions import guess_direction
 from storage.formats.plots.headers import short_name
-from storage.queries import lines, plots
+from storage.queries import lines
 from storage.queries.cohort_data import Origin
 from storage.queries.imports import Import
 from workflows.catalogue.cohorts import list_cohorts
 from workflows.catalogue.markers import genotyped_lines, load_markers
 from workflows.catalogue.pedigree import load_pedigree
+from workflows.catalogue.trials import trial_data
 from workflows.core.cache import cached
 from workflows.core.workspace import Workspace
 from workflows.importing.inventory import list_imports
@@ -36,7 +37,7 @@ class PlotData:
 
     layout: pd.DataFrame
     values: pd.DataFrame
-    """Only the traits that vary."""
+    """Only the traits that vary, and without what the breeder has left out."""
 
     @property
     def years(self) -> list[int]:
@@ -86,9 +87,8 @@ class PredictionInputs:
 
 @cached
 def plot_data(workspace: Workspace) -> PlotData:
-    with workspace.read() as connection:
-        layout, values = plots.read_plots(connection, workspace.programme.id)
-    return PlotData(layout, values.loc[:, values.nunique() > 1])
+    held = trial_data(workspace)
+    return PlotData(held.layout, held.values.loc[:, held.measured.nunique() > 1])
 
 
 def find_name(wanted: str, known: Sequence[str]) -> str | None:

@@ -77,7 +77,9 @@ def import_files(
     drafts = run.read_drafts(existing, files, options, hints)
     run.refuse_unanswered(drafts)
     workspace = open_workspace(database, programme, breeder, create=True)
-    show((run.preview if dry_run else run.store)(workspace, drafts), dry_run)
+    reports = (run.preview if dry_run else run.store)(workspace, drafts)
+    run.refuse_unanswered(drafts, reports)
+    show(reports, dry_run)
 
 
 @with_reading_options

@@ -49,6 +49,11 @@ _PLOT_ROLES = {
     ("name", 0): "Plot id",
     ("trait_name", 0): "What was measured",
     ("value", 0): "The measurement",
+    ("time", 0): "When it was measured",
+    ("sample", 0): "Which measure of a plot",
+    ("stage", 0): "Stage",
+    ("design", 0): "Design",
+    ("outside_id", 0): "Id in another system",
     **{role: name for role, name in _ROLES.items() if role[0] in OF_LINES and role[0] != "trait"},
 }
 _COLUMNS_A_PAGE = 24

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from recommender.errors import UserError
 from storage.formats import words
+from storage.formats.contents import Hints
 
 ONTOLOGY = re.compile(r"\s*\|\s*[A-Za-z][\w.]*:\w+")
 """Breedbase writes a trait as `name|CO_334:0000092`."""
@@ -19,7 +20,9 @@ DESIGN = {
     "location": words.listed(
         "location locationname fieldlocation loc site sitename ort standort lieu localidad"
     ),
-    "trial": words.listed("trial trialname trialid trialinstance study experiment expt versuch essai ensayo"),
+    "trial": words.listed(
+        "trial trialname trialid trialinstance study experiment expt versuch essai ensayo test"
+    ),
     "set": words.listed("set setname setno"),
     "rep": words.listed(
         """rep replicate replication repno repnumber replicatenumber repetition wdh wiederholung repeticion"""
@@ -34,16 +37,31 @@ DESIGN = {
     ),
 }
 LONG_FORM = {
-    "trait_name": words.listed("trait traitname observationvariablename variable"),
-    "value": words.listed("value traitvalue observationvalue"),
+    "trait_name": words.listed("trait traitname observationvariablename variable merkmal caractere"),
+    "value": words.listed("value traitvalue observationvalue pheno phenotype wert valeur valor"),
+}
+_OTHERS = {
+    "time": words.listed("timestamp observationtimestamp datetime obsdate date datum fecha"),
+    "sample": words.listed("subsample"),
+    "stage": words.listed("stage trialstage breedingstage selectionstage"),
+    "design": words.listed("studydesign design trialdesign"),
+    "female_parent": ("hybridparent1",),
+    "male_parent": ("hybridparent2",),
+}
+OUTSIDE_IDS = {
+    "line": ("germplasmdbid", "gid"),
+    "trial": ("studydbid",),
+    "plot": ("observationunitdbid",),
+    "trait": ("observationvariabledbid",),
 }
 OF_LINES = ("line", "family", "female_parent", "male_parent", "check", "trait", "ignore")
 """The roles that are guessed as in a table of lines."""
-SPOKEN = {"env": "environment", "name": "plot id", "col": "column", "trait_name": "trait"}
-_PARENTS = {"female_parent": ("hybridparent1",), "male_parent": ("hybridparent2",)}
+ROLES = (*OF_LINES, *DESIGN, *LONG_FORM, "time", "sample", "stage", "design", "outside_id")
+_SHARED = ("trait", "ignore", "outside_id")
+"""Any other role belongs to one column."""
 _NO_MEASURE = re.compile(
     r"plot(?:area|size|width|length).*|fieldsize|lat(?:itude)?|long?(?:itude)?|.*dbid|tray.*|plantnumber|range"
-    r"|date(?:planted|harvested|sown)|(?:planting|sowing|harvest)date|timestamp|number|column1|unnamed0"
+    r"|date(?:planted|harvested|sown)|(?:planting|sowing|harvest)date|number|column1|unnamed0"
 )
 
 
@@ -51,23 +69,39 @@ def is_field_book(headers: Sequence[str]) -> bool:
     return all(words.find(headers, [key]) for key in ("trait", "value", "timestamp"))
 
 
-def assign(headers: Sequence[str], chosen: Mapping[str, str], label: str) -> dict[str, str]:
-    """The role of each column that its header settles, or that was `chosen`."""
+def chosen_roles(headers: Sequence[str], hints: Hints, label: str) -> dict[str, str]:
+    """The roles that the breeder gave, by the headers as the file spells them."""
     roles: dict[str, str] = {}
-    for wanted, role in chosen.items():
+    for wanted, said in hints.roles.items():
         header = wanted if wanted in headers else words.find(headers, [words.key(wanted)])
-        if header is None:
+        # Plots keep no text.
+        role = "ignore" if said in ("text", "note") else said
+        if role not in ROLES:
+            raise UserError(f'"{role}" is not a role for a column of plots. Choose from {", ".join(ROLES)}.')
+        if header is None and not hints.lenient:
             raise UserError(f'{label} has no column "{wanted}". Its columns: {words.some(headers, 20)}.')
-        if role not in (known := (*OF_LINES, *DESIGN, *LONG_FORM)):
-            raise UserError(f'"{role}" is not a role for a column of plots. Choose from {", ".join(known)}.')
-        roles[header] = role
-    if is_field_book(headers) and (gps := words.find(headers[::-1], ["location"])):
-        roles.setdefault(gps, "ignore")
-    long_form = all(words.find(headers, keys) for keys in LONG_FORM.values())
-    for role, keys in (DESIGN | _PARENTS | (LONG_FORM if long_form else {})).items():
+        if header is not None:
+            if role not in _SHARED and (other := next((h for h in roles if roles[h] == role), None)):
+                raise UserError(f'Only one column can be the {role}, not both "{other}" and "{header}".')
+            roles[header] = role
+    return roles
+
+
+def assign(headers: Sequence[str], chosen: Mapping[str, str]) -> dict[str, str]:
+    """The role of each column that was `chosen`, or that its header settles."""
+    roles = dict(chosen)
+    if is_field_book(headers):
+        # The columns of the field's own file come first. After them, "location" is the tablet's position.
+        for header in headers[headers.index(words.find(headers, ["timestamp"]) or "") + 1 :]:
+            roles.setdefault(header, "sample" if words.key(header) == "number" else "ignore")
+    long_form = any(role in roles.values() for role in LONG_FORM) or all(
+        words.find(headers, keys) for keys in LONG_FORM.values()
+    )
+    for role, keys in (DESIGN | _OTHERS | (LONG_FORM if long_form else {})).items():
         if role not in roles.values() and (found := words.find((h for h in headers if h not in roles), keys)):
             roles[found] = role
-    return {header: "ignore" for header in headers if _NO_MEASURE.fullmatch(words.key(header))} | roles
+    ids = {found: "outside_id" for keys in OUTSIDE_IDS.values() if (found := words.find(headers, keys))}
+    return {header: "ignore" for header in headers if _NO_MEASURE.fullmatch(words.key(header))} | ids | roles
 
 
 def short_name(trait: str) -> str:

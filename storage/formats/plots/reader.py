@@ -1,42 +1,47 @@
 """Reading a table of plots, wide or long."""
 
 import re
-from collections import Counter, defaultdict
-from dataclasses import replace
-from pathlib import PurePath
-from unicodedata import normalize
+from collections import Counter
+from collections.abc import Iterable
 
 import numpy as np
 
 from recommender.arrays import Floats
 from recommender.errors import UserError
-from storage.formats import long_form, words
-from storage.formats.contents import Column, FileKind, Hints, Layout, PlotsTable
-from storage.formats.plots import headers
-from storage.formats.roles import correctable, guess_columns
+from storage.formats import long_form, numbers, words
+from storage.formats.contents import Column, FileKind, Hints, Layout
+from storage.formats.directions import guess_direction
+from storage.formats.plots import headers, measures, repetition, roles, rows
+from storage.formats.plots.columns import PlotColumns, whole
+from storage.formats.plots.records import OutsideIds, PlotsTable
+from storage.formats.plots.trials import as_told, name_trials, trials_in_ids
+from storage.formats.roles import correctable
 from storage.formats.sheet import Sheet
 from storage.formats.table import SheetTable, header_of, read_table
 
 KIND: FileKind = "plots"
 FIELD_BOOK = "Field Book export"
-_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
-_TRIAL_IN_ID = re.compile(r"(.+?)[-_]rep\d+[-_]")
-"""Breedbase names a plot trial_rep1_line_101."""
-_TIMESTAMP = re.compile(r",\d{4}-\d\d-\d\d.*")
-"""Breedbase can write it after each value, in the same cell."""
-_REPEATED = ("env", "location", "trial", "family", "trait_name")
+_ORIGINS = ("family", "female_parent", "male_parent")
+_TYPED_OFTEN = ("env", "location", "trial", "family", "trait_name")
 _OF_A_LINE = re.compile(r"g?ebv|blup|blue|^mean|mean$|^cohort|^selected$|^decision$")
 
 
 def recognises(sheet: Sheet, hints: Hints) -> bool:
     header = header_of(sheet)
-    column = {role: name for name, role in headers.assign(header, {}, sheet.label).items()}
+    column = {role: name for name, role in headers.assign(header, {}).items()}
     line = words.find(header, words.LINE_HEADERS)
-    if (line is None and "name" not in column) or (long_form.find_columns(header) and hints.kind != KIND):
-        return False
-    if hints.kind == KIND or "value" in column or (line is None and len(header) > 1):
-        return hints.kind == KIND or bool(column.keys() & headers.DESIGN.keys())
     design = len(column.keys() & {"rep", "block", "name", "plot", "row", "col"})
+    if hints.kind == KIND:
+        return bool(line or design)
+    if long_form.find_columns(header):
+        return False
+    if line is None:
+        by_id = "name" in column and len(header) > 1
+        return by_id or (
+            bool(column.keys() & {"rep", "block"}) and _names_repeat(sheet, header, column.values())
+        )
+    if "value" in column:
+        return bool(column.keys() & headers.DESIGN.keys())
     if not design and not column.keys() & {"env", "location"}:
         return False
     # A selection sheet may say where each line stood, too.
@@ -48,197 +53,151 @@ def recognises(sheet: Sheet, hints: Hints) -> bool:
     return 4 * sum(count > 1 for count in seen.values()) > len(seen)
 
 
+def _names_repeat(sheet: Sheet, header: list[str], settled: Iterable[str]) -> bool:
+    """Whether the column with the most names has most of them twice, as no list of lines has."""
+    free = [at for at, name in enumerate(header) if name not in set(settled)][:30]
+    names = [Counter[str]() for _ in free]
+    for _, row in sheet.rows():
+        for at, seen in zip(free, names, strict=True):
+            if at < len(row) and not words.is_missing(row[at]) and not numbers.is_number(row[at]):
+                seen[row[at]] += 1
+    most = max(names, key=len, default=Counter[str]())
+    return len(most) > 3 and 2 * sum(count > 1 for count in most.values()) > len(most)
+
+
 def read(sheet: Sheet, hints: Hints) -> PlotsTable:
-    table = _without_timestamps(read_table(sheet, hints))
-    roles = _roles(table, hints)
-    with correctable(table, [Column(name, roles[name]) for name in table.columns], KIND) as layout:
-        return _interpret(table, roles, layout)
+    written = rows.without_placeholders(read_table(sheet, hints), hints)
+    columns = roles.by_headers(measures.first_values(written)[0], hints)
+    described: list[Column] = []
+    with correctable(columns.table, described, KIND) as layout:
+        try:
+            named_by = columns.of("line") or columns.of("name")
+            if not named_by:
+                raise UserError(f'{sheet.label} has no column of line names. Head it "line".')
+            written = rows.without_strays(written, named_by[0], columns.of("trait", "value"), hints)
+            if not written.row_numbers:
+                raise UserError(f'{sheet.label}: column "{named_by[0]}" is empty. Give each plot its line.')
+            table, packed = measures.first_values(written)
+            columns = PlotColumns(table, columns.roles, columns.open, columns.whys)
+            for name in [] if columns.of("env", "location", "trial") else columns.of("name"):
+                if trials := trials_in_ids(table.columns[name]):
+                    columns.add("the plots' ids", trials, "env")
+            roles.by_structure(columns)
+            return _interpret(columns, packed, hints, layout)
+        finally:
+            described += (_described(columns, name) for name in written.columns)
 
 
-def _interpret(table: SheetTable, roles: dict[str, str], layout: Layout) -> PlotsTable:
-    form, column = _format(table), {role: name for name, role in roles.items()}
-    if not column.keys() & {"line", "name"}:
-        raise UserError(f'{table.sheet.label} has no column of line names. Head it "line".')
-    table = _plot_rows(table, column.get("line") or column["name"])
+def _described(columns: PlotColumns, name: str) -> Column:
+    role = columns.roles[name]
+    if role == "trait":
+        return Column(name, role, guess_direction(name))
+    return Column(name, role, why=columns.whys.get(name, "") if role == "ignore" else "")
 
-    def labels(role: str) -> list[str]:
-        cells = table.texts(column[role]) if role in column else [""] * len(table.row_numbers)
-        # Scripts write 3 as 3.0 once a cell of its column is empty.
-        whole = {cell: re.sub(r"^(\d+)[.,]0+$", r"\1", cell) for cell in set(cells)}
-        cells = [whole[cell] for cell in cells]
-        return _one_spelling(cells, table) if role in _REPEATED else cells
+
+def _interpret(
+    columns: PlotColumns, packed: dict[str, list[str]], hints: Hints, layout: Layout
+) -> PlotsTable:
+    table, blank = columns.table, [""] * len(columns)
+    _refuse_gaps(columns)
+
+    def labels(names: list[str]) -> list[str]:
+        cells = whole(table.texts(names[0])) if names else blank
+        return _one_spelling(cells, table) if names and columns.roles[names[0]] in _TYPED_OFTEN else cells
 
     cells = {
-        role: labels(role)
-        for role in (*headers.DESIGN, "family", "female_parent", "male_parent", "trait_name")
+        role: labels(columns.of(role))
+        for role in (*headers.DESIGN, *_ORIGINS, "stage", "design", "trait_name")
     }
-    cells["line"] = table.columns[column.get("line") or column["name"]]
-    placed = _place(cells, table, column)
-    checks = words.checks(labels("check"), cells["line"])
-    if "value" in column and "trait_name" in column:
-        rows, traits = _widen(table, column, cells)
-    else:
-        rows = list(range(len(checks)))
-        traits = {name: table.numbers(name) for name, role in roles.items() if role == "trait"}
-    told = [
-        f'"{name}" as {headers.SPOKEN.get(role, role.replace("_", " "))}'
-        for role, name in column.items()
-        if role not in ("trait", "ignore") and role.removesuffix("_name") not in words.key(name)
-    ]
-    if told:
-        table.assumed.append(f"Columns were read so: {', '.join(told)}.")
+    for thing, keys in headers.OUTSIDE_IDS.items():
+        cells[f"{thing}_id"] = labels(
+            [n for n in table.columns if words.key(n) in keys and columns.roles[n] != "ignore"]
+        )
+    form, source = _format(table)
+    lines = table.columns[(columns.of("line") or columns.of("name"))[0]]
+    if columns.of("env") and not columns.of("set"):
+        cells["set"] = cells["trial"]
+    cells["env"], trials = name_trials(cells, table.sheet.file, source)
+    cells["outside_id"] = cells["plot_id"]
+    table.assumed.extend(repetition.unexplained(columns))
 
-    def kept(role: str) -> list[str]:
-        return [cells[role][row] for row in rows]
+    plots = measures.plot_of_rows(columns, hints)
+    observations = measures.with_rules(
+        measures.read_observations(columns, plots, cells["trait_name"], packed), columns, hints
+    )
+    first_rows = np.unique(plots, return_index=True)[1].tolist()
+    checks = words.checks(labels(columns.of("check")), lines)
+
+    def by_plot(column: list[str]) -> list[str]:
+        return column if len(first_rows) == len(column) else [column[row] for row in first_rows]
+
+    def ids(names: list[str], thing: str) -> dict[str, str]:
+        return {name: own for name, own in zip(names, cells[f"{thing}_id"], strict=True) if name and own}
 
     return PlotsTable(
-        format=form if "line" in column else FIELD_BOOK,
-        lines=kept("line"),
-        names_lines="line" in column,
-        names_environments=placed,
-        origins={role: kept(role) for role in ("family", "female_parent", "male_parent")},
-        checks=[checks[row] for row in rows],
-        labels={role: kept(role) for role in ("name", "env", "location", "set", "rep", "block", "plot")},
-        numbers={
-            "year": np.array([float(year or "nan") for year in kept("year")]),
-            "row": _positions(kept("row")),
-            "col": _positions(kept("col")),
+        format=form if columns.of("line") else FIELD_BOOK,
+        lines=by_plot(lines),
+        names_lines=bool(columns.of("line")),
+        # What was said of another file's trials is not true of this one's.
+        trials=trials if hints.lenient else as_told(trials, hints.envs, table.sheet.label),
+        origins={role: by_plot(cells[role]) for role in _ORIGINS},
+        checks=[checks[row] for row in first_rows],
+        labels={
+            role: by_plot(cells[role])
+            for role in ("env", "name", "outside_id", "set", "rep", "block", "plot")
         },
-        traits={name: values for name, values in traits.items() if not np.isnan(values).all()},
+        numbers={role: _positions(by_plot(cells[role])) for role in ("row", "col")},
+        observations=observations,
         assumed=table.assumed,
         layout=layout,
         questions=table.questions,
+        outside_ids=OutsideIds(source, ids(lines, "line"), ids(cells["trait_name"], "trait"))
+        if source
+        else None,
     )
 
 
-def _without_timestamps(table: SheetTable) -> SheetTable:
-    traits = filter(headers.ONTOLOGY.search, table.columns)
-    bare = {name: [_TIMESTAMP.sub("", cell) for cell in table.columns[name]] for name in traits}
-    return replace(table, columns=table.columns | bare)
+def _refuse_gaps(columns: PlotColumns) -> None:
+    table = columns.table
+    for name in columns.of("env") or columns.of("location", "year"):
+        if "" in columns.levels(name):
+            role = columns.roles[name].replace("env", "environment")
+            raise UserError(
+                f"{table.place(table.texts(name).index(''), name)} is blank. Give every plot its {role}."
+            )
+    if bool(columns.of("trait_name")) != ("value" in columns.roles.values()) and columns.of(
+        "trait_name", "value"
+    ):
+        raise UserError(
+            f"{table.sheet.label} needs both a column that says what was measured (trait_name) and one of "
+            "values (value), or neither."
+        )
 
 
 def _one_spelling(cells: list[str], table: SheetTable) -> list[str]:
     """A site, family or trait that was typed in several ways, in the commonest of them."""
     commonest: dict[str, str] = {}
-    spelling = {}
-    for cell, _ in Counter(cells).most_common():
-        key = re.sub(r"[\s_-]+", " ", normalize("NFKC", cell).casefold()).rstrip(". ")
-        spelling[cell] = commonest.setdefault(key, cell)
+    spelling = {
+        cell: commonest.setdefault(words.folded(cell), cell) for cell, _ in Counter(cells).most_common()
+    }
     if changed := [f'"{cell}" as "{usual}"' for cell, usual in spelling.items() if cell != usual]:
         table.assumed.append(f"Spellings were read alike: {words.some(changed)}.")
     return [spelling[cell] for cell in cells]
 
 
-def _format(table: SheetTable) -> str:
+def _format(table: SheetTable) -> tuple[str, str | None]:
+    """What the file is, and whose ids it may hold."""
     keys = set(map(words.key, table.columns))
+    source = "Breedbase" if keys & {"germplasmdbid", "observationlevel", "observationunitdbid"} else None
     if headers.is_field_book(list(table.columns)):
-        return FIELD_BOOK
-    if keys & {"germplasmdbid", "observationlevel"}:
-        return "Breedbase download"
-    return "BMS fieldbook" if "gid" in keys and keys & {"desig", "designation"} else "plots table"
-
-
-def _roles(table: SheetTable, hints: Hints) -> dict[str, str]:
-    names = list(table.columns)
-    roles = headers.assign(names, hints.roles, table.sheet.label)
-    named = "line" in roles.values() or words.find((n for n in names if n not in roles), words.LINE_HEADERS)
-    by_id = not named and "name" in roles.values()
-    settled = {name: role if role in headers.OF_LINES else "text" for name, role in roles.items()}
-    if by_id:
-        settled |= {name: "line" for name, role in roles.items() if role == "name"}
-    coded = any(headers.ONTOLOGY.search(name) for name in names) and "observationlevel" in map(
-        words.key, names
+        return FIELD_BOOK, source
+    if source:
+        return "Breedbase download", source
+    return (
+        ("BMS fieldbook", "BMS")
+        if "gid" in keys and keys & {"desig", "designation"}
+        else ("plots table", None)
     )
-    for guess in guess_columns(table, settled):
-        fixed = guess.role == "trait" and coded and not headers.ONTOLOGY.search(guess.name)
-        roles.setdefault(guess.name, guess.role if guess.role in headers.OF_LINES and not fixed else "ignore")
-    return roles
-
-
-def _plot_rows(table: SheetTable, line: str) -> SheetTable:
-    """The table less rows with no line, and less the single plants that Breedbase lists with their plots."""
-    keep = [row for row, name in enumerate(table.columns[line]) if name]
-    if not keep:
-        raise UserError(f'{table.sheet.label}: column "{line}" is empty. Give each plot its line.')
-    if nameless := [n for n, name in zip(table.row_numbers, table.columns[line], strict=True) if not name]:
-        table.assumed.append(f"Left out for naming no line: rows {words.some(nameless)}.")
-    if level := words.find(table.columns, ["observationlevel"]):
-        plots = [row for row in keep if table.columns[level][row].lower() == "plot"] or keep
-        if len(plots) < len(keep):
-            table.assumed.append(f"Left out {len(keep) - len(plots):,} rows of plants or subplots.")
-        keep = plots
-    return table if len(keep) == len(table.row_numbers) else table.only(keep)
-
-
-def _place(cells: dict[str, list[str]], table: SheetTable, column: dict[str, str]) -> bool:
-    """Name the environments so that no two sites or years share one. False if no column speaks of them."""
-    for role in column.keys() & {"env", "location", "year"}:
-        if any(cells[role]) and not all(cells[role]) and (role == "env" or not any(cells["env"])):
-            blank = table.place(cells[role].index(""), column[role])
-            raise UserError(f"{blank} is blank. Give every plot its {role.replace('env', 'environment')}.")
-    stem = PurePath(table.sheet.file.removesuffix(".gz")).stem
-    stated = any(any(cells[role]) for role in ("env", "location", "year", "trial"))
-    if not any(cells["env"] + cells["location"] + cells["trial"]):
-        trials = [found[1] for name in cells["name"] if (found := _TRIAL_IN_ID.match(name))]
-        if len(trials) == len(cells["name"]):
-            cells["env"] = trials
-    places = list(zip(cells["env"], cells["location"], cells["year"], cells["trial"], strict=True))
-    locations: dict[str, set[str]] = defaultdict(set)
-    for env, location, _, _ in set(places):
-        locations[env] |= {location} - {""}
-    named = {}
-    for place in set(places):
-        env, location, year, trial = place
-        # Trials at one site and season lie in different fields, and BMS numbers them from 1 in every book.
-        own = f"{stem} {trial}" if trial.isdigit() and not location else trial
-        parts = [env, location * (len(locations[env]) > 1)] if env else [location, own]
-        name = "_".join(filter(None, parts)) or stem
-        found = _YEAR.search(year) or _YEAR.search(name)
-        number = found[0] if found else year * year.isdigit()
-        said = year in name or (len(year) == 4 and re.search(rf"(?<!\d){year[2:]}(?!\d)", name))
-        named[place] = name if said else f"{name}_{year}", number
-    cells["env"], cells["year"] = ([named[place][part] for place in places] for part in (0, 1))
-    if "env" in column and "set" not in column:
-        cells["set"] = cells["trial"]
-    return stated
-
-
-def _widen(
-    table: SheetTable, column: dict[str, str], cells: dict[str, list[str]]
-) -> tuple[list[int], dict[str, Floats]]:
-    """From a row for each observation to each plot's first row, and the traits that are numbers."""
-    by_id = all(cells["name"])
-    identity = (
-        ("env", "name", "line") if by_id else ("env", "line", "set", "rep", "block", "plot", "row", "col")
-    )
-    first_rows: dict[object, int] = {}
-    rows_of: dict[str, dict[int, int]] = defaultdict(dict)
-    seen: Counter[object] = Counter()
-    values = table.texts(column["value"])
-    for row, (trait, *plot) in enumerate(
-        zip(cells["trait_name"], *(cells[role] for role in identity), strict=True)
-    ):
-        # A second value is a correction where the plot is known, and otherwise another plot.
-        seen[trait, *plot] += not (by_id or cells["plot"][row])
-        first = first_rows.setdefault((seen[trait, *plot], *plot), row)
-        if values[row] and not trait:
-            raise UserError(f"{table.place(row, column['trait_name'])} is blank. Say what was measured.")
-        if values[row]:
-            rows_of[trait][first] = row
-    rows = list(first_rows.values())
-    traits, others = {}, []
-    for trait, row_of in rows_of.items():
-        own = table.only(list(row_of.values()), [column["value"]])
-        if own.is_numeric(column["value"]):
-            traits[trait] = np.full(len(rows), np.nan)
-            traits[trait][np.searchsorted(rows, list(row_of))] = own.numbers(column["value"])
-        else:
-            others.append(trait)
-    if others:
-        table.assumed.append(f"Left out for not being numbers: {words.some(others)}.")
-    if repeats := sum(map(bool, values)) - sum(map(len, rows_of.values())):
-        table.assumed.append(f"{repeats:,} values were recorded again for the same plot; the later stands.")
-    return rows, traits
 
 
 def _positions(cells: list[str]) -> Floats:

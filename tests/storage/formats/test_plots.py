@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from recommender.errors import UserError
+from storage.formats import telling
 from storage.formats.registry import read_file
 
 # Format, plots, lines and environments; then one trait, and how many values it has.
@@ -79,9 +80,9 @@ def test_a_long_export_is_widened_and_a_correction_stands(read):
     table = read(
         "plot_id,line,trait,value,timestamp,location\n" + "".join(f"{row},t,48.2 ; 16.3\n" for row in rows)
     )
-    assert (table.lines, table.labels["location"]) == (["A", "B"], ["", ""])
+    assert (table.lines, [trial.location for trial in table.trials.values()]) == (["A", "B"], [None])
     np.testing.assert_equal(table.traits, {"height": [80, 95], "yield": [np.nan, 6]})
-    assert "Left out for not being numbers: colour." in table.assumed
+    assert 'values of "colour", which are no numbers, row 4' in telling.left_out(table.layout)[0]
 
 
 def test_breedbase_values_are_read_without_their_timestamps(read):

@@ -1,0 +1,171 @@
+"""Storing what a file says of its plots, and reporting what follows from it."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from recommender.errors import UserError
+from storage.formats.contents import Answer, Hints, Question
+from storage.formats.plots.headers import short_name
+from storage.formats.plots.records import PlotsTable, TrialFacts
+from storage.formats.words import some
+from storage.queries import outside_ids, plots
+from storage.queries.lines import Listing
+from storage.queries.traits import Basis, TraitListing
+from workflows.core.wording import counted
+from workflows.importing.job import ImportJob, Unchanged
+from workflows.importing.plots.deriving import DerivedPlots, replay
+from workflows.importing.plots.identity import TrialDoubt
+from workflows.importing.values import file_columns, list_columns
+
+_UNKNOWN_SHARE = 0.2
+"""Of a harvest's plots, so many may be fillers or borders, which no layout keeps."""
+
+
+def store(job: ImportJob, table: PlotsTable) -> None:
+    trials = {name: _as_told(job, facts) for name, facts in table.trials.items()}
+    columns: dict[str, list[Any]] = {
+        role: [cell or None for cell in table.labels[role]] for role in plots.LABELS if role in table.labels
+    }
+    columns |= {
+        role: [None if np.isnan(at) else at for at in map(float, n)] for role, n in table.numbers.items()
+    }
+    checks = set(job.options.checks)
+    columns["is_check"] = [
+        flag or line in checks for flag, line in zip(table.checks, table.lines, strict=True)
+    ]
+    if not table.observations and not any(any(columns.get(role, ())) for role in ("name", "plot", "row")):
+        raise Unchanged("It holds no measurements, and no plot ids for later ones to join.")
+
+    listings = _list_lines(job, table, trials) if table.names_lines else []
+    traits, corrected = list_columns(job, file_columns(table.observations, table.layout, Basis.OBSERVED))
+    said = (
+        [each.line_id for each in listings],
+        table.labels["env"],
+        trials,
+        columns,
+        table.origins,
+        table.outside_ids,
+    )
+    # A file that comes again with a direction or a unit is stored again, to keep that.
+    job.unless_repeated(repr(said), *_measured(table, traits), str(job.import_id) * corrected)
+
+    listed = {
+        name: plots.add_trial_listing(job.connection, job.import_id, facts) for name, facts in trials.items()
+    }
+    columns["trial_listing_id"] = [listed[name] for name in table.labels["env"]]
+    columns |= {"listing_id": [each.id for each in listings]} if listings else {}
+    plots.add_plot_listings(job.connection, job.import_id, **columns)
+    for trait in traits:
+        plots.add_observations(job.connection, trait.id, table.observations[trait.heading])
+    if ids := table.outside_ids:
+        of_lines = {each.id: ids.lines[each.name] for each in listings if each.name in ids.lines}
+        of_traits = {each.id: ids.traits[each.heading] for each in traits if each.heading in ids.traits}
+        outside_ids.add_outside_ids(job.connection, job.import_id, ids.source, of_lines, of_traits)
+
+    derived = replay(job.connection, job.programme_id)
+    if doubts := derived.doubts[job.import_id]:
+        job.report.questions.append(_question(doubts))
+    _report(job, table, derived, [each.label for each in traits])
+
+
+def _as_told(job: ImportJob, facts: TrialFacts) -> TrialFacts:
+    year = job.options.year
+    if year is not None and facts.year not in (None, year):
+        job.report.assumed.append(f"{facts.name} keeps its own year, and is not put in {year}.")
+    return replace(facts if year is None else facts.in_year(year), stage=job.options.stage or facts.stage)
+
+
+def _list_lines(job: ImportJob, table: PlotsTable, trials: dict[str, TrialFacts]) -> list[Listing]:
+    """Each plot's listing. A line is listed once a year, with what that year's rows say of it."""
+    year_of = {name: facts.likely_year or 0 for name, facts in trials.items()}
+    years = (year_of[name] for name in table.labels["env"])
+    keys = list(zip(table.lines, job.find_lines(table.lines), years, strict=True))
+    facts: dict[tuple[str, int, int], dict[str, str]] = {
+        key: {} for key in sorted(keys, key=lambda key: key[2])
+    }
+    for role, cells in table.origins.items():
+        for key, cell in zip(keys, cells, strict=True):
+            if cell:
+                facts[key][role] = cell
+    said = (Listing(name, line, each, year=year or None) for (name, line, year), each in facts.items())
+    listings = dict(zip(facts, job.add_listings(said), strict=True))
+    job.conclude_listings()
+    return [listings[key] for key in keys]
+
+
+def _measured(table: PlotsTable, traits: list[TraitListing]) -> list[str | bytes]:
+    parts: list[str | bytes] = []
+    for trait in traits:
+        each = table.observations[trait.heading]
+        arrays = (array for array in (each.plots, each.values, each.times) if array is not None)
+        parts += [trait.label, each.rule, *(array.astype(float).tobytes() for array in arrays)]
+    return parts
+
+
+def _question(doubts: list[TrialDoubt]) -> Question:
+    def answer(text: str, trials: list[str]) -> Answer:
+        named = zip(doubts, trials, strict=True)
+        return Answer(
+            text, Hints(envs={doubt.listed.facts.name if len(doubts) > 1 else "": t for doubt, t in named})
+        )
+
+    answers = []
+    for turn in range(max(len(doubt.trials) for doubt in doubts)):
+        trials = [doubt.trials[min(turn, len(doubt.trials) - 1)] for doubt in doubts]
+        answers.append(answer(f"The plots of {some(trials, 3)}", trials))
+    if all(doubt.own_name for doubt in doubts):
+        answers.append(answer("Another trial", [doubt.own_name for doubt in doubts]))
+    alike = some(dict.fromkeys(trial for doubt in doubts for trial in doubt.trials))
+    return Question(f"The plots are laid out like those of {alike}. Which trial are they of?", answers)
+
+
+def _report(job: ImportJob, table: PlotsTable, derived: DerivedPlots, traits: list[str]) -> None:
+    report, every, found = job.report, derived.listed.rows, derived.identities
+    rows = every.index[every["import_id"] == job.import_id]
+    own = pd.Series(rows.map(found.plot_of), rows)
+    if unknown := np.array(table.lines)[own.isna()].tolist():
+        if report.questions:
+            return
+        if len(unknown) > _UNKNOWN_SHARE * len(rows):
+            raise UserError(
+                f"{report.file} names plots but no lines, and no layout has the plots {some(unknown, 3)}. "
+                "Import it together with its layout file."
+            )
+        report.dropped.append(f"{counted(len(unknown), 'plot')} that no layout has: {some(unknown, 12)}.")
+    own = own.dropna().astype(int)
+    trial_of = {plot: trial.facts for trial in found.trials for plot in trial.plots}
+    trials = pd.Series([trial_of[plot].name for plot in own], own.index)
+    places = [found.rows.places[plot] for plot in own]
+    report.read.append(
+        f"{counted(len(own), 'plot')} of {counted(len({each.line for each in places}), 'line')} in "
+        f"{counted(trials.nunique(), 'environment')}: {some(trials.unique())}."
+    )
+    report.read.append(
+        f"Traits: {some(map(short_name, traits), 12)}." if traits else "A layout, with no measurements yet."
+    )
+    if placed := int(every.loc[rows, ["row", "col"]].notna().all(axis=1).sum()):
+        report.read.append(f"{counted(placed, 'plot')} with a row and a column.")
+    if checks := len(
+        {place.line for place, flag in zip(places, every["is_check"][own.index], strict=True) if flag}
+    ):
+        report.read.append(f"{counted(checks, 'check')}.")
+
+    same = own < rows[0]
+    had_plots = {facts.name for plot, facts in trial_of.items() if plot < rows[0]}
+    if shared := sorted(had_plots & {*trials}):
+        report.changed.append(
+            f"{some(shared)} had plots already. Of this file's, {(~same).sum():,} are new and {same.sum():,} "
+            "are the same plots: their new values stand, and blanks leave the old ones."
+        )
+    if replaced := int(found.rows.replaced[own.index].sum()):
+        report.changed.append(f"{counted(replaced, 'earlier value')} of these plots changed.")
+    if not any(facts.is_named for facts in table.trials.values()):
+        if not table.names_lines:
+            report.matched.append(f"{counted(len(own), 'plot')} to their layout, by plot id.")
+        else:
+            report.assumed.append(
+                f"No column names an environment, so the plots were put in {some(trials.unique())}."
+            )
