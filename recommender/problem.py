@@ -53,6 +53,11 @@ class PastCohort:
     answers: Answers
     """In the order given. History made in the app covers only the lines that were reviewed."""
 
+    @property
+    def traits_decided_on(self) -> Bools:
+        """(traits,) those that a line with an answer has a value of."""
+        return np.asarray(~np.isnan(self.cohort.scores[[row for row, _ in self.answers]]).all(axis=0))
+
 
 @dataclass(frozen=True, eq=False)
 class Problem:

@@ -10,6 +10,7 @@ from pages.learnt import learnt_charts
 from recommender.arrays import Floats
 from recommender.preferences.explained import Explained
 from storage.formats.out.tables import csv_bytes
+from storage.formats.words import some
 from storage.queries.cohorts import CohortInfo
 from workflows.catalogue.cohorts import list_cohorts
 from workflows.core.wording import counted, file_stem
@@ -61,6 +62,11 @@ def render() -> None:
         return
 
     _summary(found)
+    if found.untaught:
+        text.message(
+            f"Nothing has been learnt of {some(found.untaught, 12)}: no line was decided with a value of it. "
+            "If it had another name in earlier years, join the two on the Data page."
+        )
     if found.by_weight:
         _weights(found)
         shown = _choose_traits(found)

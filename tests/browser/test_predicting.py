@@ -1,9 +1,15 @@
+from contextlib import closing
+
 import pandas as pd
 from playwright.sync_api import expect
 
+from storage.database import Database
 from tests.browser.main_job import download, start_selecting
-from tests.browser.navigating import choose, unfold, visit
+from tests.browser.navigating import at_rest, choose, type_in, unfold, visit
 from tests.trials import trials
+from tests.workflows.importing.reading import cohort
+from workflows.core.workspace import LocalOwner, ensure_programme
+from workflows.importing.run import import_files
 
 PATIENCE = 180_000
 
@@ -28,7 +34,7 @@ def test_from_plots_and_markers_to_an_exported_selection(page, serve, tmp_path):
     page.get_by_role("button", name="Get GEBVs from the plots").click()
     expect(page.get_by_text("of 123 lines in 4 environments")).to_be_visible()
     main.get_by_role("button", name="Predict").click()
-    expect(page.get_by_text("Cohort Trials 2024 now has 2 predicted traits")).to_be_visible(timeout=PATIENCE)
+    expect(page.get_by_text("Cohort Trials 2024 now has 2 predicted columns")).to_be_visible(timeout=PATIENCE)
     expect(page.get_by_text("yield seems to be in another unit in Hill_2023")).to_be_visible()
     values = table(page, "All values (CSV)").query("trait == 'yield'").set_index("line")
     assert trials().accuracy(values["gebv"][trials().names], trials().tested) > 0.8
@@ -68,3 +74,35 @@ def test_from_plots_and_markers_to_an_exported_selection(page, serve, tmp_path):
     verdict = page.get_by_text("with the hidden plots")
     expect(verdict).to_be_visible(timeout=PATIENCE)
     expect(verdict).to_contain_text(f"{table(page, 'Scores (CSV)')['r_within_env'].max():.2f}")
+
+
+def test_predicted_values_wait_beside_uploaded_ones_until_the_breeder_takes_them(page, serve, tmp_path):
+    own = pd.DataFrame({"line": trials().names[:40], "cohort": 2024, "yield GEBV": range(4000, 4040)})
+    own.to_csv(tmp_path / "own.csv", index=False)
+    with closing(Database(tmp_path / "own.sqlite")) as database:
+        workspace = ensure_programme(database, LocalOwner())
+        import_files(workspace, [tmp_path / "own.csv", *trials().write(tmp_path)])
+        page.goto(f"{serve(database.name).url}/predict")
+        predict = page.get_by_test_id("stMain").get_by_role("button", name="Predict")
+
+        choose(page, "Into cohort", "New: the latest lines, under", exact=False)
+        page.get_by_label("Name of the new cohort").fill("2024")
+        predict.click()
+        expect(page.get_by_text("There is a cohort 2024 already")).to_be_visible()
+        choose(page, "Into cohort", "2024")
+        predict.click()
+        expect(page.get_by_text("goes on showing and ranking by its yield GEBV")).to_be_visible(
+            timeout=PATIENCE
+        )
+        assert sorted(cohort(workspace, "2024").values[:, 0]) == own["yield GEBV"].tolist()
+        at_rest(page, page.get_by_role("button", name="Use the new values instead").click)
+        assert cohort(workspace, "2024").traits[0].name == "yield GEBV (predicted)"
+        expect(page.get_by_text("The data has changed")).to_be_hidden()
+
+        visit(page, "data")
+        at_rest(page, lambda: choose(page, "Values shown for yield", "yield GEBV (uploaded)"))
+        assert cohort(workspace, "2024").traits[0].name == "yield GEBV"
+        at_rest(page, page.get_by_role("tab", name="Traits").click)
+        for unit in ("t/ha", ""):
+            type_in(page.get_by_label("Unit", exact=True), unit)
+            assert cohort(workspace, "2024").traits[0].unit == (unit or None)

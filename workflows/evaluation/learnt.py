@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import cast
 
 import numpy as np
@@ -54,9 +54,19 @@ class Learnt:
 
     @property
     def by_weight(self) -> list[int]:
-        """The traits that vary in the cohort, the weightiest first."""
+        """The traits that vary in the cohort and have been decided on, the weightiest first."""
         order = np.argsort(-np.abs(self.responses.weights), kind="stable").tolist()
-        return [trait for trait in order if self.responses.curves[trait]]
+        return [
+            trait
+            for trait in order
+            if self.responses.curves[trait] and self.traits[trait] not in self.untaught
+        ]
+
+    @cached_property
+    def untaught(self) -> list[str]:
+        """The traits that no decided line had a value of. Their weights are only the model's start."""
+        taught = np.any([season.decisions.traits_decided_on for season in self.seasons], axis=0)
+        return [trait for trait, known in zip(self.traits, taught, strict=True) if not known]
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """A selection's breeder index, from the one loop, with the fitted model kept between requests."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from threading import Lock
 
 import numpy as np
@@ -109,13 +109,20 @@ def learner_for(workspace: Workspace, state: State) -> Learner:
 def _basis(problem: Problem, learnt: Answers) -> str:
     from recommender.models.directions import has_both_answers
 
-    history = problem.history
-    past = sum(len(cohort.answers) for cohort in history)
-    if not has_both_answers(problem, learnt):
+    alike = tuple(
+        each for each in problem.history if each.traits_decided_on.any() or not len(problem.directions)
+    )
+    past, unlike = (sum(len(cohort.answers) for cohort in each) for each in (alike, problem.history))
+    unlike -= past
+    apart = f" {counted(unlike, 'earlier decision')} on other traits can teach only of relatives." * bool(
+        unlike
+    )
+    if not has_both_answers(replace(problem, history=alike), learnt):
         so_far = "Only one kind of answer so far" if past or learnt else "No earlier decisions to learn from"
+        so_far = "No decisions on these traits yet" if unlike and not (past or learnt) else so_far
         if not problem.directions.any():
-            return f"{so_far}, and no trait has a good direction, so the order means little yet."
-        return f"{so_far}, so the ranking starts from each trait's good direction."
-    sources = [f"{counted(past, 'decision')} in {counted(len(history), 'earlier cohort')}"] if past else []
+            return f"{so_far}, and no trait has a good direction, so the order means little yet.{apart}"
+        return f"{so_far}, so the ranking starts from each trait's good direction.{apart}"
+    sources = [f"{counted(past, 'decision')} in {counted(len(alike), 'earlier cohort')}"] if past else []
     sources += [f"{counted(len(learnt), 'decision')} in this selection"] if learnt else []
-    return f"Learnt from {' and '.join(sources)}."
+    return f"Learnt from {' and '.join(sources)}.{apart}"

@@ -11,10 +11,12 @@ from tests.work import Work
 from tests.workflows.importing.reading import cohort, cohort_names, values
 from workflows.catalogue.pedigree import load_pedigree
 from workflows.catalogue.traits import list_traits
+from workflows.evaluation.learnt import learnt
 from workflows.exporting.tables import lines_table
 from workflows.importing.corrections import edit_cohort, edit_traits, show_columns
 from workflows.importing.inventory import list_imports
 from workflows.importing.removal import remove_import
+from workflows.ranking.ranking import rank
 from workflows.selections import limits
 from workflows.selections.settings import Limit
 
@@ -69,6 +71,17 @@ def test_history_teaches_across_bases(empty, upload, earlier):
     upload("2024.csv", "line,cohort,class\nP,2024,x\nQ,2024,x\nR,2024,x\nS,2024,x\n")
     write_estimates(empty, "2024", "oil", {"P": 0.4, "Q": -0.9, "R": 1.1, "S": -0.2})
     assert [line for line, *_ in Work(empty, "2024").ranked()] == ["Q", "S", "P", "R"]
+
+
+def test_decisions_on_other_traits_are_not_said_to_have_taught_these(empty, upload):
+    upload("2023.csv", sheet_of(2023, "Oil"))
+    upload("2024.csv", "line,cohort,Starch\nP,2024,1\nQ,2024,2\n")
+    mine = Work(empty, "2024")
+    assert rank(empty, mine.state).basis.startswith("No decisions on these traits yet")
+    assert (learnt(empty, mine.info).untaught, learnt(empty, mine.info).by_weight) == (["Starch"], [])
+    edit_traits(empty, joins={"Starch": "Oil"})
+    assert rank(empty, mine.state).basis == "Learnt from 6 decisions in 1 earlier cohort."
+    assert learnt(empty, mine.info).untaught == []
 
 
 def test_bases_never_overwrite_or_mix(empty, upload):
