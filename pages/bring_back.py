@@ -43,6 +43,8 @@ def render() -> None:
             st.rerun()
         return
     overrule = _preview(plan)
+    if not plan.changes:
+        undo_button(opened)
     count = len(plan.changes) - len(plan.conflicts) + len(overrule)
     # The key names the state that was previewed, so a click on an older preview does nothing.
     if (

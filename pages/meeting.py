@@ -4,10 +4,11 @@ from functools import partial
 
 import streamlit as st
 
-from pages.components import session, text
+from pages.components import fields, session, text
 from pages.components.ballot import ballot
 from pages.components.deciding import decide_many, undo_button
 from pages.components.selection_bar import OpenSelection, export_button, open_selection, say_why_locked
+from recommender.errors import UserError
 from storage.queries.selections import Selection
 from workflows.review.ballot import Ballot, side_name
 from workflows.selections import log, verdicts
@@ -16,6 +17,11 @@ from workflows.shortlist.meeting import Meeting, begin, compare, held_for, meeti
 
 
 def render() -> None:
+    # A second click stops the run that has begun a meeting before that run can open it.
+    begun: list[Selection] = st.session_state.setdefault("meeting begun", [])
+    if begun:
+        session.choose_selection(begun[0])
+        begun.clear()
     opened = open_selection("Meeting", "Set selections side by side and settle them into one list.")
     if under_way := held_for(opened.workspace, opened.state):
         _settle(opened, under_way)
@@ -32,10 +38,10 @@ def render() -> None:
         why = "A meeting needs two selections of this cohort: a colleague's, or one for another segment."
         session.dead_end(why, "home", "Start another selection")
     elif not held or st.toggle("Hold another meeting"):
-        _prepare(opened, known)
+        _prepare(opened, known, begun)
 
 
-def _prepare(opened: OpenSelection, known: list[Selection]) -> None:
+def _prepare(opened: OpenSelection, known: list[Selection], begun: list[Selection]) -> None:
     choice, size, start = st.columns([5, 1.6, 1.6], vertical_alignment="bottom")
     labels = {each.id: side_name(each) for each in known}
     usual = [each.id for each in usual_sides(opened.workspace, opened.cohort.info)]
@@ -46,10 +52,21 @@ def _prepare(opened: OpenSelection, known: list[Selection]) -> None:
         return
     meeting = compare(opened.workspace, sides)
     if opened.workspace.may_decide:
-        target = size.number_input("Lines to keep", min_value=1, value=usual_target(meeting))
+        with size:
+            typed = fields.number("Lines to keep", "meeting target", usual_target(meeting))
         if start.button("Start settling", type="primary", width="stretch"):
-            _open(begin(opened.workspace, meeting, target))
+            with text.mendable():
+                begun.append(begin(opened.workspace, meeting, _target(typed)))
+                st.rerun()
     ballot(opened.workspace, opened.selection, _content(meeting), lambda _: "", deciding=False)
+
+
+def _target(typed: str) -> int | None:
+    if typed.strip() and not (typed.strip().isdecimal() and 0 < int(typed) < 10**9):
+        raise UserError(
+            "Lines to keep must be a whole number from 1, or empty for the selections' own target."
+        )
+    return int(typed) if typed.strip() else None
 
 
 def _settle(opened: OpenSelection, meeting: Meeting) -> None:

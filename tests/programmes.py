@@ -1,10 +1,15 @@
 """Fixtures that give a test a programme: empty, filled from text, or small and simulated."""
 
+from io import BytesIO
+from itertools import count
+
 import pytest
 
 from recommender.simulation import Design, simulate
+from workflows.admin.archiving import export_programme
 from workflows.core.workspace import LocalOwner, ensure_programme
 from workflows.importing import run
+from workflows.importing.archives import import_programme
 from workflows.importing.demo import simulated_drafts
 from workflows.importing.job import Options
 
@@ -52,3 +57,19 @@ def sheet(upload, empty):
         "D,2024,F2,0,8,,white\nE,2024,F2,0,,-2,\nF,2024,F2,0,7,1,red\nStd,2024,,1,10,1,red\n",
     )
     return empty
+
+
+@pytest.fixture
+def moved():
+    """`moved(workspace)` is a copy of the programme by way of an archive, in which every id is another."""
+    numbers = count()
+
+    def move(workspace):
+        archive = BytesIO()
+        export_programme(workspace, archive)
+        archive.seek(0)
+        return import_programme(
+            workspace.database, LocalOwner(), archive, "moved.zip", f"Moved {next(numbers)}"
+        )
+
+    return move

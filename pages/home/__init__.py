@@ -18,8 +18,6 @@ from workflows.selections.state import State
 
 
 def render() -> None:
-    if started := _just_started():
-        _open(started[0], "review")
     workspace = session.find_workspace()
     cohorts = overview(workspace) if workspace else []
     if workspace is None or (not cohorts and is_admin(session.user())):
@@ -89,17 +87,15 @@ def _start(workspace: Workspace, cohorts: list[CohortSummary], *, first: bool) -
         name = left.text_input("Name of this selection", placeholder="Such as Organic", max_chars=100)
         breeder = workspace.user if workspace.signed_in else _ask_breeder(right, workspace)
         settings |= expert_settings(workspace, usual, breeder)
-    started = _just_started()
-    if st.button("Start selecting", type="primary", width="stretch"):
-        with text.mendable():
-            started.append(log.start(workspace.acting_as(breeder), cohort, replace(usual, **settings), name))
-            _open(started[0], "review")
-
-
-def _just_started() -> list[Selection]:
-    """A second click stops the run that has started a selection, and the next run must not start another."""
+    # The second click of a double click comes in a run of its own, which must not start another.
     started: list[Selection] = st.session_state.setdefault("just started", [])
-    return started
+    if not st.button("Start selecting", type="primary", width="stretch"):
+        started.clear()
+        return
+    with text.mendable():
+        if not started:
+            started.append(log.start(workspace.acting_as(breeder), cohort, replace(usual, **settings), name))
+        _open(started[0], "review")
 
 
 def _ask_breeder(place: DeltaGenerator, workspace: Workspace) -> str:
@@ -146,5 +142,4 @@ def _cohorts(cohorts: list[CohortSummary]) -> None:
 
 def _open(selection: Selection, page: str) -> None:
     session.choose_selection(selection)
-    _just_started().clear()
     session.go(page)

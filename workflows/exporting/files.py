@@ -45,11 +45,12 @@ def _workbook(workspace: Workspace, cohort: CohortData, state: State) -> bytes:
     if state.selection.uid:
         settings.rows.append([STAMP, str(stamp_for(workspace, cohort, state))])
     everything = lines_table(workspace, cohort, state, everything=True)
+    typed = ("reason", "note", "tags")
     choices = {"destination": list(Destination)}
     return workbook_bytes(
         {
-            ACCEPTED: Worksheet(lines_table(workspace, cohort, state), decimals, "decision", choices),
-            ALL_DECISIONS: Worksheet(everything, decimals, "decision", choices),
+            ACCEPTED: Worksheet(lines_table(workspace, cohort, state), decimals, "decision", choices, typed),
+            ALL_DECISIONS: Worksheet(everything, decimals, "decision", choices, typed),
             LOG: Worksheet(log_table(workspace, cohort, state), decimals),
             SETTINGS: Worksheet(settings),
         }

@@ -1,7 +1,7 @@
 """Tables as a formatted Excel workbook. Text is stored as text, so no name becomes a number or a formula."""
 
 import io
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
@@ -26,6 +26,8 @@ class Worksheet:
     """A column that is tinted by verdict and offers the verdicts in a list."""
     choices: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """What other columns offer in a list."""
+    typed_in: Collection[str] = ()
+    """Columns whose empty cells take text as it is typed, so that 1/2 does not become a date."""
 
 
 def workbook_bytes(sheets: Mapping[str, Worksheet]) -> bytes:
@@ -78,7 +80,7 @@ def _write(book: Any, page: Any, sheet: Worksheet) -> None:
                 width = max(width, 16)
             elif isinstance(value, int | float) and value == value:
                 page.write_number(row, column, value, number)
-        page.set_column(column, column, min(width + 2, _WIDEST))
+        page.set_column(column, column, min(width + 2, _WIDEST), text if name in sheet.typed_in else None)
     page.freeze_panes(1, 1)
     page.autofilter(0, 0, len(rows), len(header) - 1)
     page.set_landscape()
