@@ -15,12 +15,13 @@ from workflows.catalogue.cohorts import list_cohorts
 from workflows.catalogue.pedigree import load_pedigree
 from workflows.catalogue.quality import list_samples
 from workflows.catalogue.traits import list_traits
+from workflows.catalogue.trials import trial_data
 from workflows.core.workspace import LocalOwner, ensure_programme
 from workflows.importing import run
 from workflows.importing.inventory import list_imports
 from workflows.importing.job import Options
 from workflows.importing.removal import remove_import
-from workflows.prediction.loading import plot_data
+
 
 SPELLINGS = [("AB-1", "ab 1", "Ab_1"), ("AB-2", "ab 2"), ("C-29", "C-92"), ("Jasper", "JASPER"), ("D-5",)]
 HEADINGS = [("Yield", "yield", "Ertrag"), ("Yield GEBV",), ("Rust (1-9)", "rust"), ("Height", "Hoehe")]
@@ -95,12 +96,13 @@ def take(workspace, step, number, folder):
 
 def state(workspace):
     """All that the programme holds, without its ids."""
-    pedigree, plots = load_pedigree(workspace), plot_data(workspace)
+    pedigree, plots = load_pedigree(workspace), trial_data(workspace)
     names = {line: name for name, line in pedigree.line_ids.items()}
     found = {
         "lines": sorted(names.values()),
         "parents": pedigree.parents,
         "traits": [(*astuple(trait)[1:], sorted(held)) for trait, held in list_traits(workspace).items()],
+        "trials": [astuple(trial)[1:] for trial in plots.trials.values()],
         "plots": sorted(
             (names[plot.line_id], plot.env, plot.rep, sorted(values.dropna().items()))
             for plot, (_, values) in zip(plots.layout.itertuples(), plots.values.iterrows(), strict=True)
