@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from sqlalchemy import Connection, bindparam, insert, select, update
+from sqlalchemy import Connection, insert, select
 
 from storage.formats.plots.records import Observations, TrialFacts
 from storage.queries.bulk import insert_columns, insert_row
@@ -81,9 +81,11 @@ def add_observations(connection: Connection, trait_listing_id: int, observations
 
 def point_listings(connection: Connection, moved: Sequence[tuple[int, int, int | None]]) -> None:
     """Each item is a listing's import and position, and its plot."""
-    own = plot_listings.c.import_id == bindparam("source"), plot_listings.c.position == bindparam("at")
-    if rows := [{"source": source, "at": at, "plot_id": plot} for source, at, plot in moved]:
-        connection.execute(update(plot_listings).where(*own), rows)
+    # At the driver's own speed, since a new file has one for every row.
+    slot = "?" if connection.dialect.positional else "%s"
+    statement = f"UPDATE plot_listings SET plot_id = {slot} WHERE import_id = {slot} AND position = {slot}"
+    if moved:
+        connection.exec_driver_sql(statement, [(plot, source, at) for source, at, plot in moved])
 
 
 def read_trial_listings(connection: Connection, programme_id: int) -> Mapping[int, TrialFacts]:
@@ -95,17 +97,30 @@ def read_trial_listings(connection: Connection, programme_id: int) -> Mapping[in
 
 def read_listed_plots(connection: Connection, programme_id: int) -> ListedPlots:
     ours = select(imports.c.id).where(imports.c.programme_id == programme_id)
-    ids = ["import_id", "position", "trial_listing_id", "plot_id"]
+    ids = [
+        *plot_listings.c["import_id", "position", "trial_listing_id", "plot_id"],
+        listings.c.line_id,
+        plots.c.trial_id,
+    ]
     query = (
-        select(*plot_listings.c[*ids, "is_check", *LABELS, *POSITIONS], listings.c.line_id, plots.c.trial_id)
+        select(*ids, *plot_listings.c["is_check", *LABELS, *POSITIONS])
         .select_from(plot_listings.outerjoin(listings).outerjoin(plots))
         .where(plot_listings.c.import_id.in_(ours))
         .order_by(plot_listings.c.import_id, plot_listings.c.position)
     )
-    rows = pd.DataFrame(connection.execute(query).all(), columns=query.selected_columns.keys())
-    ids += ["line_id", "trial_id"]
-    rows[ids] = rows[ids].astype(float).fillna(0).astype(int)
-    rows = rows.astype({"is_check": bool} | dict.fromkeys(LABELS, "str") | dict.fromkeys(POSITIONS, float))
+    # The driver's own rows need no converting, and come twice as fast.
+    with connection.execute(query) as result:
+        cells = np.array(result.cursor.fetchall(), dtype=object).reshape(-1, len(query.selected_columns))
+    kinds: dict[str, Any] = (
+        {"is_check": bool} | dict.fromkeys(LABELS, "str") | dict.fromkeys(POSITIONS, float)
+    )
+    rows = pd.DataFrame(
+        {each.name: np.nan_to_num(cells[:, at].astype(float)).astype(int) for at, each in enumerate(ids)}
+        | {
+            name: pd.Series(cells[:, at], dtype=kind)
+            for at, (name, kind) in enumerate(kinds.items(), len(ids))
+        }
+    )
     first_row = {source: int(at[0]) for source, at in rows.groupby("import_id").indices.items()}
     traits = [
         each._replace(

@@ -11,7 +11,7 @@ from recommender.arrays import Ints
 from storage.formats.contents import Answer, Hints, Question
 from storage.formats.directions import names_a_trait
 from storage.formats.table import SheetTable
-from storage.formats.words import folded
+from storage.formats.words import folded, is_missing
 
 OF_TRIAL = ("env", "year", "location", "trial")
 _WHOLE = re.compile(r"^(\d+)[.,]0+$")
@@ -51,7 +51,8 @@ class PlotColumns:
 
     def of(self, *roles: str) -> list[str]:
         """The columns in these roles that hold anything."""
-        return [name for name, role in self.roles.items() if role in roles and any(self.levels(name))]
+        named = (name for name, role in self.roles.items() if role in roles)
+        return [name for name in named if not all(map(is_missing, self.table.columns[name]))]
 
     def settle(self, name: str, role: str, why: str = "") -> None:
         self.roles[name], self.whys[name] = role, why
@@ -65,8 +66,9 @@ class PlotColumns:
     def codes(self, name: str) -> Ints:
         """Each row's place among the column's `levels`."""
         if name not in self._levels:
-            codes, cells = pd.factorize(np.array(self.table.texts(name), dtype=object))
-            alike, levels = pd.factorize(np.array(list(map(folded, whole(cells.tolist()))), dtype=object))
+            codes, cells = pd.factorize(np.array(self.table.columns[name], dtype=object))
+            plain = ["" if is_missing(cell) else folded(cell) for cell in whole(cells.tolist())]
+            alike, levels = pd.factorize(np.array(plain, dtype=object))
             self._levels[name] = alike[codes], levels.tolist()
         return self._levels[name][0]
 

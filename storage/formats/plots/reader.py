@@ -102,8 +102,10 @@ def _interpret(
     _refuse_gaps(columns)
 
     def labels(names: list[str]) -> list[str]:
-        cells = whole(table.texts(names[0])) if names else blank
-        return _one_spelling(cells, table) if names and columns.roles[names[0]] in _TYPED_OFTEN else cells
+        if not names:
+            return blank
+        cells = whole(table.texts(names[0]))
+        return _one_spelling(cells, table) if columns.roles[names[0]] in _TYPED_OFTEN else cells
 
     cells = {
         role: labels(columns.of(role))

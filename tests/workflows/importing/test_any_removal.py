@@ -22,7 +22,6 @@ from workflows.importing.inventory import list_imports
 from workflows.importing.job import Options
 from workflows.importing.removal import remove_import
 
-
 SPELLINGS = [("AB-1", "ab 1", "Ab_1"), ("AB-2", "ab 2"), ("C-29", "C-92"), ("Jasper", "JASPER"), ("D-5",)]
 HEADINGS = [("Yield", "yield", "Ertrag"), ("Yield GEBV",), ("Rust (1-9)", "rust"), ("Height", "Hoehe")]
 COHORTS = ["2023", "2024", "Spring 2025", "spring 2025"]
