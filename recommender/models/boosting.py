@@ -3,12 +3,15 @@
 import math
 from collections.abc import Iterator
 
-import lightgbm
 import numpy as np
 from scipy.special import logit
 
 from recommender.arrays import Bools, Floats
+from recommender.libraries import loading_lightgbm
 from recommender.models.stopping import Stepwise
+
+with loading_lightgbm():
+    import lightgbm
 
 MOST_CALLS = 250_000_000
 """Lines times predictors: 47,000 lines at 5,000 markers."""

@@ -9,6 +9,7 @@ from collections.abc import Callable
 import numpy as np
 
 from recommender.arrays import Bools, Floats
+from recommender.libraries import loading_lightgbm
 
 Regressor = Callable[[Floats, Floats, Floats, Floats], Floats]
 PATIENCE = 3
@@ -41,7 +42,8 @@ def forest(train: Floats, y: Floats, weights: Floats, lines: Floats) -> Floats:
 
 def boosting(train: Floats, y: Floats, weights: Floats, lines: Floats) -> Floats:
     """Small trees, as many as predict held-out lines best."""
-    import lightgbm
+    with loading_lightgbm():
+        import lightgbm
 
     settings = {
         "objective": "l2",
