@@ -1,6 +1,6 @@
 """Copying rows between databases of one schema version, SQLite and PostgreSQL alike."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from itertools import islice
 from typing import Any
 
@@ -14,10 +14,10 @@ _LAST_ID = {
 }
 
 
-def stored_tables(connection: Connection) -> list[Table]:
+def stored_tables(connection: Connection, only: Collection[str] | None = None) -> list[Table]:
     """The tables as this database has them, whatever its version; each comes after those it refers to."""
     found = MetaData()
-    found.reflect(connection)
+    found.reflect(connection, only=lambda name, _: only is None or name in only)
     for table in found.tables.values():
         for column in table.c:
             if isinstance(column.type, JSON):
@@ -44,10 +44,10 @@ def write_rows(connection: Connection, table: Table, rows: Iterable[StoredRow]) 
     return count
 
 
-def copy_all(source: Connection, target: Connection) -> None:
-    """Replace every row of `target`, ids included."""
-    tables = stored_tables(target)
-    originals = {table.name: table for table in stored_tables(source)}
+def copy_all(source: Connection, target: Connection, only: Collection[str] | None = None) -> None:
+    """Replace the rows of `target`'s tables, or of those named, ids included. Other tables are not read."""
+    tables = stored_tables(target, only)
+    originals = {table.name: table for table in stored_tables(source, [table.name for table in tables])}
     for table in reversed(tables):
         target.execute(table.delete())
     for table in tables:

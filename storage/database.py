@@ -1,7 +1,9 @@
 """Opening a database, and its transactions."""
 
+import sys
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from threading import Lock
@@ -14,6 +16,10 @@ from storage import backups, engines, migrations
 from storage.backups import Backup, BackupReason
 from storage.failures import StorageError as StorageError
 from storage.failures import explained, locked, on_disk
+
+_LONGEST_LOG = 4_000_000
+"""In bytes: where SQLite would move its log into the file by itself."""
+_LAST_READS_SECONDS = 2
 
 
 def now() -> datetime:
@@ -35,6 +41,7 @@ class Database:
         # For one that is never closed, as a command's is not.
         finalize(self, self.engine.dispose)
         self._turn = Lock()
+        self._shut = False
         try:
             self._bring_up_to_date()
         except BaseException:
@@ -44,6 +51,7 @@ class Database:
     @contextmanager
     def read(self) -> Iterator[Connection]:
         """A consistent view that never waits for a writer."""
+        self._check_open()
         with explained(self.name), self.engine.connect() as connection:
             if self.file:
                 connection.exec_driver_sql("BEGIN")
@@ -59,6 +67,7 @@ class Database:
 
         SQLite runs one write at a time. PostgreSQL does so among those that ask to be `alone`.
         """
+        self._check_open()
         with self._queued(), explained(self.name), self.engine.begin() as connection:
             if self.file:
                 # Taking the lock first makes SQLite wait for it; upgrading a read would fail at once.
@@ -67,6 +76,8 @@ class Database:
                 connection.execute(migrations.WHOLE_DATABASE_LOCK)
             yield connection
         self.written_at = datetime.now(UTC)
+        if self.file and engines.log_size(self.file) > _LONGEST_LOG:
+            self._checkpoint(self.file)
 
     def back_up(self, reason: BackupReason) -> Backup:
         """Others go on working meanwhile."""
@@ -74,17 +85,45 @@ class Database:
             return backups.make(connection, reason)
 
     def consolidate(self) -> None:
-        """Move the latest work from SQLite's side file into the one that people would think to copy."""
-        # Never during a write: before SQLite 3.51.3, the two at once can lose a commit.
-        if self.file and self._turn.acquire(blocking=False):
-            try:
-                with explained(self.name), self.engine.connect() as connection:
-                    connection.exec_driver_sql("PRAGMA wal_checkpoint(PASSIVE)")
-            finally:
-                self._turn.release()
+        """Move the latest work into the one SQLite file that people would think to copy, and let go of it.
+
+        With no connection open there is no side file.
+        """
+        if self.file and engines.log_size(self.file):
+            self._checkpoint(self.file)
+            self.engine.pool.dispose()
+        elif self.file and sys.platform == "win32":
+            # Windows would not let a restore replace a damaged file that is open here.
+            self.engine.pool.dispose()
 
     def close(self) -> None:
+        """Using it again opens it again."""
         self.engine.dispose()
+
+    def shut_down(self) -> None:
+        """Close it for good, once what other threads are doing with it has ended."""
+        self._shut = True
+        with self._queued():
+            pass
+        self.consolidate()
+        self.engine.pool.dispose()
+        deadline = time.monotonic() + _LAST_READS_SECONDS
+        while self.file and engines.side_files(self.file)[0].exists() and time.monotonic() < deadline:
+            time.sleep(0.05)
+            self.engine.pool.dispose()
+
+    def _check_open(self) -> None:
+        if self._shut:
+            raise StorageError("Breeder's Eye is stopping. Start it again to go on.")
+
+    def _checkpoint(self, file: Path) -> None:
+        if self._turn.acquire(blocking=False):
+            try:
+                # The work is safe in the log meanwhile, and the next try moves it.
+                with suppress(StorageError), explained(self.name):
+                    engines.checkpoint(file)
+            finally:
+                self._turn.release()
 
     def _bring_up_to_date(self) -> None:
         if self.file and not self.file.exists():

@@ -2,6 +2,7 @@
 
 import re
 import sqlite3
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -13,6 +14,14 @@ from sqlalchemy.exc import ArgumentError, DisconnectionError
 from recommender.errors import UserError
 
 LOCK_WAIT_SECONDS = 60
+_SQLITE_SETTINGS = (
+    "synchronous = FULL",
+    "fullfsync = ON",
+    "foreign_keys = ON",
+    # SQLite's own checkpoints run without the write lock. `checkpoint` says why they must not.
+    "wal_autocheckpoint = 0",
+    "journal_size_limit = 0",
+)
 
 
 def data_folder() -> Path:
@@ -68,11 +77,36 @@ def connect(url: URL) -> Engine:
     return engine
 
 
-def open_file(path: Path) -> sqlite3.Connection:
+def open_file(path: Path, wait_seconds: float | None = None) -> sqlite3.Connection:
     # Not `as_uri`: it makes a host of a Windows share's server, which SQLite refuses.
     uri = f"file:///{quote(path.as_posix().removeprefix('/'), safe='/:')}?mode=rw"
+    wait = LOCK_WAIT_SECONDS if wait_seconds is None else wait_seconds
     # The driver's own transactions would leave schema changes outside them.
-    return sqlite3.connect(uri, LOCK_WAIT_SECONDS, uri=True, isolation_level=None, check_same_thread=False)
+    return sqlite3.connect(uri, wait, uri=True, isolation_level=None, check_same_thread=False)
+
+
+def side_files(path: Path) -> tuple[Path, Path]:
+    """The log that holds a SQLite file's latest commits, and its index. The last to close it deletes both."""
+    return path.with_name(f"{path.name}-wal"), path.with_name(f"{path.name}-shm")
+
+
+def log_size(path: Path) -> int:
+    try:
+        return side_files(path)[0].stat().st_size
+    except OSError:
+        return 0
+
+
+def checkpoint(path: Path) -> None:
+    """Copy the log into the file itself. If someone is writing, it raises at once.
+
+    Before SQLite 3.51.3, a checkpoint beside another connection's commit can lose that commit.
+    So one connection holds the write lock, which binds other processes too, while a second one copies.
+    """
+    with closing(open_file(path, 0)) as holder, closing(open_file(path, 0)) as copier:
+        holder.execute("BEGIN IMMEDIATE")
+        copier.execute("PRAGMA fullfsync = ON")
+        copier.execute("PRAGMA wal_checkpoint(PASSIVE)")
 
 
 def _sqlite(path: Path) -> Engine:
@@ -84,7 +118,7 @@ def _sqlite(path: Path) -> Engine:
     @event.listens_for(engine, "connect")
     def prepare(connection: sqlite3.Connection, record: Any) -> None:
         record.info["inode"] = _inode(path)
-        for setting in ("synchronous = FULL", "fullfsync = ON", "foreign_keys = ON"):
+        for setting in _SQLITE_SETTINGS:
             connection.execute(f"PRAGMA {setting}")
 
     @event.listens_for(engine, "checkout")

@@ -37,6 +37,14 @@ class Backup:
     """With its zone, UTC."""
     reason: BackupReason
 
+    @property
+    def size(self) -> int:
+        """In bytes; 0 if rotation has taken it since it was listed."""
+        try:
+            return self.path.stat().st_size
+        except FileNotFoundError:
+            return 0
+
 
 def folder_of(url: URL) -> Path:
     """Beside a SQLite file, else in the user's data folder, unless the environment names a place."""

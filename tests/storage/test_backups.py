@@ -1,21 +1,25 @@
-from contextlib import closing
+import errno
+from contextlib import closing, nullcontext
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
+from sqlalchemy import text
 
 from recommender.errors import UserError
-from storage import backups
-from storage.backups import Backup, BackupReason
+from storage import backups, engines
+from storage.backups import Backup, BackupReason, restoring
 from storage.backups.restoring import restore
 from storage.database import Database, StorageError
 from storage.queries import imports
+from storage.queries.people import Role
 from storage.queries.selections import Decision
 from tests.databases import KINDS, on_sqlite
 from tests.seasons import account_of, work_a_season
 from workflows.admin import signing_in, team
+from workflows.admin.backing_up import BackupThread
 from workflows.catalogue.cohorts import find_cohort, list_cohorts, load_cohort
-from workflows.core.workspace import LocalOwner, open_programme
+from workflows.core.workspace import LocalOwner, ensure_programme, list_programmes, open_programme
 from workflows.importing import removal
 from workflows.selections import log
 
@@ -151,3 +155,81 @@ def test_a_year_of_work_leaves_recent_days_and_months():
     days = [f"{each.made_at:%m-%d}" for each in staying]
     recent = ["12-31"] * 4 + ["12-30"] * 4 + ["12-29", "12-28", "12-27", "12-26", "12-25"]
     assert days == [*recent, "11-30", "10-31", "09-30", "08-31", "07-31"]
+
+
+def test_undoing_a_restore_brings_back_the_rights_to_a_programme_that_the_backup_lacked(empty):
+    database, owner = empty.database, LocalOwner()
+    backup = database.back_up(BackupReason.REQUEST)
+    oats = ensure_programme(database, owner, "Oats").programme
+    for login in ("ana", "ben", "left"):
+        team.add_person(database, owner, login, roles={oats: Role.VIEW, empty.programme: Role.DECIDE})
+    replaced = restore(database.url, backup.path)
+    team.set_rights(database, owner, "ben", {empty.programme: None})
+    team.remove_person(database, owner, "left")
+    team.add_person(database, owner, "left", "A namesake")
+    restore(database.url, replaced)
+    rights = [each.rights for each in team.list_members(database, owner)]
+    assert rights == ["administrator", "views in Oats", "no programme yet"]
+
+
+def test_a_table_that_someone_has_added_is_left_alone_by_a_restore(empty):
+    database = empty.database
+    without = database.back_up(BackupReason.REQUEST)
+    with database.write() as connection:
+        connection.execute(text("CREATE TABLE seed_store (bag TEXT)"))
+    with_it = database.back_up(BackupReason.REQUEST)
+    with database.write() as connection:
+        connection.execute(text("INSERT INTO seed_store VALUES ('B-17')"))
+    for backup in (without, with_it):
+        ensure_programme(database, LocalOwner(), "Oats")
+        restore(database.url, backup.path)
+        assert list_programmes(database, LocalOwner()) == [empty.programme]
+        with database.read() as connection:
+            assert connection.scalars(text("SELECT bag FROM seed_store")).all() == ["B-17"]
+
+
+def test_a_restore_never_empties_an_added_table_that_refers_to_ours(empty):
+    database, backup = empty.database, empty.database.back_up(BackupReason.REQUEST)
+    with database.write() as connection:
+        connection.execute(text("CREATE TABLE fees (of INTEGER REFERENCES programmes ON DELETE CASCADE)"))
+        connection.execute(text("INSERT INTO fees SELECT id FROM programmes"))
+    with nullcontext() if database.file else pytest.raises(UserError, match=r"fees .* has a foreign key"):
+        restore(database.url, backup.path)
+    with database.read() as connection:
+        assert connection.scalar(text("SELECT count(*) FROM fees")) == 1
+
+
+@on_sqlite
+def test_a_damaged_database_stays_in_place_until_its_successor_is_whole(empty, monkeypatch):
+    database, backup = empty.database, empty.database.back_up(BackupReason.REQUEST)
+    database.close()
+    scramble(database.file, 0)
+    before = database.file.read_bytes(), set(database.file.parent.iterdir())
+
+    def fill_the_disk(*_):
+        raise OSError(errno.ENOSPC, "No space left")
+
+    monkeypatch.setattr(restoring, "copy_all", fill_the_disk)
+    with pytest.raises(StorageError, match="No space left"):
+        restore(database.url, backup.path)
+    assert (database.file.read_bytes(), set(database.file.parent.iterdir())) == before
+
+
+@on_sqlite
+def test_a_damaged_database_is_replaced_under_an_app_that_has_it_open(empty):
+    database, backup = empty.database, empty.database.back_up(BackupReason.REQUEST)
+    with database.read() as connection:
+        page = connection.scalar(text("SELECT rootpage FROM sqlite_master WHERE name = 'events'"))
+    database.close()
+    with database.file.open("r+b") as file:
+        file.seek((page - 1) * 4096)
+        file.write(b"\xff" * 4096)
+    assert list_programmes(database, LocalOwner())
+    keeper = BackupThread(database)
+    keeper.start()
+    try:
+        assert "damaged" in restore(database.url, backup.path).name
+    finally:
+        keeper.stop()
+    ensure_programme(database, LocalOwner(), "Oats")
+    assert engines.log_size(database.file), "reading still never waits for a writer"

@@ -132,6 +132,31 @@ def test_the_side_file_is_moved_in_only_between_writes(database):
     assert b"Barley" not in database.file.read_bytes()
     database.consolidate()
     assert b"Barley" in database.file.read_bytes()
+    assert not any(side.exists() for side in engines.side_files(database.file))
+
+
+@on_sqlite
+def test_the_side_file_is_not_moved_in_beside_the_write_of_another_process(database):
+    add(database, "Barley")
+    with closing(Database(database.name)) as command, command.write():
+        database.consolidate()
+        assert b"Barley" not in database.file.read_bytes()
+
+
+@on_sqlite
+def test_the_side_file_stays_short_without_an_app_to_look_after_it(database):
+    for letter in "abcdef":
+        add(database, letter * 1_000_000)
+    assert engines.log_size(database.file) < 5_000_000
+
+
+@on_sqlite
+def test_once_shut_down_no_late_thread_opens_the_file_again(database):
+    add(database, "Barley")
+    database.shut_down()
+    with pytest.raises(StorageError, match="is stopping"):
+        names(database)
+    assert list(database.file.parent.glob("*.sqlite*")) == [database.file]
 
 
 def test_a_lock_that_is_not_given_up_is_said(database, monkeypatch):

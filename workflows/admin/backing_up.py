@@ -1,6 +1,7 @@
 """Backups as users meet them: made when due or on request, and restored."""
 
 import logging
+import time
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from threading import Event, Thread
@@ -14,6 +15,8 @@ from workflows.core.workspace import LocalOwner, User, list_programmes, require_
 WHILE_WORKING = timedelta(minutes=15)
 AT_LEAST = timedelta(days=1)
 """Another process may have written, which this one cannot tell cheaply."""
+_CONSOLIDATE_SECONDS = 2
+_LOOK_SECONDS = 20
 
 logger = logging.getLogger(__name__)
 
@@ -26,12 +29,15 @@ def list_backups(database: Database, by: User) -> list[Backup]:
 
 def back_up(database: Database, by: User) -> Backup:
     _require(database, by)
+    if not list_programmes(database, by):
+        raise UserError(f"{database.name} holds no programme, so there is nothing to back up.")
     return database.back_up(BackupReason.REQUEST)
 
 
 def restore(database: Database, by: User, backup: Path) -> Path:
     """Returns where what was replaced has been kept."""
     _require(database, by)
+    database.consolidate()
     return restoring.restore(database.url, backup)
 
 
@@ -49,7 +55,7 @@ def back_up_if_due(database: Database, patience: timedelta = WHILE_WORKING) -> B
 
 
 class BackupThread(Thread):
-    """Backs a database up whenever that is due, for as long as the app runs."""
+    """For as long as the app runs, backs a database up when that is due, and keeps its file complete."""
 
     def __init__(self, database: Database) -> None:
         super().__init__(daemon=True)
@@ -59,9 +65,15 @@ class BackupThread(Thread):
         """Why the last try failed, if it did."""
 
     def run(self) -> None:
-        # A failure is tried again only now and then: it may be a long copy that fills the disk.
-        while not self._stopping.wait(WHILE_WORKING.seconds if self.trouble else 20):
-            self._try(WHILE_WORKING)
+        looked_at = time.monotonic()
+        while not self._stopping.wait(_CONSOLIDATE_SECONDS):
+            self._database.consolidate()
+            # A failure is tried again only now and then: it may be a long copy that fills the disk.
+            if time.monotonic() - looked_at > (WHILE_WORKING.seconds if self.trouble else _LOOK_SECONDS):
+                self._try(WHILE_WORKING)
+                looked_at = time.monotonic()
+        # First, since a system that is shutting down may not wait for the backup.
+        self._database.consolidate()
         self._try(timedelta())
 
     def stop(self) -> None:
@@ -72,7 +84,6 @@ class BackupThread(Thread):
     def _try(self, patience: timedelta) -> None:
         try:
             back_up_if_due(self._database, patience)
-            self._database.consolidate()
             self.trouble = ""
         except Exception as error:
             self.trouble = str(error) if isinstance(error, UserError) else "The app's log says why."

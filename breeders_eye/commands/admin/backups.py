@@ -6,20 +6,17 @@ from typing import Annotated
 import typer
 
 from breeders_eye.options import DatabaseOption, ProgrammeOption, open_workspace
-from breeders_eye.output import print_table, say, write_file
+from breeders_eye.output import print_table, say, writing
 from recommender.errors import UserError
 
 
 def backup(database: DatabaseOption = None) -> None:
     """Back up the whole database now. This backup is never rotated away."""
-    from storage.backups import BackupReason
     from storage.database import Database
-    from workflows.core.workspace import LocalOwner, list_programmes
+    from workflows.admin.backing_up import back_up
+    from workflows.core.workspace import LocalOwner
 
-    opened = Database(database)
-    if not list_programmes(opened, LocalOwner()):
-        raise UserError(f"{opened.name} holds no programme, so there is nothing to back up. Check its name.")
-    say(f"Wrote {opened.back_up(BackupReason.REQUEST).path}.")
+    say(f"Wrote {back_up(Database(database), LocalOwner()).path}.")
 
 
 def restore(
@@ -49,13 +46,11 @@ def archive(
     programme: ProgrammeOption = None,
 ) -> None:
     """Write a whole programme to one file, for another machine or for keeping."""
-    from io import BytesIO
-
     from workflows.admin.archiving import export_programme
 
-    content = BytesIO()
-    export_programme(open_workspace(database, programme), content)
-    write_file(file, content.getvalue())
+    workspace = open_workspace(database, programme)
+    with writing(file) as stream:
+        export_programme(workspace, stream)
 
 
 def unarchive(
