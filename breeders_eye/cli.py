@@ -1,8 +1,10 @@
 """The `breeders-eye` command. Commands import what they need when they run, so that starting is quick."""
 
 import os
+import signal
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 import typer
 
@@ -66,6 +68,22 @@ def start(context: typer.Context, database: DatabaseOption = None, programme: Pr
     elif context.invoked_subcommand in _COMMANDS.keys() - {"serve"} and "--help" not in sys.argv:
         start_spinner()
         context.call_on_close(stop_spinner)
+        context.with_resource(_tidy_when_stopped())
+
+
+@contextmanager
+def _tidy_when_stopped() -> Iterator[None]:
+    """Told to stop, or with its terminal closed, a command still ends its workers and closes its files."""
+    numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    # One that is ignored, as under nohup, stays so.
+    fatal = [number for number in numbers if signal.getsignal(number) == signal.SIG_DFL]
+    for number in fatal:
+        signal.signal(number, lambda received, _: sys.exit(128 + received))
+    try:
+        yield
+    finally:
+        for number in fatal:
+            signal.signal(number, signal.SIG_DFL)
 
 
 def main() -> None:

@@ -1,14 +1,19 @@
-"""Looking after a running app: its automatic backups and its memory."""
+"""Starting and stopping the app, and looking after it in between: its automatic backups and its memory."""
 
 import asyncio
 import ctypes
 import platform
+import signal
+import sys
+import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import cache
 
 from pages.components import session, text
+from pages.server import terminal
 from workflows.admin.backing_up import BackupThread
+from workflows.core import jobs
 
 _TRIM_SECONDS = 3
 
@@ -22,9 +27,22 @@ def _keeper() -> BackupThread:
 async def lifespan(_app: object) -> AsyncIterator[None]:
     tidying = asyncio.create_task(_keep_heap_small())
     _keeper().start()
+    _stop_with_the_terminal()
+    terminal.welcome(session.database())
     yield
     tidying.cancel()
+    jobs.cancel_all()
     _keeper().stop()
+    session.database().shut_down()
+    terminal.say("Breeder's Eye has stopped.")
+
+
+def _stop_with_the_terminal() -> None:
+    """Closing the window then stops the app in good order, unless it was started to outlive it."""
+    if sys.platform != "win32":
+        may_set = threading.current_thread() is threading.main_thread()
+        if may_set and signal.getsignal(signal.SIGHUP) == signal.SIG_DFL:
+            signal.signal(signal.SIGHUP, lambda *_: signal.raise_signal(signal.SIGTERM))
 
 
 async def _keep_heap_small() -> None:

@@ -9,6 +9,7 @@ from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any, Generic, TypeVar
+from weakref import WeakSet
 
 import loky
 
@@ -21,6 +22,7 @@ _ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL")
 }
 _IDLE_SECONDS = 10
 """How long a worker outlives a server that was killed."""
+_started: "WeakSet[Job[Any]]" = WeakSet()
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,7 @@ class Job(Generic[Result]):
         self._started = time.monotonic()
         self._outcome: Future[Result] = Future()
         self._cancelled = threading.Event()
+        _started.add(self)
         threading.Thread(target=self._run, args=(work,), daemon=True).start()
 
     @property
@@ -95,6 +98,12 @@ class Job(Generic[Result]):
         finally:
             pool.shutdown(kill_workers=True)
         return results
+
+
+def cancel_all() -> None:
+    """For an app that is stopping: workers would otherwise go on to the end of their tasks."""
+    for job in list(_started):
+        job.cancel()
 
 
 def _lower_priority() -> None:

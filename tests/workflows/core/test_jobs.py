@@ -4,11 +4,12 @@ import time
 from concurrent.futures import CancelledError
 from functools import partial
 
+import psutil
 import pytest
 
 from recommender.errors import UserError
 from recommender.models.registry import check_model
-from workflows.core.jobs import Job, Work
+from workflows.core.jobs import Job, Work, cancel_all
 
 
 def test_results_come_in_the_order_of_the_tasks():
@@ -45,3 +46,16 @@ def test_a_worker_that_dies_is_explained():
 
 def test_no_tasks():
     assert Job(Work([], len)).result() == 0
+
+
+def test_stopping_the_app_ends_the_workers_on_a_machine_without_pgrep(monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    others = set(psutil.Process().children())
+    job = Job(Work([int, partial(time.sleep, 3600)], list))
+    while not job.done:
+        job.wait(0.05)
+    workers = [
+        each for each in set(psutil.Process().children()) - others if "tracker" not in str(each.cmdline())
+    ]
+    cancel_all()
+    assert workers and not psutil.wait_procs(workers, timeout=30)[1]
