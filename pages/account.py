@@ -1,8 +1,11 @@
 """For someone who has signed in: their password, and signing out."""
 
+from functools import partial
+
 import streamlit as st
 
 from pages.components import session, text
+from pages.components.once import once
 from pages.server import gate
 from pages.server.gate.policy import has_provider
 from storage.queries.people import Person
@@ -25,5 +28,8 @@ def _change_password(person: Person) -> None:
     old = st.text_input("Present password", type="password", autocomplete="current-password")
     new = st.text_input(f"New password, {signing_in.SHORTEST_PASSWORD} characters or more", type="password")
     if st.form_submit_button("Change it and sign in again", width="stretch"):
-        signing_in.change_password(session.database(), person, old, new)
+        once(
+            ("password", hash((old, new))),
+            partial(signing_in.change_password, session.database(), person, old, new),
+        )
         st.rerun()

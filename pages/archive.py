@@ -1,11 +1,14 @@
 """A whole programme as one file: downloading it, and bringing one in."""
 
 from datetime import date
+from functools import partial
 from io import BytesIO
 
 import streamlit as st
 
-from pages.components import session, text
+from pages.components import downloads, session, text
+from pages.components.once import once
+from storage.queries.people import Role
 from workflows.admin import archiving
 from workflows.core.wording import file_stem
 from workflows.core.workspace import Workspace, is_admin
@@ -38,11 +41,12 @@ def _export(workspace: Workspace) -> None:
         text.paragraph("Only those who may decide in this programme can download all of it.")
         return
     text.paragraph("A zip of open formats. It is not encrypted, so keep it as you would the data itself.")
-    st.download_button(
+    downloads.button(
         "Download the archive",
         content,
         f"{file_stem(workspace.programme.label, date.today())}.zip",
         "application/zip",
+        needs=Role.DECIDE,
         type="primary",
         icon=":material/download:",
         on_click="ignore",
@@ -57,7 +61,10 @@ def _import() -> None:
     name = st.text_input("Name", placeholder="The name it had", max_chars=100)
     if st.button("Add the programme", disabled=file is None, width="stretch") and file:
         with text.mendable(), st.spinner("Checking and adding…"):
-            added = archives.import_programme(session.database(), session.user(), file, file.name, name)
+            add = partial(
+                archives.import_programme, session.database(), session.user(), file, file.name, name
+            )
+            added = once((file.file_id, name), add)
             session.choose_programme(added.programme)
             text.tell_after_rerun(f"Added the programme {added.programme.name}.")
             session.go("home")

@@ -1,10 +1,12 @@
 """Backups of the whole database: making one, and going back to one."""
 
 from datetime import timedelta, timezone
+from functools import partial
 
 import streamlit as st
 
 from pages.components import session, text
+from pages.components.once import once
 from storage.backups import Backup, BackupReason, folder_of
 from workflows.admin import backing_up
 
@@ -33,7 +35,7 @@ def render() -> None:
         text.paragraph(str(folder_of(database.url)), quiet=True)
         if st.button("Back up now", type="primary", icon=":material/backup:", width="stretch"):
             with text.mendable(), st.spinner("Backing up…"):
-                backing_up.back_up(database, user)
+                once("back up", partial(backing_up.back_up, database, user))
                 text.tell_after_rerun("Backed up.")
                 st.rerun()
     if backups:
@@ -45,26 +47,31 @@ def render() -> None:
                 index=None,
                 format_func=_label,
                 placeholder="Choose the moment to go back to",
+                key="backup",
             )
             if st.button("Restore…", disabled=chosen is None, width="stretch") and chosen:
                 _confirm(chosen)
 
 
-@st.dialog("Restore this backup?")
+# Not dismissible, since the second click of a double click lands beside it.
+@st.dialog("Restore this backup?", dismissible=False)
 def _confirm(backup: Backup) -> None:
     text.paragraph(
         f"Every programme goes back to {_when(backup)}, for everyone. "
         "What you have now is backed up first, so you can return to it."
     )
-    if st.button("Restore", type="primary", width="stretch"):
+    keep, restore = st.columns(2)
+    if keep.button("Cancel", width="stretch"):
+        st.rerun()
+    if restore.button("Restore", type="primary", width="stretch"):
         with text.mendable(), st.spinner("Restoring…"):
-            backing_up.restore(session.database(), session.user(), backup.path)
+            once(backup, partial(backing_up.restore, session.database(), session.user(), backup.path))
             text.tell_after_rerun(f"Restored to {_when(backup)}.")
             st.rerun()
 
 
 def _row(backup: Backup) -> list[str]:
-    return [_when(backup), WHY[backup.reason], f"{backup.path.stat().st_size / 1e6:,.1f} MB"]
+    return [_when(backup), WHY[backup.reason], f"{backup.size / 1e6:,.1f} MB"]
 
 
 def _label(backup: Backup) -> str:

@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from pages.components import session, text
+from pages.components import downloads, session, text
 from pages.components.outbox import courier
 from pages.components.selection_bar import OpenSelection
 from storage.queries.selections import Destination, Selection
@@ -100,16 +100,17 @@ def _downloads(opened: OpenSelection) -> None:
             *(column for _ in range(len(EXPORTS) // 2) for column in st.columns(2, gap="xsmall")),
         ]
     for number, (place, export) in enumerate(zip(places, EXPORTS.values(), strict=False)):
-        place.download_button(
-            export.label,
-            partial(export.content, opened.workspace, opened.selection),
-            export.file_name(opened.workspace, opened.selection),
-            type="secondary" if number else "primary",
-            help=export.purpose,
-            icon=":material/download:",
-            on_click="ignore",
-            width="stretch",
-        )
+        with place:
+            downloads.button(
+                export.label,
+                partial(export.content, opened.workspace, opened.selection),
+                export.file_name(opened.workspace, opened.selection),
+                type="secondary" if number else "primary",
+                help=export.purpose,
+                icon=":material/download:",
+                on_click="ignore",
+                width="stretch",
+            )
     if opened.workspace.may_decide:
         _way_to(opened, "bring_back", "Bring back a marked-up workbook")
 

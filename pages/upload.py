@@ -4,7 +4,7 @@ from typing import Literal
 
 import streamlit as st
 
-from pages.components import session, text
+from pages.components import downloads, session, text
 from pages.components.importing import cards
 from pages.components.importing.files import Tray, empty_tray, tray
 from recommender.errors import UserError
@@ -58,7 +58,7 @@ def _welcome() -> None:
             text.subheading(title)
             text.paragraph(words)
             if title == "Lines":
-                st.download_button(
+                downloads.button(
                     "Download a template",
                     template,
                     "lines-template.csv",

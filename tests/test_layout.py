@@ -25,3 +25,11 @@ def _type_defined(node):
         name = getattr(node.targets[0], "id", "")
         if name.lstrip("_")[:1].isupper() and not name.isupper():
             yield name
+
+
+def test_every_download_says_whose_it_is():
+    """With sign-in, the guard refuses one that does not."""
+    plain = [
+        path.name for path in (ROOT / "pages").rglob("*.py") if b".download_button(" in path.read_bytes()
+    ]
+    assert plain == ["downloads.py"], "use pages.components.downloads.button"

@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from pages.components import text
+from pages.components import downloads, text
 from pages.components.importing import cards
 from pages.data.removing import removal_button
 from storage.formats.out.tables import csv_bytes
@@ -36,7 +36,7 @@ def show(workspace: Workspace) -> None:
             text.subheading(f"{counted(len(changes), 'value')} replaced, the largest changes first")
             rows = [[*change[:3], f"{change.before:g}", f"{change.after:g}"] for change in changes[:_SHOWN]]
             text.table([name.title() for name in ValueChange._fields], rows, numeric=(3, 4))
-            st.download_button(
+            downloads.button(
                 "Download all changes",
                 partial(csv_bytes, ValueChange._fields, changes),
                 "changes.csv",

@@ -6,7 +6,7 @@ import numpy as np
 import plotly.graph_objects as go
 import streamlit as st
 
-from pages.components import charts, text
+from pages.components import charts, downloads, text
 from pages.components.importing.controls import choice
 from recommender.arrays import Bools
 from storage.formats.out.tables import csv_bytes
@@ -72,7 +72,7 @@ def disagreements(workspace: Workspace) -> None:
         [each.line, each.file, f"{each.differing:,} of {each.compared:,}", each.verdict] for each in found
     ]
     text.table(["Line", "Later file", "Calls that differ", "Later sample"], rows[:_SHOWN], numeric=(2,))
-    st.download_button(
+    downloads.button(
         "Download these lines",
         partial(csv_bytes, quality.DisagreeingSample._fields, found),
         "disagreements.csv",

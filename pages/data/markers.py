@@ -7,7 +7,7 @@ import numpy as np
 import plotly.graph_objects as go
 import streamlit as st
 
-from pages.components import charts, session, text
+from pages.components import charts, downloads, session, text
 from pages.data import marker_files
 from recommender.arrays import Bools, Floats
 from recommender.genomics.filters import MarkerFilters
@@ -136,7 +136,7 @@ def _downloads(workspace: Workspace) -> None:
             ("marker", partial(quality.marker_table, workspace)),
             ("sample", partial(quality.sample_table, workspace)),
         ):
-            st.download_button(
+            downloads.button(
                 f"Download every {what}'s figures",
                 partial(_as_csv, table),
                 f"{what}s.csv",
@@ -161,7 +161,7 @@ def _duplicates(workspace: Workspace) -> None:
     )
     rows = [[first, second, f"{difference:.1%}"] for first, second, difference in pairs[:_SHOWN]]
     text.table(["Line", "Line", "Calls that differ"], rows, numeric=(2,))
-    st.download_button(
+    downloads.button(
         "Download all pairs",
         partial(csv_bytes, quality.Duplicate._fields, pairs),
         "duplicates.csv",

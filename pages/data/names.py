@@ -5,7 +5,7 @@ from functools import partial
 
 import streamlit as st
 
-from pages.components import text
+from pages.components import downloads, text
 from pages.components.importing import names
 from recommender.errors import UserError
 from storage.formats.out.tables import csv_bytes
@@ -48,7 +48,7 @@ def show(workspace: Workspace) -> None:
     if settle:
         _any_sample(workspace, panel, found, key)
     if found.rows:
-        st.download_button(
+        downloads.button(
             "Download these lists",
             partial(csv_bytes, naming.NAME_COLUMNS, found.rows),
             "names.csv",

@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from pages.components import charts, fields, jobs, session, text
+from pages.components import charts, downloads, fields, jobs, session, text
 from pages.components.settings_form import PREDICTORS
 from pages.evaluation import evaluation_charts
 from recommender.evaluation.plans import EvaluationPlan, Study
@@ -114,7 +114,7 @@ def _results(workspace: Workspace, evaluation: Evaluation) -> None:
             ("Every sample (CSV)", "samples", True),
         ):
             simulated = "simulated-" if workspace.programme.simulated else ""
-            st.download_button(
+            downloads.button(
                 label,
                 partial(_csv, evaluation, every),
                 f"{simulated}evaluation-{name}.csv",

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from pages.components import charts, jobs, session, text
+from pages.components import charts, downloads, jobs, session, text
 from pages.learnt import learnt_charts
 from recommender.arrays import Floats
 from recommender.preferences.explained import Explained
@@ -78,7 +78,7 @@ def render() -> None:
 
 
 def _download(workspace: Workspace, cohort: CohortInfo) -> None:
-    st.download_button(
+    downloads.button(
         "Breeder index of this cohort (CSV)",
         lambda: csv_bytes(*breeder_index_table(workspace, cohort)),
         f"{file_stem(workspace.programme.label, cohort.name)}-breeder-index.csv",

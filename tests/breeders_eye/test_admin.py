@@ -1,5 +1,8 @@
 """The commands for backups, archives and people, and what `serve` refuses."""
 
+import errno
+import os
+import socket
 import subprocess
 import sys
 
@@ -9,7 +12,7 @@ from storage.backups import list_backups
 from tests.needs import ROOT
 from tests.seasons import account_of
 from workflows.admin import signing_in
-from workflows.core.workspace import LocalOwner, open_programme
+from workflows.core.workspace import LocalOwner, ensure_programme, open_programme
 
 
 def test_a_backup_is_listed_and_restored(command, filled):
@@ -50,7 +53,7 @@ def test_people_are_added_allowed_and_removed(command, filled):
 
 @pytest.mark.parametrize("option", [("--address", "0.0.0.0"), ("--hostname", "breeding.example.org")])
 def test_serving_other_machines_without_sign_in_is_refused(command, monkeypatch, option):
-    monkeypatch.setattr("streamlit.web.cli.main", lambda *_, **__: pytest.fail("it would have started"))
+    monkeypatch.setattr("runpy.run_module", lambda *_, **__: pytest.fail("it would have started"))
     assert "it needs sign-in" in command("serve", *option)
 
 
@@ -64,3 +67,32 @@ def test_it_is_refused_under_streamlit_run_too(empty, monkeypatch):
 
 def test_a_mistyped_database_is_not_backed_up_as_if_all_were_well(command, tmp_path):
     assert "holds no programme" in command("backup", "--database", tmp_path / "typo.sqlite")
+
+
+def test_a_right_goes_to_the_programme_that_is_named_before_the_command(command, filled, monkeypatch):
+    # So that what the command leaves in the environment is taken away again.
+    monkeypatch.setenv("BREEDERS_EYE_PROGRAMME", "")
+    ensure_programme(filled.database, LocalOwner(), "Oats")
+    for login in ("ana", "ben"):
+        command("people", "add", login, "--no-password")
+    assert command("--programme", "Oats", "people", "allow", "ben", "view")[1]["rights"] == "views in Oats"
+
+
+@pytest.mark.parametrize("arguments", [["archive"], ["export", "2021", "--all", "-o"]])
+def test_a_full_disk_leaves_the_earlier_file(command, tmp_path, monkeypatch, arguments):
+    def fill_the_disk(_):
+        raise OSError(errno.ENOSPC, "No space left")
+
+    (folder := tmp_path / "out").mkdir()
+    (file := folder / "kept.csv").write_text("last week's")
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "fsync", fill_the_disk)
+        assert "No space left" in command(*arguments, file)
+    assert (list(folder.iterdir()), file.read_text()) == ([file], "last week's")
+    command(*arguments, file)
+    assert list(folder.iterdir()) == [file] and file.stat().st_size > 100
+
+
+def test_a_port_that_is_taken_is_said(command):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        assert "is not free" in command("serve", "--port", taken.getsockname()[1])

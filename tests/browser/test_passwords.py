@@ -6,15 +6,17 @@ import time
 import pytest
 from playwright.sync_api import expect
 
+from pages.server.gate.passwords import COOKIE
+from storage.backups import list_backups
 from storage.database import Database
 from storage.queries.people import Role
 from tests.browser.desk import Desk
-from tests.browser.navigating import choose, type_in, visit
+from tests.browser.navigating import at_rest, choose, visit
 from tests.browser.server import Server
 from tests.browser.team import give_password, set_up_team
 from tests.programmes import fill
 from tests.seasons import account_of
-from workflows.admin import team
+from workflows.admin import signing_in, team
 from workflows.core.workspace import LocalOwner, ensure_programme, list_programmes, open_programme
 
 
@@ -69,6 +71,21 @@ def test_downloads_uploads_and_the_socket_need_a_sign_in(page, browser, site):
         assert tab.evaluate(socket) == "error"
 
 
+def test_a_download_s_address_serves_only_those_with_the_right_to_it(page, browser, site):
+    database, owner = site.workspace.database, LocalOwner()
+    enter(page, site, "ben", "/archive")
+    with page.expect_download() as started:
+        page.get_by_role("button", name="Download the archive").click()
+    assert started.value.suggested_filename.endswith(".zip")
+    password = signing_in.enrol(database, owner, "otto", "", {})[1]
+    cookie = {"Cookie": f"{COOKIE}={signing_in.sign_in(database, 'otto', password, '')}"}
+    with browser.new_context() as colleague:
+        for role, status in [(None, 403), (Role.VIEW, 403), (Role.DECIDE, 200)]:
+            team.set_rights(database, owner, "otto", {site.workspace.programme: role})
+            answer = colleague.request.get(started.value.url, headers=cookie)
+            assert (answer.status, answer.body().startswith(b"PK")) == (status, status == 200)
+
+
 def test_on_a_shared_computer_unsent_decisions_wait_for_their_owner(page, context, site):
     desk = enter(page, site, "ben").ready()
     before = site.deciders()
@@ -94,22 +111,60 @@ def test_on_a_shared_computer_unsent_decisions_wait_for_their_owner(page, contex
 
 def test_an_administrator_adds_a_viewer_who_changes_their_password(page, context, site):
     enter(page, site, "ana", "/people")
-    type_in(page.get_by_label("Login", exact=True), "cleo")
     page.get_by_text("May only view").click()
+    page.get_by_label("Name", exact=True).fill("Cleo")
+    page.get_by_label("Login", exact=True).fill("ben")
     page.get_by_role("button", name="Add", exact=True).click()
+    expect(page.get_by_role("alert")).to_have_text("ben is on the list already.")
+    page.get_by_label("Login", exact=True).fill("cleo")
+    page.get_by_role("button", name="Add", exact=True).dblclick(delay=60)
+    expect(page.get_by_role("row", name="Cleo cleo views in Main")).to_be_visible()
+    at_rest(page)
+    expect(page.get_by_role("alert")).to_have_count(0)
     password = page.get_by_text("shown only this once").inner_text().rpartition(" ")[2]
+    page.get_by_role("button", name="I have passed it on").click()
+    expect(page.get_by_text("shown only this once")).to_have_count(0)
     members = {each.person.login: each for each in team.list_members(site.workspace.database, LocalOwner())}
     assert members["cleo"].roles == {site.workspace.programme: Role.VIEW}
 
     context.clear_cookies()
     page.goto(f"{site.url}/account")
     give_password(page, "cleo", password)
-    type_in(page.get_by_label("Present password"), password)
-    type_in(page.get_by_label(re.compile("^New password")), "barley in the wind")
-    page.get_by_role("button", name="Change it").click()
+    page.get_by_label("Present password").fill(password)
+    page.get_by_label(re.compile("^New password")).fill("barley in the wind")
+    page.get_by_role("button", name="Change it").dblclick(delay=60)
     page.get_by_role("button", name="Sign in", exact=True).click()
     give_password(page, "cleo", "barley in the wind")
     expect(page.get_by_text("You may only view")).to_be_visible()
+
+
+def test_an_administrator_changes_clears_and_ends_a_colleague_s_rights(page, site):
+    database = site.workspace.database
+    team.add_person(database, LocalOwner(), "dara")
+    enter(page, site, "ana", "/people")
+    choose(page, "Change someone", "dara (dara)")
+    for choice, rights in [("May decide", "decides in Main"), ("No access", "no programme yet")]:
+        choose(page, "Rights in Main", choice)
+        page.get_by_role("button", name="Save").dblclick(delay=60)
+        expect(page.get_by_role("row", name=f"dara dara {rights}")).to_be_visible()
+        at_rest(page)
+
+    page.get_by_role("button", name="Give a new password").dblclick(delay=60)
+    shown = page.get_by_text("shown only this once")
+    shown.wait_for()
+    at_rest(page)
+    assert signing_in.sign_in(database, "dara", shown.inner_text().rpartition(" ")[2], "")
+
+    for answer, rows in [("Cancel", 1), ("Remove", 0)]:
+        page.get_by_role("button", name="Remove from the list").dblclick(delay=60)
+        expect(page.get_by_role("dialog")).to_contain_text("dara (dara) is signed out at once")
+        at_rest(page)
+        page.get_by_role("dialog").get_by_role("button", name=answer).dblclick(delay=60)
+        expect(page.get_by_role("dialog")).to_have_count(0)
+        at_rest(page)
+        expect(page.get_by_role("row", name="dara")).to_have_count(rows)
+    expect(shown).to_have_count(0)
+    expect(page.get_by_role("alert")).to_have_count(0)
 
 
 def test_a_viewer_is_offered_no_change_and_sees_a_colleague_decide(page, browser, site):
@@ -130,7 +185,7 @@ def test_a_viewer_is_offered_no_change_and_sees_a_colleague_decide(page, browser
 def test_an_administrator_brings_in_an_archive_and_goes_back_to_a_backup(page, site, tmp_path):
     database = site.workspace.database
     enter(page, site, "ana", "/backups")
-    page.get_by_role("button", name="Back up now").click()
+    page.get_by_role("button", name="Back up now").dblclick(delay=60)
     expect(page.get_by_text("Backed up.")).to_be_visible()
 
     visit(page, "archive")
@@ -138,14 +193,17 @@ def test_an_administrator_brings_in_an_archive_and_goes_back_to_a_backup(page, s
         page.get_by_role("button", name="Download the archive").click()
     started.value.save_as(tmp_path / "main.zip")
     page.locator("input[type=file]").set_input_files(tmp_path / "main.zip")
-    type_in(page.get_by_placeholder("The name it had"), "Copy")
-    page.get_by_role("button", name="Add the programme").click()
+    expect(page.get_by_role("button", name="Add the programme")).to_be_enabled()
+    page.get_by_placeholder("The name it had").fill("Copy")
+    page.get_by_role("button", name="Add the programme").dblclick(delay=60)
     expect(page.get_by_text("Added the programme Copy.")).to_be_visible()
     assert account_of(open_programme(database, LocalOwner(), "Copy")) == account_of(site.workspace)
 
     visit(page, "backups")
     choose(page, "Backup", "On request", exact=False)
     page.get_by_role("button", name="Restore…").click()
-    page.get_by_role("dialog").get_by_role("button", name="Restore").click()
+    page.get_by_role("dialog").get_by_role("button", name="Restore").dblclick(delay=60)
     expect(page.get_by_text("Restored to")).to_be_visible()
     assert list_programmes(database, LocalOwner()) == [site.workspace.programme]
+    asked = [each.reason for each in list_backups(database.url) if each.reason != "automatic"]
+    assert asked == ["before-restore", "on-request"]

@@ -15,14 +15,17 @@ from argon2.exceptions import VerificationError
 from recommender.errors import UserError
 from storage.database import Connection, Database, now
 from storage.queries import people
-from storage.queries.people import Person
-from workflows.admin.team import LONGEST_NAME, as_login, changing
+from storage.queries.people import Person, Role
+from storage.queries.programmes import Programme
+from workflows.admin.team import LONGEST_NAME, add_person, as_login, changing
 from workflows.core.cache import Cache
 from workflows.core.workspace import NotAllowedError, User
 
 SIGN_IN_LASTS = timedelta(days=30)
 SHORTEST_PASSWORD = 12
 MOST_FAILURES = 5
+MOST_FAILURES_THROUGH_A_PROXY = 30
+"""From all its clients together, since whoever connects directly can pose as a proxy with many."""
 FAILURES_COUNT_MINUTES = 5
 _UNMISTAKABLE = "abcdefghjkmnpqrstuvwxyz23456789"
 
@@ -33,9 +36,25 @@ _failures = Cache(most_bytes=10_000_000)
 _one_at_a_time = Lock()
 
 
+def enrol(
+    database: Database,
+    by: User,
+    login: str,
+    name: str,
+    roles: Mapping[Programme, Role],
+    *,
+    admin: bool = False,
+    with_password: bool = True,
+) -> tuple[Person, str | None]:
+    """Add someone with their rights and a random password, to be shown once. A provider needs none."""
+    password = _random_password() if with_password else None
+    hashed = password and _hasher.hash(password)
+    return add_person(database, by, login, name, admin=admin, roles=roles, password_hash=hashed), password
+
+
 def reset_password(database: Database, by: User, login: str) -> str:
-    """A new random password, to be shown once. It signs the person out everywhere."""
-    password = "-".join("".join(secrets.choice(_UNMISTAKABLE) for _ in range(4)) for _ in range(4))
+    """A new random password, to be shown once. It signs the person out everywhere, and ends a lockout."""
+    password = _random_password()
     hashed = _hasher.hash(password)
     with changing(database, by, login) as (connection, person):
         _replace_password(connection, person, hashed)
@@ -46,15 +65,18 @@ def change_password(database: Database, person: Person, old: str, new: str) -> N
     """It signs the person out everywhere."""
     if len(new) < SHORTEST_PASSWORD:
         raise UserError(f"Choose a password of at least {SHORTEST_PASSWORD} characters.")
-    _verified(database, person.login, old, source="")
+    _verified(database, person.login, old, "", "")
     hashed = _hasher.hash(new)
     with database.write() as connection:
         _replace_password(connection, person, hashed)
 
 
-def sign_in(database: Database, login: str, password: str, source: str) -> str:
-    """The cookie that stands for this person from now on. Guesses are counted by login and `source`."""
-    person = _verified(database, as_login(login)[:LONGEST_NAME], password, source)
+def sign_in(database: Database, login: str, password: str, source: str, forwarded_for: str = "") -> str:
+    """The cookie that stands for this person from now on.
+
+    Guesses are counted by login and address: the `source` that connected and, if that is a proxy, its client.
+    """
+    person = _verified(database, as_login(login)[:LONGEST_NAME], password, source, forwarded_for)
     cookie = secrets.token_urlsafe()
     with database.write() as connection:
         people.add_sign_in(connection, person.id, _digest(cookie), now() + SIGN_IN_LASTS)
@@ -82,22 +104,31 @@ def person_with_claims(database: Database, claims: Mapping[str, object]) -> Pers
         return people.find_person(connection, as_login(email) if email.isascii() else email)
 
 
-def _verified(database: Database, login: str, password: str, source: str) -> Person:
+def _verified(database: Database, login: str, password: str, source: str, forwarded_for: str) -> Person:
     with database.read() as connection:
         person = people.find_person(connection, login) if login.isprintable() else None
         hashed = person and people.password_hash(connection, login)
-    key = (database.name, login, source)
+    # Guesses at an earlier password do not count, also when another process has set the new one.
+    key = (database.name, login, hashed, source)
     with _one_at_a_time:
         since = time.monotonic() - 60 * FAILURES_COUNT_MINUTES
-        failures = [at for at in _failures.get(key) or () if at > since]
-        if len(failures) >= MOST_FAILURES:
-            raise NotAllowedError(f"Too many tries. Wait {FAILURES_COUNT_MINUTES} minutes.")
+        failures = [(at, client) for at, client in _failures.get(key) or () if at > since]
+        of_others = [(at, client) for at, client in failures if client != forwarded_for]
+        if len(failures) - len(of_others) >= MOST_FAILURES or len(failures) >= MOST_FAILURES_THROUGH_A_PROXY:
+            raise NotAllowedError(
+                f"Too many tries. Wait {FAILURES_COUNT_MINUTES} minutes, "
+                "or ask an administrator for a new password."
+            )
         with suppress(VerificationError):
             if _hasher.verify(hashed or _decoy(), password) and person:
-                _failures.put(key, [])
+                _failures.put(key, of_others)
                 return person
-        _failures.put(key, [*failures, time.monotonic()])
+        _failures.put(key, [*failures, (time.monotonic(), forwarded_for)])
     raise NotAllowedError("The login or the password is wrong.")
+
+
+def _random_password() -> str:
+    return "-".join("".join(secrets.choice(_UNMISTAKABLE) for _ in range(4)) for _ in range(4))
 
 
 @cache

@@ -9,7 +9,7 @@ from storage.database import Connection, Database
 from storage.queries import people, programmes
 from storage.queries.people import Person, Role
 from storage.queries.programmes import Programme
-from workflows.core.workspace import User, require_admin
+from workflows.core.workspace import User, open_programme, require_admin
 
 LONGEST_NAME = 200
 _MANAGING = "look after people"
@@ -47,7 +47,21 @@ def list_members(database: Database, by: User) -> list[Member]:
     ]
 
 
-def add_person(database: Database, by: User, login: str, name: str = "", *, admin: bool = False) -> Person:
+def may(database: Database, person: Person, programme_id: int, needs: Role) -> bool:
+    with database.read() as connection:
+        return people.role_in(connection, person.id, programme_id) in (needs, Role.DECIDE)
+
+
+def add_person(
+    database: Database,
+    by: User,
+    login: str,
+    name: str = "",
+    *,
+    admin: bool = False,
+    roles: Mapping[Programme, Role] | None = None,
+    password_hash: str | None = None,
+) -> Person:
     """Their decisions are recorded under `name`, by default the login. The first is an administrator."""
     login, name = as_login(login), name.strip() or login.strip()
     if not all(0 < len(text) <= LONGEST_NAME and text.isprintable() for text in (login, name)):
@@ -60,7 +74,16 @@ def add_person(database: Database, by: User, login: str, name: str = "", *, admi
                 raise UserError(f"{login} is on the list already.")
             if person.name.casefold() == name.casefold():
                 raise UserError(f"{person.login} already works as {person.name}. Choose another name.")
-        return people.add_person(connection, login, name, admin=admin or not known)
+        added = people.add_person(connection, login, name, admin=admin or not known)
+        people.change_person(connection, added.id, password_hash=password_hash)
+        for programme, role in (roles or {}).items():
+            people.set_role(connection, added.id, programme.id, role)
+        return added
+
+
+def allow(database: Database, by: User, login: str, role: Role | None, programme: str | None) -> None:
+    """Give that right in the programme and no more, so an administrator stops being one."""
+    set_rights(database, by, login, {open_programme(database, by, programme).programme: role}, admin=False)
 
 
 def set_rights(

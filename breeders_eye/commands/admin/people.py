@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from breeders_eye.options import DatabaseOption
+from breeders_eye.options import DatabaseOption, ProgrammeOption, choice
 from breeders_eye.output import print_table, say
 
 if TYPE_CHECKING:
@@ -34,13 +34,13 @@ def add(
     database: DatabaseOption = None,
 ) -> None:
     """Let someone sign in. From the first person on, the app asks everyone to."""
-    from workflows.admin.team import add_person
+    from workflows.admin.signing_in import enrol
 
-    person = add_person(*_open(database), login, name, admin=admin)
+    person, given = enrol(*_open(database), login, name, {}, admin=admin, with_password=password)
     then = " as an administrator." if person.admin else ". Give them a programme with: people allow"
     say(f"Added {person.login}{then}")
-    if password:
-        new_password(login, database)
+    if given:
+        _show(given)
 
 
 @people.command("password")
@@ -48,7 +48,10 @@ def new_password(login: Login, database: DatabaseOption = None) -> None:
     """Give someone a new password, and sign them out everywhere."""
     from workflows.admin.signing_in import reset_password
 
-    password = reset_password(*_open(database), login)
+    _show(reset_password(*_open(database), login))
+
+
+def _show(password: str) -> None:
     say("Their password, shown only this once:")
     print(password)
 
@@ -57,33 +60,33 @@ def new_password(login: Login, database: DatabaseOption = None) -> None:
 def allow(
     login: Login,
     right: Annotated[str, typer.Argument(metavar="decide|view|nothing|admin")],
-    programme: Annotated[str | None, typer.Option(metavar="NAME", help="By default, Main.")] = None,
+    programme: ProgrammeOption = None,
     database: DatabaseOption = None,
 ) -> None:
     """Set what someone may do in a programme. An administrator may do everything, until given less."""
     from storage.queries.people import Role
-    from workflows.admin.team import set_rights
-    from workflows.core.workspace import open_programme
+    from workflows.admin import team
 
-    roles = {"decide": Role.DECIDE, "view": Role.VIEW, "nothing": None}
-    (opened, owner), right = _open(database), right.lower()
-    if right == "admin":
-        set_rights(opened, owner, login, {}, admin=True)
-    elif right in roles:
-        chosen = open_programme(opened, owner, programme).programme
-        set_rights(opened, owner, login, {chosen: roles[right]}, admin=False)
+    rights = {"decide": Role.DECIDE, "view": Role.VIEW, "nothing": None, "admin": "admin"}
+    role = choice("people allow", right, rights)
+    if role == "admin":
+        team.set_rights(*_open(database), login, {}, admin=True)
+        say("An administrator may do everything, in every programme.")
     else:
-        raise typer.BadParameter(f"A right is decide, view, nothing or admin, not {right}.")
+        team.allow(*_open(database), login, role, programme)
     list_people(database)
 
 
 @people.command()
 def remove(login: Login, database: DatabaseOption = None) -> None:
     """End someone's access at once. Their decisions stay."""
-    from workflows.admin.team import remove_person
+    from workflows.admin.team import has_people, remove_person
 
-    remove_person(*_open(database), login)
+    opened, owner = _open(database)
+    remove_person(opened, owner, login)
     say(f"Removed {login}.")
+    if not has_people(opened):
+        say("Nobody is left, so the app asks for no sign-in and serves its own machine only.")
 
 
 def _open(location: str | None) -> "tuple[Database, LocalOwner]":

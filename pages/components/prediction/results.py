@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from pages.components import charts, text
+from pages.components import charts, downloads, text
 from pages.components.prediction import figures
 from recommender.prediction.predicting import Prediction
 from storage.formats.out.tables import csv_bytes
@@ -49,7 +49,7 @@ def show(workspace: Workspace, outcome: Outcome) -> None:
 
 
 def download(workspace: Workspace, label: str, name: str, table: pd.DataFrame) -> None:
-    st.download_button(
+    downloads.button(
         label,
         lambda: csv_bytes(list(table.columns), table.round(6).itertuples(index=False)),
         f"simulated-{name}" if workspace.programme.simulated else name,

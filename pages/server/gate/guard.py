@@ -13,7 +13,7 @@ from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
-from pages.server.gate import passwords, policy, provider
+from pages.server.gate import media, passwords, policy, provider
 from pages.server.gate.policy import Way
 from recommender.errors import UserError
 from storage.database import StorageError
@@ -44,19 +44,20 @@ class Guard:
         if path.startswith(PUBLIC):
             await self._app(scope, receive, send)
             return
+        asking, person = HTTPConnection(scope), None
         try:
-            answer = await self._answer(path, HTTPConnection(scope), receive)
+            way, person = await run_in_threadpool(_identify, asking)
+            answer = await self._answer(path, asking, receive, way, person)
         except HTTPException as error:
             answer = Response(status_code=error.status_code)
         except UserError as error:
             unnamed = "The database cannot be used just now. Tell whoever runs this server."
             answer = passwords.notice(unnamed if policy.is_exposed() else str(error), 503)
         if scope["type"] == "http":
-            await (answer or self._app)(scope, receive, send)
+            await (answer or self._app)(scope, receive, media.checking(person, send) if person else send)
         elif answer:
             await WebSocketClose()(scope, receive, send)
         else:
-            asking = HTTPConnection(scope)
             MutableHeaders(scope=scope)[SIGN_IN_HEADER] = asking.cookies.get(passwords.COOKIE, "")
             await self._app(scope, _while_admitted(asking, receive, send), send)
 
@@ -69,7 +70,9 @@ class Guard:
         else:
             await self._app(scope, receive, send)
 
-    async def _answer(self, path: str, asking: HTTPConnection, receive: Receive) -> Response | None:
+    async def _answer(
+        self, path: str, asking: HTTPConnection, receive: Receive, way: Way, person: Person | None
+    ) -> Response | None:
         """What is sent in place of what was asked for; None lets the request through."""
         origin = asking.headers.get("origin")
         # Streamlit would trust a page from any port of this machine.
@@ -77,7 +80,6 @@ class Guard:
             return passwords.notice(
                 "Another site asked for this, or a proxy has changed the Host header.", 403
             )
-        way, person = await run_in_threadpool(_identify, asking)
         if way == Way.OPEN:
             local = asking.client and policy.are_loopback([asking.client.host, asking.url.hostname])
             return (

@@ -1,6 +1,8 @@
 """The sign-in form. It stands in for whichever page was asked for, so a deep link survives it."""
 
+from contextlib import suppress
 from html import escape
+from ipaddress import ip_address
 from pathlib import Path
 from string import Template
 
@@ -42,9 +44,10 @@ async def submit(request: Request) -> Response:
         response.delete_cookie(COOKIE)
         return response
     login, password = str(fields["login"]), str(fields.get("password"))
-    source = request.client.host if request.client else ""
     try:
-        cookie = await run_in_threadpool(signing_in.sign_in, database(), login, password, source)
+        cookie = await run_in_threadpool(
+            signing_in.sign_in, database(), login, password, *_addresses(request)
+        )
     except NotAllowedError as error:
         return form(request, str(error), login)
     lasts = int(signing_in.SIGN_IN_LASTS.total_seconds())
@@ -52,6 +55,17 @@ async def submit(request: Request) -> Response:
     secure = request.headers.get("origin", "").startswith("https:")
     response.set_cookie(COOKIE, cookie, max_age=lasts, httponly=True, samesite="lax", secure=secure)
     return response
+
+
+def _addresses(request: Request) -> tuple[str, str]:
+    """Who connected and, if that may be a proxy, for whom. In Docker, everyone comes from one address."""
+    source = request.client.host if request.client else ""
+    # A proxy adds its client last, after whatever that client has claimed.
+    named = ",".join(request.headers.getlist("x-forwarded-for")).rpartition(",")[2].strip()
+    with suppress(ValueError):
+        if not ip_address(source).is_global:
+            return source, str(ip_address(named))
+    return source, ""
 
 
 def _page(message: str, status: int, *, login: str, hidden: str) -> Response:

@@ -4,11 +4,12 @@ import os
 from collections.abc import Iterable
 from enum import Enum, auto
 from functools import cache
-from importlib.util import find_spec
+from importlib import import_module
 from ipaddress import ip_address
 
 import streamlit as st
 
+from pages.server.gate import provider
 from recommender.errors import UserError
 from storage.database import Database
 from workflows.admin.team import has_people
@@ -65,8 +66,13 @@ def check_database(*, exposed: bool) -> None:
 def check_before_serving() -> None:
     check_database(exposed=is_exposed() or has_provider())
     if has_provider():
-        if not find_spec("authlib"):
-            raise UserError("Sign-in through a provider needs a library: pip install 'breeders-eye[oidc]'")
+        try:
+            import_module("authlib")
+            provider.claims({})
+        except ImportError:
+            raise UserError(
+                "Sign-in through a provider needs other libraries: pip install 'breeders-eye[oidc]'"
+            ) from None
         if len(str(st.secrets["auth"].get("cookie_secret", ""))) < SHORTEST_COOKIE_SECRET:
             raise UserError(
                 "Whoever guesses cookie_secret in secrets.toml can sign in as anybody. "

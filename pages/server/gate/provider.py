@@ -7,10 +7,6 @@ from urllib.parse import quote, unquote
 
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
-from streamlit.auth_util import get_cookie_with_chunks
-from streamlit.web.server.server_util import get_cookie_secret
-from streamlit.web.server.starlette.starlette_app_utils import decode_signed_value
-from streamlit.web.server.starlette.starlette_server_config import USER_COOKIE_NAME
 
 from storage.queries.people import Person
 
@@ -19,6 +15,11 @@ WANTED_COOKIE = "breeders_eye_wanted"
 
 def claims(cookies: Mapping[str, str]) -> dict[str, Any]:
     """What `st.user` holds for this browser. Streamlit has no public way to ask it of a plain request."""
+    # Private names: only those who use a provider depend on them, and the `oidc` extra pins their release.
+    from streamlit.auth_util import get_cookie_with_chunks
+    from streamlit.web.server.server_util import get_cookie_secret
+    from streamlit.web.server.starlette.starlette_app_utils import decode_signed_value
+    from streamlit.web.server.starlette.starlette_server_config import USER_COOKIE_NAME
 
     def verified(name: str) -> bytes | None:
         if name not in cookies:

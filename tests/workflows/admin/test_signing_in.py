@@ -80,3 +80,31 @@ def test_the_database_holds_neither_password_nor_cookie(database, password):
 )
 def test_a_provider_admits_listed_addresses_that_it_does_not_doubt(database, password, claims, admitted):
     assert bool(person_with_claims(database, claims)) == admitted
+
+
+def guess_wrong(database, *addresses):
+    for guess in range(signing_in.MOST_FAILURES):
+        with pytest.raises(NotAllowedError, match="wrong"):
+            sign_in(database, LOGIN, str(guess), *addresses)
+
+
+@on_sqlite
+def test_behind_a_proxy_only_the_client_that_guessed_is_held_up(database, password):
+    guess_wrong(database, "proxy", "one desk")
+    assert sign_in(database, LOGIN, password, "proxy", "another desk")
+    with pytest.raises(NotAllowedError, match="Too many tries"):
+        sign_in(database, LOGIN, password, "proxy", "one desk")
+
+
+@on_sqlite
+def test_naming_ever_new_clients_does_not_give_endless_tries(database, password):
+    for client in range(signing_in.MOST_FAILURES_THROUGH_A_PROXY // signing_in.MOST_FAILURES):
+        guess_wrong(database, "one machine", str(client))
+    with pytest.raises(NotAllowedError, match="Too many tries"):
+        sign_in(database, LOGIN, password, "one machine", "yet another")
+
+
+@on_sqlite
+def test_a_new_password_ends_a_lockout(database, password):
+    guess_wrong(database, "one machine")
+    assert sign_in(database, LOGIN, signing_in.reset_password(database, LocalOwner(), LOGIN), "one machine")

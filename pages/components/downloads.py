@@ -1,0 +1,27 @@
+"""The one way to offer a file. With sign-in, its address serves only those who may see the programme."""
+
+from collections.abc import Callable
+from typing import Any, BinaryIO
+
+import streamlit as st
+
+from pages.components import session
+from pages.server.gate import media
+from storage.queries.people import Person, Role
+
+
+def button(
+    label: str,
+    content: Callable[[], bytes | BinaryIO],
+    file_name: str,
+    mime: str = "application/octet-stream",
+    *,
+    needs: Role = Role.VIEW,
+    **options: Any,
+) -> None:
+    """`content` is called on the click. The other options are those of `st.download_button`."""
+    if isinstance(session.user(), Person):
+        workspace = session.find_workspace()
+        # Without a programme only administrators get this far, and they may see any.
+        mime = media.labelled(mime, workspace.programme.id if workspace else 0, needs)
+    st.download_button(label, content, file_name, mime, **options)
