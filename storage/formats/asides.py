@@ -1,29 +1,35 @@
-"""Rows that are about a table and no part of it: means, LSDs, footnotes and rules."""
+"""Rows that are about a table and no part of it: headings, notes and summaries."""
 
 import re
-from itertools import pairwise
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
 
-from storage.formats import words
+import numpy as np
 
-_AVERAGE = (
-    r"(?:(?:grand|trial|overall|general|checks?|test|site|family|sub)[ _]?)?"
-    r"(?:means?|averages?|avg|totals?|mittel(?:wert)?|moyenne|promedio|lsd|hsd)"
-)
-_SUMMARY = re.compile(_AVERAGE + r"(?: ?[:(].*| of .*|[ _]?0?[.,]0?[15]0?| ?\d+ ?%|\.)?", re.IGNORECASE)
-# These could name lines (Max is a wheat), so they count only in a block of summaries.
-_STATISTIC = re.compile(
-    rf"(?:{_AVERAGE}|c\.?v|s\.?[de]\.?[dm]?|l\.s\.d|st(?:an)?d(?:ard)?\.? ?(?:dev|err)?\w*|min(?:imum)?"
-    r"|max(?:imum)?|median|range|sum|count|n|h2|h²|r2|r²|r-square\w*|heritability|repeatability|variance|mse"
-    r"|df|gd|[pf][ -]?value|pr ?> ?f|reps|no\.? of \w+)\.?(?:[ :(%].*)?",
-    re.IGNORECASE,
-)
-_FOOTNOTE = re.compile(r"[*#†‡]|(?:notes?|source|legend)\b|(?:\S+ +){3}", re.IGNORECASE)
-_RULE = re.compile(r"[-=_`~]{3,}[a-z]*")
+from recommender.arrays import Floats
+from storage.formats import names, numbers, summaries, words
+from storage.formats.summaries import DOUBT, SURE, Spread, Suspect, is_summary
+
+SUMMARY, HEADING, NOTE = "a summary", "a heading", "a note"
+_NOTE = re.compile(r"[*#†‡]|[-=_`~]{3}|(?:\S+ +){3}|\S+: |.*:$")
 _TAIL = 40
+_MOST_SUSPECTS = 300
+_MOST_MEASURES = 12
 
 
-def is_summary(label: str) -> bool:
-    return _SUMMARY.fullmatch(label) is not None
+class Aside(NamedTuple):
+    row: int
+    """Its place among the rows given."""
+    label: str
+    what: str
+    points: int
+    """Under `SURE` it is a question, and under `DOUBT` the row is more likely data."""
+
+    @property
+    def left_out(self) -> bool:
+        return self.points >= DOUBT
 
 
 def describe(dropped: dict[int, str]) -> str:
@@ -31,31 +37,186 @@ def describe(dropped: dict[int, str]) -> str:
     return f"Rows left out as summaries or notes: {rows}."
 
 
-def find(rows: list[tuple[int, list[str]]], width: int) -> dict[int, str]:
-    """The first words of each such row, by its number."""
-    labels = {number: cells[0] or next(filter(None, cells)) for number, cells in rows}
-    found = {number: label for number, label in labels.items() if is_summary(label)}
-    # A column may well say "mean" in every row.
-    if len(found) > max(2, len(rows) / 2):
-        return {}
-    alone = {number for number, cells in rows if len(cells) - cells.count("") == 1}
-    found |= {n: labels[n] for n in alone if labels[n].startswith("# ") or _RULE.fullmatch(labels[n])}
+def find(
+    row_numbers: Sequence[int],
+    columns: dict[str, list[str]],
+    known: Collection[str],
+    settled: Collection[int],
+) -> list[Aside]:
+    """A `known` line is data. Rows that are `settled` still count in judging the rest, so that the answer
+    to one question does not change another.
+    """
+    rows = _Rows(row_numbers, columns, known)
+    found = {aside.row: aside for aside in (*rows.bare(), *rows.named_summaries())}
+    body = [row for row in range(len(row_numbers)) if row not in found or found[row].what == SUMMARY]
+    found |= {aside.row: aside for aside in rows.summaries(body)}
+    return sorted(found[row] for row in found.keys() - {*settled, *_marked(columns)})
 
-    tail = [number for number, _ in rows[-_TAIL:]]
-    after_gap = {number for above, number in pairwise(tail) if number > above + 1}
-    statistics: dict[int, str] = {}
-    in_block = False
-    for number in reversed(tail):
-        label = labels[number]
-        is_note = _FOOTNOTE.match(label) or (number in after_gap and " " in label)
-        if number in found:
-            in_block |= is_summary(label)
-        elif width > 1 and number in alone and is_note:
-            found[number] = label
-        elif _STATISTIC.fullmatch(label) and list(labels.values()).count(label) == 1 and width > 1:
-            if label.lower() == "max" and "min" not in {labels[n].lower() for n in tail}:
-                break
-            statistics[number] = label
-        else:
-            break
-    return found | statistics if in_block or len(statistics) > 1 or after_gap & statistics.keys() else found
+
+def _marked(columns: dict[str, list[str]]) -> Iterator[int]:
+    """The last rows that are marked in words as checks, or as decided on."""
+    for name, cells in columns.items():
+        if words.key(name) in words.DECISION_HEADERS + words.CHECK_HEADERS:
+            for row in range(max(0, len(cells) - _TAIL), len(cells)):
+                if cells[row].isalpha() and not words.is_missing(cells[row]) and cells[row] in cells[:row]:
+                    yield row
+
+
+class _Rows:
+    def __init__(self, row_numbers: Sequence[int], columns: dict[str, list[str]], known: Collection[str]):
+        self.numbers, self.columns, self.known = row_numbers, list(columns.values()), known
+        numeric = [name for name, cells in columns.items() if numbers.are_numbers(cells)]
+        texts = [name for name in columns if name not in numeric]
+        named = words.find(texts, words.LINE_HEADERS) or words.find(columns, words.LINE_HEADERS[:20])
+        varied = max(texts[:6], key=lambda name: len(set(columns[name][:2000])), default=None)
+        self.names = columns[named or varied or next(iter(columns))]
+        self.numeric = [columns[name] for name in numeric if columns[name] is not self.names]
+        self.labels = [name or self._first_cell(row) for row, name in enumerate(self.names)]
+        # Most rows show in their first columns that they hold more than one cell.
+        self.alone: Collection[int] = range(len(self.names))
+        filled = [0] * len(self.names)
+        for cells in self.columns:
+            for row in self.alone:
+                filled[row] += cells[row] != ""
+            self.alone = [row for row in self.alone if filled[row] < 2]
+        self.alone = set(self.alone)
+        self.counts = Counter(name for row, name in enumerate(self.names) if row not in self.alone)
+        self.patterns = Counter(map(names.pattern, self.counts))
+        self.coded = 2 * sum(self.patterns[names.pattern(n)] > 2 for n in self.counts) > len(self.counts)
+
+    def _first_cell(self, row: int) -> str:
+        cells = (cells[row] for cells in self.columns)
+        return next((cell for cell in cells if cell and not numbers.is_number(cell)), "")
+
+    def _after_gap(self, row: int) -> bool:
+        spaced = self.numbers[-1] - self.numbers[0] >= 2 * len(self.numbers) - 2 > 4
+        return row > 0 and self.numbers[row] > self.numbers[row - 1] + 1 + spaced
+
+    def _like_a_line(self, name: str, others: int = 3) -> bool:
+        return (
+            name in self.known or self.patterns[names.pattern(name)] >= others or names.as_check(name) != ""
+        )
+
+    def bare(self) -> Iterator[Aside]:
+        """Rows of a single cell."""
+        if len(self.columns) == 1:
+            return
+        odd = [
+            row
+            for row in sorted(self.alone)
+            if not (name := self.names[row]) or not (name in self.counts or self._like_a_line(name, 1))
+        ]
+        styles = {names.style(name) for name in self.counts}
+        measured = self.numeric and 2 * len(self.alone) < len(self.names)
+        # Headings divide a table, so the first of them stands at its top.
+        divided = len(odd) > 1 and odd[0] == 0
+        for row in odd:
+            label = self.labels[row]
+            alike = names.style(label) in styles
+            if _NOTE.match(label) and not alike:
+                yield Aside(row, label, NOTE, SURE)
+            elif label and not self.names[row]:
+                yield Aside(row, label, HEADING, SURE)
+            elif label and measured:
+                phrase = " " in label and not alike
+                apart = self._after_gap(row) or (row == 0 and not alike)
+                closing = row + 1 == len(self.names) or row + 1 in self.alone
+                if divided or phrase or apart:
+                    sure = divided and phrase and not closing
+                    likely = divided or (apart and not alike) or (phrase and not label.istitle())
+                    yield Aside(row, label, NOTE if closing else HEADING, SURE if sure else DOUBT * likely)
+
+    def named_summaries(self) -> list[Aside]:
+        first = self.columns[0]
+        said = {label for label in {*self.labels, *first} if is_summary(label) and label not in self.known}
+        pairs = enumerate(zip(self.labels, first, strict=True))
+        found = [
+            Aside(row, a if a in said else b, SUMMARY, SURE)
+            for row, (a, b) in pairs
+            if a in said or b in said
+        ]
+        # A column may well say "mean" in every row.
+        return found if len(found) <= max(2, len(first) / 2) else []
+
+    def summaries(self, body: list[int]) -> Iterator[Aside]:
+        """The block that closes the table, and rows that summarise a part of it."""
+        usual = sorted(self.counts.values())[len(self.counts) // 2] if self.counts else 1
+        distinct = {
+            name
+            for name, count in self.counts.items()
+            if not name or not (self._like_a_line(name) or (count >= usual > 1 and not self.coded))
+        }
+        odd = [row for row in body if self.names[row] in distinct and row not in self.alone]
+        if not odd or not self.numeric:
+            return
+        size = 0
+        while size < min(_TAIL, len(odd), len(body) - 2) and odd[-size - 1] == body[-size - 1]:
+            size += 1
+        tail, rest = body[len(body) - size :], body[: len(body) - size]
+        lines = [row for row in rest if not is_summary(self.labels[row])]
+        if tail:
+            block = summaries.closing_block(list(map(self._suspect, tail)), self._values[lines], self.coded)
+            for row, points in zip(tail[len(tail) - len(block) :], block, strict=True):
+                yield Aside(row, self.labels[row], SUMMARY, points)
+        if self.coded and len(odd) <= _MOST_SUSPECTS:
+            found = list(self._among_lines(rest, set(odd)))
+            # One such row may be a check that matches by luck.
+            yield from found if len(found) > 1 else (aside._replace(points=DOUBT) for aside in found)
+
+    def _among_lines(self, rows: list[int], odd: set[int]) -> Iterator[Aside]:
+        """Each odd row against the run of lines above it; at the top of the table, against all lines."""
+        above, run = [row for row in rows if row not in odd], list[int]()
+        for row in rows:
+            if row not in odd:
+                run.append(row)
+                continue
+            above, run = run or above, []
+            suspect = self._suspect(row)
+            if not is_summary(suspect.label) and not np.isnan(suspect.values).all():
+                lines = Spread(self._values[above])
+                if lines.luck(suspect) * len(odd) < 0.1:
+                    yield Aside(
+                        row,
+                        suspect.label,
+                        SUMMARY,
+                        max(DOUBT, summaries.points(suspect, lines, True, len(odd))),
+                    )
+
+    @cached_property
+    def _measures(self) -> list[list[str]]:
+        """Entry numbers count on through a summary."""
+        return [cells for cells in self.numeric if not numbers.count_up([*filter(None, cells[:9])] or [""])][
+            :_MOST_MEASURES
+        ]
+
+    @cached_property
+    def _values(self) -> Floats:
+        values = np.empty((len(self.names), len(self._measures)))
+        for at, cells in enumerate(self._measures):
+            read = {cell: numbers.rough(cell) for cell in set(cells)}
+            values[:, at] = [read[cell] for cell in cells]
+        return values
+
+    @cached_property
+    def _always_filled(self) -> list[list[str]]:
+        return [cells for cells in self.columns if all(cells[row] for row in self._first_rows)]
+
+    @cached_property
+    def _first_rows(self) -> list[int]:
+        return [row for row in range(min(20, len(self.names) // 2 + 1)) if row not in self.alone]
+
+    def _suspect(self, row: int) -> Suspect:
+        cells = [cells[row] for cells in self._measures]
+        values = self._values[row]
+        # A workbook gives 80.0 as 80, so a cell is taken to be no coarser than the lines' cells.
+        steps = [
+            min(numbers.step(column[at]) for at in (row, *self._first_rows[:5])) for column in self._measures
+        ]
+        return Suspect(
+            self.labels[row],
+            values,
+            np.array(steps),
+            self._after_gap(row),
+            any(not cells[row] for cells in self._always_filled),
+            bool(np.isnan(values).all()) and len({c for c in cells if not words.is_missing(c)}) > 1,
+        )

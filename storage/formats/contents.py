@@ -20,6 +20,8 @@ ColumnRole = Literal[
     "check",
     "note",
     "trait",
+    "trait_name",
+    "value",
     "text",
     "ignore",
 ]
@@ -78,7 +80,7 @@ class Hints:
 
 
 @dataclass(frozen=True)
-class Answer:
+class Reply:
     text: str
     """A few words, for a button."""
     hints: Hints
@@ -91,7 +93,7 @@ class Question:
 
     text: str
     """Names the column or rows, but not the file."""
-    answers: Sequence[Answer]
+    answers: Sequence[Reply]
     columns: Sequence[str] = ()
     rows: Sequence[int] = ()
     sheet: str | None = None
@@ -125,6 +127,8 @@ class Layout:
     kind: FileKind = "lines"
     account: Sequence[SheetAccount] = ()
     """Every sheet, those that were read first."""
+    encoding: str | None = None
+    """Of a text file that is not Unicode: one of `text.CODE_PAGES`, or as the breeder gave it."""
 
 
 class LayoutError(UserError):

@@ -1,42 +1,55 @@
 """Finding a table's header under titles and comments, and naming its columns."""
 
+import re
 from collections import Counter
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from statistics import median_high
 
-from storage.formats import numbers, words
+from recommender.errors import UserError
+from storage.formats import headings, names, numbers, words
+from storage.formats.account import NumberedRow, numbered
+from storage.formats.contents import Hints, Question, Reply
 from storage.formats.sheet import Sheet
 
 _LINE_KEYS = frozenset(words.LINE_HEADERS)
 _LIST_TITLES = frozenset(
     words.listed("line lines name names entry entries list trial selected genotypes clones material")
 )
+_MOST_ROWS = 4
 
 
 @dataclass(frozen=True)
 class Header:
     cells: list[str]
-    """As written, one a column of the rows beneath; blank where a column has no header."""
+    """One a column of the rows beneath, with several rows joined; blank where a column has no header."""
     last_row: int
     """The number of the row after which the data starts."""
     sample: list[list[str]]
     """The first rows of data."""
     assumed: list[str] = field(default_factory=list)
-    absent: bool = False
-    first_row: int = 0
+    rows: Sequence[NumberedRow] = ()
+    """As written; none if the table has no header."""
+    units: Sequence[str] = ()
+    """One a column, where the header has a row of them."""
+    questions: Sequence[Question] = ()
+
+    @property
+    def absent(self) -> bool:
+        return not self.rows
 
     @property
     def names(self) -> list[str]:
         return made_unique([" ".join(c.split()) or f"Column {i}" for i, c in enumerate(self.cells, 1)])
 
 
-def made_unique(names: list[str]) -> list[str]:
-    taken = set(names)
-    if len(taken) == len(names):
-        return names
+def made_unique(headers: list[str]) -> list[str]:
+    taken = set(headers)
+    if len(taken) == len(headers):
+        return headers
     seen: Counter[str] = Counter()
     unique = []
-    for name in names:
+    for name in headers:
         seen[name] += 1
         while seen[name] > 1 and f"{name} ({seen[name]})" in taken:
             seen[name] += 1
@@ -53,25 +66,72 @@ def filled(row: list[str]) -> int:
 
 
 def find_header(sheet: Sheet) -> Header:
-    head = sheet.head
+    head, row_numbers = sheet.head, [number for number, _ in sheet.numbered_head]
+    if sheet.header_rows:
+        first, last = sheet.header_rows
+        start, end = sum(n < first for n in row_numbers), sum(n <= last for n in row_numbers)
+        if last and start == end:
+            raise UserError(f"{sheet.label} has nothing in row {numbered(first, last)} to use as a header.")
+        return _header(sheet, start, end)
     at = _header_position(head)
-    row_number, cells = sheet.numbered_head[at]
-    sample = head[at + 1 :]
-    assumed = [f"The header is in row {row_number}; the rows above it were skipped."] if at else []
-    if _is_data(cells, sample):
-        return Header([""] * len(cells), row_number - 1, head[at:], absent=True, first_row=row_number)
-    # R leaves out the header of its row names.
+    if _is_data(head[at], head[at + 1 :]):
+        return _header(sheet, at, at)
+    start, end, doubtful = at, at + 1, False
+    numeric = headings.numeric_columns(head[at + 1 :])
+    while end - at < _MOST_ROWS and end + 1 < len(head):
+        verdict = headings.continues(head[at:end], head[end], numeric)
+        if verdict == "no":
+            break
+        end, doubtful = end + 1, doubtful or verdict == "perhaps"
+    if at and row_numbers[at - 1] + 1 == row_numbers[at] and headings.groups(head[at - 1], head[at:end]):
+        start -= 1
+    header = _header(sheet, start, end)
+    first, last = row_numbers[start], row_numbers[end - 1]
+    if doubtful:
+        text = f'Is row {last} ("{next(filter(None, head[end - 1]))[:40]}") part of the header?'
+        answers = [
+            Reply("Yes", Hints(header_rows=(first, last))),
+            Reply("No, it is data", Hints(header_rows=(first, row_numbers[end - 2]))),
+        ]
+        return replace(header, questions=[Question(text, answers, rows=[last], sheet=sheet.name)])
+    return header
+
+
+def _header(sheet: Sheet, start: int, end: int) -> Header:
+    """From these places in the sheet's head."""
+    rows, sample = sheet.numbered_head[start:end], sheet.head[end:]
+    if not rows:
+        return Header([""] * max(map(len, sample)), sheet.numbered_head[start][0] - 1, sample)
+    cells, units = headings.joined([row for _, row in rows])
+    assumed = [f"The header is in row {rows[0][0]}; the rows above it were skipped."] if start else []
+    questions = []
     named = len(without_trailing_blanks(cells))
     longer = [row for row in sample if len(row) == len(cells) + 1]
+    # R leaves out the header of its row names, but a decimal comma between commas adds a cell too.
     if 2 * len(longer) > len(sample) and any(row[named] for row in longer):
-        cells = ["", *cells]
+        if sheet.separator == "," and not sheet.header_rows and all(map(_may_be_split, longer)):
+            if words.key(cells[0]) in _LINE_KEYS:
+                return Header(cells, rows[-1][0], sample, assumed, rows, units)
+            questions.append(_split_numbers(rows, longer[0]))
+        cells, units = ["", *cells], ["", *units]
     elif all(len(row) < len(cells) for row in sample):
         cells = cells[: max([named, *map(len, sample)])]
-    if _is_second_header(cells, sample):
-        cells = _joined(cells, sample[0])
-        row_number, sample = sheet.numbered_head[at + 1][0], sample[1:]
-        assumed.append(f"Row {row_number} was read as part of the header.")
-    return Header(cells, row_number, sample, assumed, first_row=sheet.numbered_head[at][0])
+    return Header(cells, rows[-1][0], sample, assumed, rows, units, questions)
+
+
+def _may_be_split(row: list[str]) -> bool:
+    whole = [cell.lstrip("-").isdigit() for cell in row[:30]]
+    return (
+        whole[1] and not whole[0] and sum(whole) > 1 and not any(re.search(r"\d\.\d", c) for c in row[1:30])
+    )
+
+
+def _split_numbers(rows: list[NumberedRow], example: list[str]) -> Question:
+    text = (
+        f'The rows have one cell more than the header, as in "{",".join(example)[:60]}". If that comma is a '
+        "decimal mark, save the file with semicolons or as .xlsx. Or does the first column lack a header?"
+    )
+    return Question(text, [Reply("It lacks a header", Hints(header_rows=(rows[0][0], rows[-1][0])))])
 
 
 def _header_position(head: list[list[str]]) -> int:
@@ -88,7 +148,9 @@ def _header_position(head: list[list[str]]) -> int:
     for at in wide[:12]:
         row = head[at]
         # "Variety, Jasper" above a wider table is a note, and "7, Line, 5.2" under a full row is data.
-        is_note = counts[at] < min(usual, 3)
+        below = head[at + 1] if head[at + 1 :] else []
+        heads_data = len(below) == len(row) + 1 and all(map(numbers.is_number, below[1:30]))
+        is_note = counts[at] < min(usual, 3) and not heads_data and below[:1] != [""]
         is_data = any(map(numbers.is_number, row[:30])) and counts[at] <= max(counts[:at], default=0)
         if not is_note and not is_data and any(words.key(c) in _LINE_KEYS and c[-1] != ":" for c in row[:30]):
             return at
@@ -109,39 +171,12 @@ def _is_data(cells: list[str], sample: list[list[str]]) -> bool:
         if said == ["x"]:
             return False
         return _LIST_TITLES.isdisjoint(said) or (len(said) <= 2 and any(map(str.isdigit, said)))
+    below = [names.pattern(row[0]) for row in sample if len(row) == len(cells) <= 30]
+    if not numbers.is_number(cells[0]) and "#" in (own := names.pattern(cells[0])) and below.count(own) > 2:
+        return True
     if cells[0] == "1" and sample and sample[0][0] == "2":
         return True
-    values = [cell for cell in cells[1:30] if numbers.is_number(cell)]
+    values = [cell for cell in cells[1:30] if numbers.is_number(cell) and not headings.is_year(cell)]
     # Years and sample numbers head columns; small repeated numbers and short decimals do not.
     measured = len(set(values)) < len(values) or any(not v.isdigit() and len(v) < 10 for v in values)
     return bool(cells[0]) and measured and 2 * len(values) >= len(cells[1:30])
-
-
-def _is_second_header(cells: list[str], sample: list[list[str]]) -> bool:
-    """Whether the first row holds units or sub-headings: words above numbers, and no line's name."""
-    if len(sample) < 2:
-        return False
-    second, below = sample[0], sample[1:6]
-    pairs = list(enumerate(zip(cells[:200], second, strict=False)))
-    numeric = {i for i, _ in pairs if any(row[i:] and numbers.is_number(row[i]) for row in below)}
-    labels = [(top, cell) for i, (top, cell) in pairs if i not in numeric or words.key(top) in _LINE_KEYS]
-    return (
-        bool(labels)
-        and not any(numbers.is_number(second[i]) for i in numeric)
-        and any(not words.is_missing(second[i]) for i in numeric)
-        and all(cell == top or words.is_missing(cell) or cell[0] in "([" for top, cell in labels)
-    )
-
-
-def _joined(top: list[str], second: list[str]) -> list[str]:
-    """A heading that spans several columns takes each one's sub-heading; mere units are left out."""
-    spread = top.copy()
-    second = second + [""] * len(top)
-    for i in range(1, len(top)):
-        if not top[i] and second[i]:
-            spread[i] = spread[i - 1]
-    spans = Counter(spread)
-    return [
-        f"{name} {sub}".strip() if spans[name] > 1 or not name else name
-        for name, sub in zip(spread, second, strict=False)
-    ]

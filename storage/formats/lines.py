@@ -1,22 +1,35 @@
 """Tables with one row a line: selection sheets, pedigrees and plain lists of names."""
 
 import re
-from collections import Counter, defaultdict
-from typing import Literal
+from collections import defaultdict
+from dataclasses import replace
+from typing import Literal, cast
 
 import numpy as np
 
 from recommender.arrays import Floats
 from recommender.errors import UserError
-from storage.formats import limits, long_form, words
-from storage.formats.contents import Column, ColumnRole, FileKind, Hints, Layout, LinesTable, VerdictWord
-from storage.formats.directions import names_a_trait
+from storage.formats import limits, long_form, names, verdicts, words
+from storage.formats.contents import (
+    Column,
+    ColumnRole,
+    FileKind,
+    Hints,
+    Layout,
+    LinesTable,
+    Reply,
+    VerdictWord,
+)
+from storage.formats.directions import guess_direction, names_a_trait
+from storage.formats.repeats import Entries
 from storage.formats.roles import SHARED_ROLES, correctable, guess_columns
 from storage.formats.sheet import Sheet
-from storage.formats.table import SheetTable, header_of, read_table
+from storage.formats.table import ABOVE, SheetTable, read_table
 
 KIND: FileKind = "lines"
+_Form = Literal["lines table", "name list", "pedigree"]
 _UNKNOWN_PARENTS = ("0", "unknown", "unk")
+_NAMING_ROLES = ("line", "check", "family")
 
 
 def recognises(sheet: Sheet, hints: Hints) -> bool:
@@ -24,102 +37,165 @@ def recognises(sheet: Sheet, hints: Hints) -> bool:
 
 
 def read(sheet: Sheet, hints: Hints, *, names_only: bool = False) -> LinesTable:
-    table = long_form.widened(read_table(sheet, hints))
-    columns = guess_columns(table, hints.roles)
+    table = read_table(sheet, hints)
+    columns = guess_columns(table, hints.roles, long_form.roles(table))
     if names_only:
-        columns = [c if c.role in ("line", "check") else Column(c.name, "ignore") for c in columns]
+        columns = [
+            c if c.role in _NAMING_ROLES else Column(c.name, "ignore", why="not needed") for c in columns
+        ]
+    elif any(column.role == "value" for column in columns):
+        beside = {c.name for c in columns if c.role == "trait" and c.name not in hints.roles}
+        columns = [
+            Column(c.name, "ignore", why="beside the values") if c.name in beside else c for c in columns
+        ]
     with correctable(table, columns, KIND) as layout:
-        return _interpret(table, layout, hints)
+        return _interpret(table, layout, columns, names_only)
 
 
-def merit(sheet: Sheet) -> tuple[bool, bool, bool, int, int]:
-    """How likely a workbook's sheet is the selection sheet: named lines, well filled, decided, long, wide."""
-    header = header_of(sheet)
-    line = words.find(header, words.LINE_HEADERS)
-    cells = [cell for row in sheet.head for cell in row]
-    values = sum(not words.is_missing(cell) for cell in cells)
-    return (
-        line is not None and len(header) > 1,
-        2 * values > len(cells),
-        words.find(header, words.DECISION_HEADERS + words.DECISION_WORDS) is not None,
-        len({row[header.index(line)] for _, row in sheet.rows() if len(row) >= len(header)}) if line else 0,
-        len(header),
-    )
-
-
-def _interpret(table: SheetTable, layout: Layout, hints: Hints) -> LinesTable:
-    single = _single_columns(table, layout)
-    trait_names = [column.name for column in layout.columns if column.role == "trait"]
-    if table.header.absent and trait_names:
-        raise UserError(f"{table.sheet.label} has no header. Add a first row that names each column.")
-    if "line" not in hints.roles.values() and _is_sideways(table, single["line"], trait_names):
-        raise UserError(
-            f"{table.sheet.label} has a row for each trait and a column for each line. Turn it round (in "
-            "Excel: copy, Paste Special, Transpose) and import it again."
-        )
-    table = _named_rows(table, single["line"])
+def _interpret(table: SheetTable, layout: Layout, columns: list[Column], names_only: bool) -> LinesTable:
+    single = _single_columns(table, columns)
+    if not names_only:
+        _doubt_the_layout(table, columns, single["line"])
+    table = _named_rows(table, single["line"], names_only)
+    if "value" in single:
+        table = long_form.without_summaries(table, single["line"], single["trait_name"], single["value"])
     blank = [""] * len(table.row_numbers)
 
     def labels(role: ColumnRole) -> list[str]:
-        if role not in single:
-            return blank
-        cells = table.texts(single[role])
-        # Scripts and number formats write the year 2016 as 2016.0 or 2,016.
-        if all(re.fullmatch(r"(\d+[.,]0)?", cell) for cell in set(cells)):
-            return [cell[:-2] for cell in cells]
-        if role == "cohort" and all(re.fullmatch(r"(1[., ]9|2[., ]0)\d\d", cell) for cell in set(cells)):
-            return [cell[0] + cell[2:] for cell in cells]
-        return cells
+        return _labels(table, single[role], role) if role in single else blank
 
-    lines, cohorts = table.columns[single["line"]], labels("cohort")
+    cohorts, stages, families = labels("cohort"), labels("stage"), labels("family")
     if any(cohorts) and not all(cohorts):
-        raise UserError(
-            f"{table.place(cohorts.index(''), single['cohort'])} is blank. Give every line its cohort."
-        )
+        cohorts = _filled_down(table, single["cohort"], cohorts)
+    written = table.columns[single["line"]]
     marks = table.columns[single["decision"]] if "decision" in single else blank
-    checks = _checks(lines, labels("check"), marks)
-    decisions = _decisions(table, marks, single.get("decision", ""))
-    traits = {name: table.numbers(name) for name in trait_names}
-    parents = [
-        ["" if cell.lower() in _UNKNOWN_PARENTS else cell for cell in labels(role)]
-        for role in ("female_parent", "male_parent")
+    said = {cell for cell in {*marks, *(f for f in families if len(f) > 3)} if words.names_a_check(cell)}
+    rows = zip(words.checks(labels("check"), written), written, marks, families, strict=True)
+    checks = [
+        flag or bool(names.as_check(name)) or mark in said or cross in said
+        for flag, name, mark, cross in rows
     ]
-    keep = _distinct_rows(
-        table, list(zip(lines, cohorts, strict=True)), checks, [decisions, *parents], traits
-    )
+    table.columns[single["line"]] = [names.as_check(name) or name for name in written]
+    form: _Form = "name list" if names_only else _format(single, columns)
+    places = [cohorts, stages, labels("trait_name")]
+    lines = _spelt_alike(table, single["line"], [] if form == "name list" else places)
     limits.check(len(set(lines)), limits.LINES, "lines", table.sheet.label)
-    open_rows = [i for i in keep if not checks[i] and words.is_missing(marks[i])] if any(marks) else []
-    rejected = _reject_blanks(decisions, cohorts, open_rows, hints.blank_is_rejected)
+
+    entries = Entries(table, columns, list(zip(lines, cohorts, stages, strict=True)), checks)
+    traits = _traits(table, columns, single, entries)
+    read = verdicts.read(table, single["decision"]) if "decision" in single else [None] * len(blank)
+    decided = entries.labels([verdict or "" for verdict in read], binding=True)
+    decisions = cast("list[VerdictWord | None]", [verdict or None for verdict in decided])
+    female, male = (
+        entries.labels(["" if c.lower() in _UNKNOWN_PARENTS else c for c in labels(role)], binding=True)
+        for role in ("female_parent", "male_parent")
+    )
+    entries.settle(lines, single)
+    if traits and (bare := np.isnan(list(traits.values())).all(axis=0)).any():
+        unmeasured = (lines[row] for row in entries.first_rows[bare])
+        table.assumed.append(f"Kept as lines, though they have no values: {words.some(unmeasured, 12)}.")
+    cohorts, marks = entries.labels(cohorts), entries.labels(marks)
+    open_rows = [at for at, mark in enumerate(marks) if words.is_missing(mark) and not entries.checks[at]]
+    rejected = verdicts.reject_blanks(decisions, cohorts, open_rows, table.hints.blank_is_rejected)
     if rejected:
         table.assumed.append(f"{rejected:,} blank decisions were read as rejected.")
-
-    def kept(cells: list[str]) -> list[str]:
-        return [cells[i] for i in keep]
-
     return LinesTable(
-        format=_format(single, bool(traits)),
+        format=form,
         layout=layout,
-        lines=kept(lines),
-        cohorts=kept(cohorts),
-        families=kept(labels("family")),
-        female_parents=kept(parents[0]),
-        male_parents=kept(parents[1]),
-        stages=kept(labels("stage")),
-        decisions=[decisions[i] for i in keep],
-        checks=[checks[i] for i in keep],
-        notes=kept(labels("note")),
-        traits={name: values[keep] for name, values in traits.items()},
-        texts={c.name: kept(table.texts(c.name)) for c in layout.columns if c.role == "text"},
+        lines=entries.labels(lines),
+        cohorts=cohorts,
+        families=entries.labels(["" if cross in said else cross for cross in families]),
+        female_parents=female,
+        male_parents=male,
+        stages=entries.labels(stages),
+        decisions=decisions,
+        checks=entries.checks.tolist(),
+        notes=entries.labels(labels("note")),
+        traits=traits,
+        texts={c.name: entries.labels(table.texts(c.name)) for c in columns if c.role == "text"},
         blanks_rejected=rejected,
         assumed=table.assumed,
         questions=table.questions,
     )
 
 
-def _single_columns(table: SheetTable, layout: Layout) -> dict[str, str]:
+def _labels(table: SheetTable, column: str, role: ColumnRole) -> list[str]:
+    cells = table.texts(column)
+    # Scripts and number formats write the year 2016 as 2016.0 or 2,016.
+    if all(re.fullmatch(r"(\d+[.,]0)?", cell) for cell in set(cells)):
+        return [cell[:-2] for cell in cells]
+    if role == "cohort" and all(re.fullmatch(r"(1[., ]9|2[., ]0)\d\d", cell) for cell in set(cells)):
+        return [cell[0] + cell[2:] for cell in cells]
+    return cells
+
+
+def _filled_down(table: SheetTable, column: str, cohorts: list[str]) -> list[str]:
+    row = cohorts.index("")
+    answers = [
+        Reply("That of the row above", Hints(cells={f"{column}:{table.columns[column][row]}": ABOVE})),
+        Reply("The column names no cohorts", Hints(roles={column: "text"})),
+    ]
+    text = f'Column "{column}" is blank in {table.row(row)}. Which cohort is that line in?'
+    table.ask(text, answers[not row :], column, [row])
+    above = ""
+    return [above := cohort or above for cohort in cohorts]
+
+
+def _spelt_alike(table: SheetTable, column: str, places: list[list[str]]) -> list[str]:
+    """Two spellings that each have a row in one place, where a line has but one, may be two lines."""
+    spellings: dict[tuple[str, ...], dict[str, None]] = defaultdict(dict)
+    alike = names.one_spelling(replace(table, assumed=[]), column)
+    for name, *place in zip(table.columns[column], alike, *places, strict=True):
+        spellings[tuple(place)][name] = None
+    twins = [
+        found for found in spellings.values() if len(found) > 1 and places and "" not in table.hints.repeats
+    ]
+    if twins:
+        pairs = words.some(" and ".join(f'"{name}"' for name in found) for found in twins)
+        table.assumed.append(
+            f"Spelt alike, but kept apart since each has its own row: {pairs}. If they are one line, "
+            "say how to take its repeats (--repeats mean)."
+        )
+    apart = Hints(keep=[name for found in twins for name in found])
+    return names.one_spelling(replace(table, hints=table.hints.plus(apart)), column)
+
+
+def _traits(
+    table: SheetTable, columns: list[Column], single: dict[str, str], entries: Entries
+) -> dict[str, Floats]:
+    """Adds to `columns` those traits that are named by cells or dates, and so have no column in the sheet."""
+    every = {"": list(range(len(table.row_numbers)))}
+    groups = long_form.rows_by_cell(table, single["trait_name"]) if "trait_name" in single else every
+    traits: dict[str, Floats] = {}
+    for column in [c for c in columns if c.role in ("trait", "value")]:
+        values = table.numbers(column.name)
+        for group, rows in groups.items():
+            name = group if column.role == "value" else f"{column.name} {group}".strip()
+            if not name and (valued := [row for row in rows if not np.isnan(values[row])]):
+                text = (
+                    f'Column "{single["trait_name"]}" names no trait in {words.some(map(table.row, valued))}.'
+                )
+                table.ask(
+                    f"{text} Leave out?", [Reply("Yes", Hints(leave_out=table.named(valued)))], "", valued
+                )
+            made = entries.traits(name, np.array(rows), values[rows]) if name else {}
+            traits |= made
+            unit = table.hints.units.get(name, column.unit)
+            columns += [
+                Column(each, "trait", guess_direction(each), unit) for each in made if each != column.name
+            ]
+    named = {*traits, *table.columns, *groups, ""}
+    if not table.hints.lenient and (unknown := {*table.hints.units, *table.hints.repeats} - named):
+        raise UserError(
+            f"{table.sheet.label} has no trait {words.some(unknown)}. Its traits: {words.some(traits, 30)}."
+        )
+    return traits
+
+
+def _single_columns(table: SheetTable, columns: list[Column]) -> dict[str, str]:
     """The column of each role that only one column can have."""
     single: dict[str, str] = {}
-    for column in layout.columns:
+    for column in columns:
         if column.role not in SHARED_ROLES and single.setdefault(column.role, column.name) != column.name:
             raise UserError(
                 f'{table.sheet.label}: both "{single[column.role]}" and "{column.name}" are marked as '
@@ -128,120 +204,64 @@ def _single_columns(table: SheetTable, layout: Layout) -> dict[str, str]:
     if "line" not in single:
         raise UserError(
             f'{table.sheet.label}: no column holds the names of lines. Head that column "line", or mark it '
-            f"as the line. The columns are {words.some(table.columns, 10)}."
+            f"as the line (--role COLUMN=line). The columns are {words.some(table.columns, 10)}."
         )
-    if words.key(single["line"]) not in words.LINE_HEADERS:
-        table.assumed.append(f'The names of lines were taken from "{single["line"]}".')
+    if "value" in single and "trait_name" not in single:
+        raise UserError(
+            f"{table.sheet.label}: mark the column that names the traits (--role COLUMN=trait_name)."
+        )
     return single
 
 
-def _is_sideways(table: SheetTable, column: str, headers: list[str]) -> bool:
-    names = table.columns[column]
-    if len(headers) <= len(names) or 4 * sum(map(names_a_trait, headers)) > len(headers):
+def _doubt_the_layout(table: SheetTable, columns: list[Column], line: str) -> None:
+    cells, traits = table.columns[line], [column.name for column in columns if column.role == "trait"]
+    if "line" not in table.hints.roles.values() and _is_sideways(cells, line, traits):
+        raise UserError(
+            f"{table.sheet.label} has a row for each trait and a column for each line. Turn it round (in "
+            "Excel: copy, Paste Special, Transpose) and import it again."
+        )
+    if not table.header.absent or table.hints.header_rows:
+        return
+    first, *rest = map(names.pattern, cells)
+    answers = [
+        Reply("The table has no header", Hints(header_rows=(0, 0))),
+        Reply("It is the header", Hints(header_rows=(table.row_numbers[0],) * 2)),
+    ]
+    unlike = len(rest) > 2 and first not in rest and len(set(rest)) <= len(rest) / 3
+    if traits or (unlike and cells[0] not in table.hints.known_lines):
+        text = f'Is {table.row(0)} ("{cells[0][:40]}") a line, in a table with no header?'
+        table.ask(text, answers if traits else answers[::-1], rows=[0])
+
+
+def _is_sideways(cells: list[str], column: str, headers: list[str]) -> bool:
+    if len(headers) <= len(cells) or 4 * sum(map(names_a_trait, headers)) > len(headers):
         return False
     # Lines may well be called PH-12 or DM3.
-    traits = sum(names_a_trait(name) and not re.search(r"\d", name) for name in names)
-    return words.key(column) in ("trait", "traits") or 2 * traits >= len(names)
+    traits = sum(names_a_trait(name) and not re.search(r"\d", name) for name in cells)
+    return words.key(column) in ("trait", "traits") or 2 * traits >= len(cells)
 
 
-def _format(single: dict[str, str], has_traits: bool) -> Literal["lines table", "name list", "pedigree"]:
-    if has_traits or "decision" in single:
+def _format(single: dict[str, str], columns: list[Column]) -> _Form:
+    if any(column.role in ("trait", "value", "decision") for column in columns):
         return "lines table"
     return "pedigree" if single.keys() & {"female_parent", "male_parent", "family"} else "name list"
 
 
-def _named_rows(table: SheetTable, column: str) -> SheetTable:
-    """The table less its sub-headings, which have no name and at most one cell."""
-    names = table.columns[column]
-    nameless = [i for i, name in enumerate(names) if not name]
-    if not nameless:
-        return table
-    for i in nameless:
-        if sum(not words.is_missing(cells[i]) for cells in table.columns.values()) > 1 or not any(names):
-            raise UserError(f"{table.place(i, column)} is blank. Give the line its name, or delete the row.")
-    table.assumed.append(
-        f"Left out for having no name: rows {words.some(table.row_numbers[i] for i in nameless)}."
-    )
-    return table.only([i for i, name in enumerate(names) if name])
-
-
-def _checks(lines: list[str], flags: list[str], marks: list[str]) -> list[bool]:
-    marked = {cell for cell in set(marks) if words.names_a_check(cell)}
-    return [flag or mark in marked for flag, mark in zip(words.checks(flags, lines), marks, strict=True)]
-
-
-def _decisions(table: SheetTable, cells: list[str], column: str) -> list[VerdictWord | None]:
-    yes_rejects = words.key(column) in words.REJECTION_HEADERS
-    meaning: dict[str, VerdictWord | None] = {}
-    for cell in dict.fromkeys(cells):
-        try:
-            meaning[cell] = words.verdict(cell, yes_rejects=yes_rejects)
-        except ValueError:
-            raise UserError(
-                f'{table.place(cells.index(cell), column)}: "{cell[:60]}" is not a decision. Write accept, '
-                "reject or hold (or yes and no, 1 and 0), leave it blank, or mark the column as text."
-            ) from None
-    # An x alone ticks a line; beside a tick or "keep" it crosses one out.
-    crosses = [cell for cell in meaning if cell.lower() == "x"]
-    others = {verdict for cell, verdict in meaning.items() if cell not in crosses}
-    if "accept" in others and "reject" not in others and crosses and not yes_rejects:
+def _named_rows(table: SheetTable, column: str, names_only: bool) -> SheetTable:
+    nameless = [row for row, name in enumerate(table.columns[column]) if not name]
+    if len(nameless) == len(table.row_numbers):
         raise UserError(
-            f'{table.place(cells.index(crosses[0]), column)}: beside other marks for accepting, "x" could '
-            "mean either. Replace it with accept or reject."
+            f'{table.sheet.label}: column "{column}" is empty. Mark the one that names the lines.'
         )
-    return [meaning[cell] for cell in cells]
-
-
-def _reject_blanks(
-    decisions: list[VerdictWord | None], cohorts: list[str], rows: list[int], choice: bool | None
-) -> int:
-    """Reject the blank `rows` of cohorts where only accepts were marked; an undecided cohort stays so."""
-    marked = Counter(zip(cohorts, decisions, strict=True))
-    rejected = [
-        i
-        for i in rows
-        if choice is not False
-        and marked[cohorts[i], "accept"]
-        and (choice or not marked[cohorts[i], "reject"])
+    valued = [
+        row for row in nameless if sum(not words.is_missing(c[row]) for c in table.columns.values()) > 1
     ]
-    for i in rejected:
-        decisions[i] = "reject"
-    return len(rejected)
-
-
-def _distinct_rows(
-    table: SheetTable,
-    entries: list[tuple[str, str]],
-    checks: list[bool],
-    facts: list[list[str] | list[VerdictWord | None]],
-    traits: dict[str, Floats],
-) -> list[int]:
-    """The first row of each line in each cohort. Repeats must agree, but a check's are averaged in place."""
-    rows = defaultdict(list)
-    for i, entry in enumerate(entries):
-        rows[entry].append(i)
-    repeated = {entry: found for entry, found in rows.items() if len(found) > 1}
-    for (line, _), found in repeated.items():
-        if any(checks[i] for i in found):
-            checks[found[0]] = True
-            for values in traits.values():
-                known = values[found][~np.isnan(values[found])]
-                values[found[0]] = known.mean() if len(known) else np.nan
-        elif any(len({cells[i] for i in found}) > 1 for cells in facts) or any(
-            len(np.unique(values[found])) > 1 for values in traits.values()
-        ):
-            raise UserError(
-                f'{table.sheet.label}: "{line}" is in rows {words.some(table.row_numbers[i] for i in found)} '
-                "with different values. Keep one row a line in each cohort, mark the column that tells the "
-                "cohorts apart, or import the file as plots."
-            )
-    if repeated:
-        averaged = (
-            ", with a check's values averaged"
-            if traits and any(checks[f[0]] for f in repeated.values())
-            else ""
+    if valued and not names_only:
+        table.ask(
+            f'Column "{column}" is blank in {words.some(map(table.row, valued))}. Give each line its name in '
+            "the file, or go on without those rows?",
+            [Reply("Leave them out", Hints(leave_out=table.named(valued)))],
+            column,
+            valued,
         )
-        table.assumed.append(
-            f"Repeated lines were kept once{averaged}: {words.some(line for line, _ in repeated)}."
-        )
-    return [found[0] for found in rows.values()]
+    return table.without(nameless, "having no name")

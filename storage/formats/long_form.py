@@ -1,14 +1,12 @@
-"""Tables with one row a line and trait, as prediction programs write them, turned into one row a line."""
+"""Tables with one row a line and trait, as prediction programs write them."""
 
-from dataclasses import replace
+from collections import defaultdict
 
-from recommender.errors import UserError
-from storage.formats import words
-from storage.formats.header import made_unique
+from storage.formats import asides, words
 from storage.formats.table import SheetTable
 
 _ESTIMATES = words.listed("gebv ebv predictedvalue blup blue")
-_DESCRIBING = words.DECISION_HEADERS + words.CHECK_HEADERS + words.FAMILY_HEADERS
+_MOST_SIFTED = 12
 
 
 def find_columns(header: list[str]) -> list[str]:
@@ -17,37 +15,31 @@ def find_columns(header: list[str]) -> list[str]:
     return [name for name in found if name] if all(found) else []
 
 
-def widened(table: SheetTable) -> SheetTable:
-    """A column for each trait, beside the columns that say one thing of each line."""
+def roles(table: SheetTable) -> dict[str, str]:
     found = find_columns(list(table.columns))
-    if not found or table.is_numeric(found[1]):
-        return table
-    line, trait, estimate = found
-    naming = [line, *filter(None, [words.find(table.columns, words.COHORT_HEADERS)])]
-    entries = list(zip(*(table.columns[name] for name in naming), strict=True))
-    first = {entry: row for row, entry in reversed(list(enumerate(entries)))}
-    rows = sorted(first.values())
-    # A bad number is pointed out here, while its row is still known.
-    replace(table, assumed=[]).numbers(estimate)
-    by_trait: dict[str, dict[int, str]] = {}
-    for row, (name, cell) in enumerate(zip(table.columns[trait], table.columns[estimate], strict=True)):
-        if not name or by_trait.setdefault(name, {}).setdefault(first[entries[row]], cell) != cell:
-            raise UserError(
-                f"{table.place(row, trait)} is blank, or gives {entries[row][0]} a second value of "
-                "its trait. Keep one row for each line and trait."
-            )
-    kept = [
-        name
-        for name, cells in table.columns.items()
-        if name != trait
-        and (name in naming or words.key(name) in _DESCRIBING or not table.is_numeric(name))
-        and all(cell == cells[first[entry]] for cell, entry in zip(cells, entries, strict=True))
-    ]
-    cells = [[table.columns[name][row] for row in rows] for name in kept]
-    cells += [[values.get(row, "") for row in rows] for values in by_trait.values()]
-    table.assumed.append(f'Each row holds one trait of a line. The values were taken from "{estimate}".')
-    return replace(
-        table,
-        columns=dict(zip(made_unique([*kept, *by_trait]), cells, strict=True)),
-        row_numbers=[table.row_numbers[row] for row in rows],
-    )
+    return {found[1]: "trait_name", found[2]: "value"} if found and not table.is_numeric(found[1]) else {}
+
+
+def rows_by_cell(table: SheetTable, column: str) -> dict[str, list[int]]:
+    rows = defaultdict(list)
+    for row, name in enumerate(table.columns[column]):
+        rows[name].append(row)
+    return rows
+
+
+def without_summaries(table: SheetTable, line: str, trait: str, value: str) -> SheetTable:
+    """Summaries show once each name has one row, with a column for each trait."""
+    rows_of = rows_by_cell(table, line)
+    names = table.columns[line]
+    wide = {"line": list(rows_of)}
+    for number, rows in enumerate(list(rows_by_cell(table, trait).values())[:_MOST_SIFTED]):
+        cells = {names[row]: table.columns[value][row] for row in rows}
+        wide[str(number)] = [cells.get(name) or "NA" for name in rows_of]
+    groups = list(rows_of.values())
+    kept = {at for at, (row, *_) in enumerate(groups) if table.is_kept(row)}
+    found = asides.find(range(len(groups)), wide, table.hints.known_lines, kept)
+    summaries = [aside._replace(row=row) for aside in found for row in groups[aside.row]]
+    for part in table.parts:
+        own = [aside for aside in summaries if table.row_parts[aside.row] is part]
+        table.questions.extend(part.settle(own, table.row_numbers))
+    return table.without((aside.row for aside in summaries if aside.left_out), asides.SUMMARY)

@@ -24,6 +24,8 @@ def identify(sheet: Sheet) -> str | None:
         return "is PLINK's .ped, which does not name its markers. Convert it with plink --make-bed."
     if len(sheet.head) > 2 and all(_WHOLE_ROW.search(row[0][-200:]) for row in sheet.head[-2:]):
         return "has whole rows in single cells. Split them into columns, or import the original file."
+    if sheet.name is None and _is_prose(sheet):
+        return "holds sentences, not a table or a list of names. Choose the file with the data."
     return None
 
 
@@ -36,6 +38,16 @@ def unread_calls(sheet: Sheet) -> str | None:
     return (
         f"has markers for its columns, but calls such as {words.some(cells)} are in no coding that is known. "
         "Write them as doses (0, 1, 2) or as letters (A/G)."
+    )
+
+
+def _is_prose(sheet: Sheet) -> bool:
+    rows = [" ".join(row) for row in sheet.head]
+    sentences = sum(re.search(r"(?: [a-z]{2,}\b){2}", row) is not None for row in rows)
+    return (
+        sentences > 1
+        and 3 * sentences >= len(rows)
+        and 2 * sum(len(row) - row.count("") > 1 for row in sheet.head) < len(rows)
     )
 
 

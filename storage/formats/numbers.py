@@ -1,17 +1,22 @@
 """Numbers as people type them: decimal commas, grouped thousands, percent signs and units."""
 
+import math
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Sequence
+from string import ascii_lowercase
 
-MISSING_CODES = (-9.0, -99.0, -999.0, -9999.0)
+from storage.formats import words
+
+MISSING_CODES = (-9999, -999, -99, -9)
 _PLAIN = re.compile(r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]{1,2})?")
 _WRITTEN = re.compile(
     r"(?P<open>\()?(?P<sign>[-+]?)[$€£]?(?P<digits>[0-9][0-9.,' ]*?|[.,][0-9]+)"
     r"(?P<power>[eE][-+]?[0-9]{1,2})?"
-    r"(?P<minus>-)?(?(open)\))(?P<unit> ?(?:[%$€£]|kg|cm|mm|t/ha|kg/ha)| [A-Za-z][A-Za-z/]{0,7})?"
+    r"(?P<minus>-)?(?(open)\))(?P<unit> ?(?:[%$€£]|kg|cm|mm|t/ha|kg/ha)"
+    r"| [A-Za-z][A-Za-z/-]{0,7}|(?<=[.,]\d)[a-h]+|(?<=[.,]\d\d)[a-h]+)?"
     # Trial reports star the values that differ significantly.
-    r" ?\*{0,3}"
+    r" ?[*†‡]{0,3}"
 )
 _EITHER = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
 _SHAPES = {
@@ -26,6 +31,8 @@ def is_plain(cell: str) -> bool:
 
 def readings(cell: str) -> dict[str, float]:
     """The cell's value under each decimal mark that it fits: none for text, two values for "1,234"."""
+    if "," in cell and is_plain(pointed := cell.replace(",", ".")) and not is_either(cell):
+        return {",": float(pointed)}
     parts = _parts(cell)
     if parts is None:
         return {}
@@ -48,6 +55,44 @@ def _parts(cell: str) -> re.Match[str] | None:
 
 def is_number(cell: str) -> bool:
     return is_plain(cell) or bool(readings(cell))
+
+
+def are_numbers(cells: Sequence[str]) -> bool:
+    """Whether most of the cells that hold anything are numbers, in no more than a few units."""
+    filled = list(filter(None, cells))
+    sample = [cell for cell in filled[:: max(1, len(filled) // 500)] if not words.is_missing(cell)]
+    sample = sample or [cell for cell in filled if not words.is_missing(cell)]
+    written = [cell for cell in sample if not is_plain(cell)]
+    wordy = sum(not readings(cell) for cell in written)
+    if 2 * wordy >= len(sample):
+        return False
+    units = set(map(unit, written))
+    return len(units) <= 3 or are_letters(units)
+
+
+def are_letters(units: Collection[str]) -> bool:
+    """Whether what follows the numbers is a, ab, b-d and so on, which say which means differ."""
+    said = {each.lower() for each in units if each}
+    runs = all(each in ascii_lowercase or re.fullmatch("[a-z]-[a-z]", each) for each in said)
+    return runs and any(each[0] == "a" for each in said)
+
+
+def rough(cell: str) -> float:
+    """The cell's value if any mark in it is a decimal mark; NaN for text."""
+    if is_plain(cell):
+        return float(cell)
+    return min(readings(cell).values(), key=abs, default=math.nan)
+
+
+def step(cell: str) -> float:
+    """What a number is rounded to."""
+    decimals = re.search(r"[.,](\d+)", cell)
+    return 10.0 ** -min(len(decimals[1]), 9) if decimals else 1.0
+
+
+def count_up(cells: Sequence[str]) -> bool:
+    """Whether the cells number their rows, from 0 or 1."""
+    return all(cell == str(number) for number, cell in enumerate(cells, cells[0] != "0"))
 
 
 def unit(cell: str) -> str:

@@ -1,15 +1,24 @@
 """Recognising a file by its content and handing it to its reader."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import partial, reduce
 from pathlib import Path
 from traceback import clear_frames
-from typing import Protocol
+from typing import Protocol, cast, get_args
 
 from recommender.errors import UserError
-from storage.formats import lines, lookalikes, text, words, workbook
-from storage.formats.contents import FileKind, Genotypes, Hints, LinesTable, MarkerMap
+from storage.formats import choosing, lines, lookalikes, text, words, workbook
+from storage.formats.contents import (
+    ColumnRole,
+    FileKind,
+    Genotypes,
+    Hints,
+    LinesTable,
+    MarkerMap,
+    Question,
+)
 from storage.formats.markers import (
     dart,
     hapmap,
@@ -65,24 +74,65 @@ def read_file(path: Path, name: str | None = None, hints: Hints = _NO_HINTS) -> 
         vcf.refuse_binary(path, file)
         if plink_bed.recognises(path, file):
             return panel.checked(plink_bed.read(path, file), file)
-        sheets = sheets_of(path, file, hints)
-        sheet, reader = _choose(sheets, hints)
-        if reader is lines and hints.kind is None and (problem := lookalikes.unread_calls(sheet)):
-            raise UserError(f"{sheet.label} {problem}")
-        contents = reader.read(sheet, hints)
-        contents.assumed[:0] = _choice_made(sheet, sheets)
-        return panel.checked(contents, sheet.label) if isinstance(contents, Genotypes) else contents
+        return _with_likely_answers(partial(_read, path, file), hints)
 
 
 def read_names(path: Path, name: str | None = None, hints: Hints = _NO_HINTS) -> LinesTable:
     """The distinct lines of any table, such as a trial list or a field book, and which are checks."""
     file = name or path.name
     with clear_errors(file):
-        sheets = sheets_of(path, file, hints)
-        sheet, _ = _choose(sheets, replace(hints, kind="lines"))
-        names = lines.read(sheet, hints, names_only=True)
-        names.assumed[:0] = _choice_made(sheet, sheets)
-        return names
+        read = partial(_read, path, file, names_only=True)
+        return cast(LinesTable, _with_likely_answers(read, replace(hints, kind="lines")))
+
+
+def _with_likely_answers(read: Callable[[Hints], Contents], hints: Hints) -> Contents:
+    """Other sheets or roles raise questions of their own, and all are to be asked at once."""
+    contents = read(hints)
+    turning = [q for q in contents.questions if q.answers[0].hints.kind or q.answers[0].hints.sheets]
+    changed = reduce(Hints.plus, (question.answers[0].hints for question in turning), hints)
+    if changed == hints or isinstance(contents, Genotypes):
+        return contents
+    with suppress(UserError):
+        contents = _with_likely_answers(read, changed)
+        contents.questions[:0] = [question for question in turning if question not in contents.questions]
+    return contents
+
+
+def _read(path: Path, file: str, hints: Hints, *, names_only: bool = False) -> Contents:
+    sheets = sheets_of(path, file, hints)
+    if hints.kind is None and not set(hints.roles.values()) <= set(get_args(ColumnRole)):
+        hints = replace(hints, kind="plots")
+    sheet, reader = _choose(sheets, hints)
+    if reader is lines and hints.kind is None and (problem := lookalikes.unread_calls(sheet)):
+        raise UserError(f"{sheet.label} {problem}")
+    is_table, questions = reader in (lines, plots), list[Question]()
+    if is_table and not hints.sheets:
+        sheet, questions = choosing.with_sisters(sheet, sheets, hints, names_only)
+    elif (
+        not is_table and not hints.lenient and (sheet.joined or hints.leave_out or hints.keep or hints.cells)
+    ):
+        raise UserError(
+            f"{sheet.label} is no table of lines or plots, so it is read whole and a sheet at a time. "
+            "Leave out the options for rows, cells and further sheets."
+        )
+    contents = lines.read(sheet, hints, names_only=True) if names_only else reader.read(sheet, hints)
+    contents.questions[:0] = questions
+    if not is_table and len(sheets) > 1:
+        contents.assumed.insert(0, f'Of {len(sheets)} sheets, "{sheet.name}" was read.')
+    if sheet.code_page:
+        contents.assumed.insert(0, _as_decoded(sheet, contents))
+    return panel.checked(contents, sheet.label) if isinstance(contents, Genotypes) else contents
+
+
+def _as_decoded(sheet: Sheet, contents: Contents) -> str:
+    """No detector is sure of a code page, so the breeder gets to see the outcome."""
+    cells = (*contents.lines, *(cell for row in sheet.head for cell in row))
+    unusual = words.some(dict.fromkeys(cell for cell in cells if not cell.isascii()), 12)
+    return (
+        f"The file is not Unicode, and was read as {text.CODE_PAGES.get(sheet.code_page or '', 'other')} "
+        f"text ({sheet.code_page}){f': {unusual}' if unusual else ''}. If that looks wrong, choose another "
+        f"encoding (--encoding {', '.join(page for page in text.CODE_PAGES if page != sheet.code_page)})."
+    )
 
 
 def read_sites(path: Path, name: str | None = None) -> sites.Sites:
@@ -93,7 +143,12 @@ def read_sites(path: Path, name: str | None = None) -> sites.Sites:
 
 
 def sheets_of(path: Path, file: str, hints: Hints) -> list[Sheet]:
-    sheets = workbook.read_sheets(path, file) if workbook.is_workbook(path) else [text_sheet(path, file)]
+    sheets = (
+        workbook.read_sheets(path, file)
+        if workbook.is_workbook(path)
+        else [text_sheet(path, file, hints.encoding)]
+    )
+    sheets = [replace(sheet, header_rows=hints.header_rows) for sheet in sheets]
     if hints.sheets and sheets and sheets[0].sheets:
         by_name = {sheet.name or "": sheet for sheet in sheets}
         wanted = []
@@ -112,7 +167,8 @@ def sheets_of(path: Path, file: str, hints: Hints) -> list[Sheet]:
 
 def _choose(sheets: list[Sheet], hints: Hints) -> tuple[Sheet, Reader]:
     """The sheet most worth reading, and its reader."""
-    usable = [sheet for sheet in sheets if not lookalikes.identify(sheet)]
+    on_show = [sheet for sheet in sheets if not sheet.hidden] or sheets
+    usable = [sheet for sheet in on_show if not lookalikes.identify(sheet)]
     if not usable:
         raise UserError(f"{sheets[0].label} {lookalikes.identify(sheets[0])}")
     readers = [reader for reader in READERS if hints.kind in (None, reader.KIND)]
@@ -120,15 +176,11 @@ def _choose(sheets: list[Sheet], hints: Hints) -> tuple[Sheet, Reader]:
     tables = [sheet for sheet, reader in found if reader is lines]
     others = [(sheet, reader) for sheet, reader in found if reader is not None and reader is not lines]
     if tables:
-        best = max(tables, key=lines.merit) if len(tables) > 1 else tables[0]
+        best = max(tables, key=choosing.merit) if len(tables) > 1 else tables[0]
         # Beside raw plots or calls, a sheet with decisions is the one that the breeder works in.
-        if not others or all(lines.merit(best)[:3]):
+        if not others or all(choosing.merit(best)[:3]):
             return best, lines
     return others[0] if others else (usable[0], readers[-1])
-
-
-def _choice_made(sheet: Sheet, sheets: list[Sheet]) -> list[str]:
-    return [f'Of {len(sheets)} sheets, "{sheet.name}" was read.'] if len(sheets) > 1 else []
 
 
 @contextmanager
@@ -144,7 +196,7 @@ def clear_errors(file: str) -> Iterator[None]:
     except UnicodeError:
         raise UserError(
             f"{file} is not a table or a genotype file, or its text is damaged. "
-            "Save it as .xlsx or as CSV UTF-8."
+            "Save it as .xlsx or as CSV UTF-8, or name its encoding (--encoding)."
         ) from None
     except OSError as error:
         raise UserError(

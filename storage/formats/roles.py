@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import repeat
 from typing import get_args
 
 from recommender.errors import UserError
-from storage.formats import words
+from storage.formats import numbers, words
 from storage.formats.account import SheetAccount
-from storage.formats.contents import Column, ColumnRole, FileKind, Layout, LayoutError
+from storage.formats.appearance import UNCALCULATED
+from storage.formats.contents import Column, ColumnRole, FileKind, Hints, Layout, LayoutError, Reply
 from storage.formats.directions import guess_direction, names_a_trait
 from storage.formats.markers.naming import marker_likeness
 from storage.formats.table import SheetTable
@@ -16,7 +18,7 @@ from storage.formats.table import SheetTable
 SHARED_ROLES = ("trait", "text", "ignore")
 """Any other belongs to one column."""
 _PREVIEW_ROWS = 20
-_BY_HEADER: dict[ColumnRole, tuple[str, ...]] = {
+_BY_HEADER = {
     "cohort": words.COHORT_HEADERS,
     "family": words.FAMILY_HEADERS,
     "female_parent": words.FEMALE_HEADERS,
@@ -32,17 +34,21 @@ _SERIAL = re.compile(
 _EXPORTED = ("breederindex", "round", "step")
 
 
-def guess_columns(table: SheetTable, chosen: Mapping[str, str]) -> list[Column]:
-    """A role for every column. `chosen` overrules the guesses."""
+def guess_columns(
+    table: SheetTable, chosen: Mapping[str, str], proposed: Mapping[str, str] | None = None
+) -> list[Column]:
+    """A role for every column. `chosen` overrules what a reader has `proposed`, and both the guesses."""
     roles = _checked(table, chosen)
 
-    def offer(role: ColumnRole, name: str | None) -> None:
+    def offer(role: str, name: str | None) -> None:
         if name is not None and role not in roles.values():
-            roles[name] = role
+            roles.setdefault(name, role)
 
     def free() -> list[str]:
         return [name for name in table.columns if name not in roles]
 
+    for name, role in (proposed or {}).items():
+        offer(role, name)
     offer("line", _named_line_column(table, free()))
     offer("decision", _decision_column(table, free()))
     offer("check", next((name for name in free() if _holds_checks(table, name)), None))
@@ -53,16 +59,20 @@ def guess_columns(table: SheetTable, chosen: Mapping[str, str]) -> list[Column]:
             for n in free()
             if words.key(n) in keys and (words.key(n) == role or not _has_decimals(table, n))
         ]
-        offer(role, words.find(named, keys))
+        offer(role, words.find((n for n in named if not _mixes_generations(table, n, roles)), keys))
     if "line" not in roles.values():
         offer("line", _likely_line_column(table, free()))
     markers = {name for name in free() if marker_likeness([name])}
-    for name in free():
-        roles[name] = "ignore" if len(markers) >= 100 and name in markers else _plain_role(table, name)
-    return [
-        Column(name, roles[name], guess_direction(name) if roles[name] == "trait" else 0)
-        for name in table.columns
-    ]
+    columns = []
+    for name in table.columns:
+        role, why = (roles[name], "you asked") if name in roles else _plain_role(table, name)
+        if name in markers and len(markers) >= 100:
+            role, why = "ignore", "markers"
+        if role in ("trait", "value"):
+            columns.append(Column(name, role, guess_direction(name), table.unit(name)))
+        else:
+            columns.append(Column(name, role, why=why if role == "ignore" else ""))
+    return columns
 
 
 @contextmanager
@@ -73,7 +83,8 @@ def correctable(table: SheetTable, columns: Sequence[Column], kind: FileKind) ->
     """
     preview = list(zip(*(cells[:_PREVIEW_ROWS] for cells in table.columns.values()), strict=True))
     account: list[SheetAccount] = []
-    layout = Layout(table.sheet.name, table.sheet.sheets, columns, preview, kind, account)
+    sheet = table.sheet
+    layout = Layout(sheet.name, sheet.sheets, columns, preview, kind, account, sheet.code_page)
     try:
         yield layout
     except UserError as error:
@@ -82,23 +93,25 @@ def correctable(table: SheetTable, columns: Sequence[Column], kind: FileKind) ->
         account += table.account()
 
 
-def _checked(table: SheetTable, chosen: Mapping[str, str]) -> dict[str, ColumnRole]:
-    known: dict[str, ColumnRole] = {role: role for role in get_args(ColumnRole)}
-    roles: dict[str, ColumnRole] = {}
+def _checked(table: SheetTable, chosen: Mapping[str, str]) -> dict[str, str]:
+    roles: dict[str, str] = {}
     for wanted, role in chosen.items():
         name = wanted if wanted in table.columns else words.find(table.columns, [words.key(wanted)])
-        if name is None:
+        if name is None and not table.hints.lenient:
             raise UserError(
                 f'{table.sheet.label} has no column "{wanted}". Its columns: {words.some(table.columns, 20)}.'
             )
-        if role not in known:
+        if role not in (known := get_args(ColumnRole)):
             raise UserError(f'"{role}" is not a role for a column. Choose from {", ".join(known)}.')
-        roles[name] = known[role]
+        roles |= {name: role} if name else {}
     return roles
 
 
-def _is_counter(cells: list[str]) -> bool:
-    return all(cell == str(number) for number, cell in enumerate(cells, cells[0] != "0"))
+def _mixes_generations(table: SheetTable, name: str, roles: Mapping[str, str]) -> bool:
+    """F5, F6 and DH lines in one trial compete, so their generation is no stage."""
+    cohorts = next((table.columns[n] for n, role in roles.items() if role == "cohort"), repeat(""))
+    pairs = set(zip(cohorts, table.columns[name], strict=False))
+    return words.key(name) == "generation" and len(pairs) > len(dict(pairs))
 
 
 def _has_decimals(table: SheetTable, name: str) -> bool:
@@ -112,28 +125,43 @@ def _named_line_column(table: SheetTable, free: list[str]) -> str | None:
         return best
     # Entry numbers often stand beside the names.
     spelt = [name for name in named if not table.is_numeric(name)]
-    if spelt or not _is_counter(table.columns[best]):
+    if spelt or not numbers.count_up(table.columns[best]):
         return words.find(spelt, words.LINE_HEADERS) or best
     return None
 
 
 def _likely_line_column(table: SheetTable, free: list[str]) -> str | None:
-    """The first column that can name lines: text if there is any, else whole numbers that are no rank."""
+    """The column that can best name lines: text if there is any, else whole numbers that are no rank."""
+    rows, known = len(table.row_numbers), table.hints.known_lines
+    filled = [name for name in free[:8] if 2 * table.columns[name].count("") < rows and not _is_rank(name)]
+    distinct = {name: set(table.columns[name]) - {""} for name in filled}
+    texts = [name for name in filled if not table.is_numeric(name) and not _holds_dates(table, name)]
+    by_known = {name: sum(cell in known for cell in distinct[name]) for name in texts}
+    if recognised := [name for name in texts if 2 * by_known[name] > len(distinct[name]) > rows / 20]:
+        return max(recognised, key=by_known.__getitem__)
+    varied = [name for name in filled if 2 * len(distinct[name]) > rows or len(free) == 1]
+    whole = [n for n in varied[:2] if all(map(str.isdigit, table.columns[n])) and not names_a_trait(n)]
+    whole.sort(key=lambda name: numbers.count_up(table.columns[name]))
+    texts.sort(key=lambda name: -len(distinct[name]))
+    # Unique numbers beside many repeating names are plot numbers.
+    spelt = [name for name in texts if name in varied or len(distinct[name]) >= max(5, rows / 40)]
+    if spelt:
+        rivals = [name for name in spelt if len(distinct[name]) >= 0.9 * len(distinct[spelt[0]])]
+        rivals.sort(key=free.index)
+        if spelt[0] not in varied:
+            rivals += [name for name in whole[:1] if words.key(name) != "plot"]
+        if len(rivals) > 1 and rivals[0] != "Column 1":
+            examples = [f'"{name}" ({words.some(table.columns[name][:2])})' for name in rivals]
+            answers = [Reply(name, Hints(roles={name: "line"})) for name in rivals]
+            table.ask(f"Which column names the lines: {' or '.join(examples)}?", answers, rivals[0])
+        return rivals[0]
+    return next(iter(whole + [name for name in varied[:1] if name == "Column 1"]), None)
 
-    def varied(name: str) -> bool:
-        cells = table.columns[name]
-        return 2 * cells.count("") < len(cells) and (2 * len(set(cells)) > len(cells) or len(free) == 1)
 
-    candidates = [name for name in free[:6] if varied(name) and not _is_rank(name)]
-    spelt = [name for name in candidates if not table.is_numeric(name)]
-    whole = [
-        name
-        for name in candidates[:2]
-        if all(map(str.isdigit, table.columns[name])) and not names_a_trait(name)
-    ]
-    whole.sort(key=lambda name: _is_counter(table.columns[name]))
-    unheaded = [name for name in candidates[:1] if name == "Column 1"]
-    return next(iter(spelt + whole + unheaded), None)
+def _holds_dates(table: SheetTable, name: str) -> bool:
+    return all(
+        re.match(r"\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d\d|$", cell) for cell in table.columns[name][:20]
+    )
 
 
 def _decision_column(table: SheetTable, free: list[str]) -> str | None:
@@ -173,16 +201,25 @@ def _is_rank(name: str) -> bool:
     return not {"rank", "ranking", "rnk", "rang"}.isdisjoint(words.split(name))
 
 
-def _plain_role(table: SheetTable, name: str) -> ColumnRole:
-    said = words.split(name)
-    if all(map(words.is_missing, table.columns[name])):
-        return "ignore"
+def _plain_role(table: SheetTable, name: str) -> tuple[str, str]:
+    """With the reason for ignoring the column."""
+    said, cells = words.split(name), table.columns[name]
+    if all(map(words.is_missing, cells)):
+        return "ignore", "never calculated" if UNCALCULATED in cells else "empty"
     if not table.is_numeric(name):
-        return "text"
+        return "text", ""
     if _is_rank(name) or words.key(name) in _EXPORTED:
-        return "ignore"
+        return "ignore", "a rank"
     unheaded = said[:1] in (["column"], ["unnamed"], ["index"], ["x"], ["n"], ["v"], [])
-    if unheaded and _is_counter(table.columns[name]):
-        return "ignore"
-    serial = _SERIAL.fullmatch(words.key(name)) or said[-1] in ("id", "code", "barcode")
-    return "text" if serial and not _has_decimals(table, name) else "trait"
+    if unheaded and numbers.count_up(cells):
+        return "ignore", "row numbers"
+    serial = _SERIAL.fullmatch(words.key(name)) or (said and said[-1] in ("id", "code", "barcode"))
+    # Each of 1 to n once is a numbering, whatever its header.
+    in_order = sorted(cells, key=_by_size)
+    telling = len(cells) >= 10 or (name == next(iter(table.columns)) and cells == in_order)
+    numbering = telling and in_order[0] == "1" and numbers.count_up(in_order) and not names_a_trait(name)
+    return "text" if numbering or (serial and not _has_decimals(table, name)) else "trait", ""
+
+
+def _by_size(cell: str) -> tuple[int, str]:
+    return len(cell), cell

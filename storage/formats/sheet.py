@@ -1,14 +1,16 @@
 """A text file, or one sheet of a workbook, as numbered rows of text cells."""
 
+import codecs
 import csv
 import re
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
 from recommender.errors import UserError
 from storage.formats import limits, text
+from storage.formats.appearance import Appearance
 
 _DOCUMENT = re.compile(rb"\s*(?:<[!?]|<html|<table|%PDF|\[?\{)", re.IGNORECASE)
 _META = re.compile(rb"##\w+=\w{0,20}")
@@ -27,10 +29,23 @@ class Sheet:
     sheets: Sequence[str] = ()
     joined: Sequence["Sheet"] = ()
     """Further sheets whose rows belong to the same table."""
+    passed_over: Mapping[str, str] = field(default_factory=dict)
+    """Why other sheets were not read."""
+    header_rows: tuple[int, int] | None = None
+    """As the breeder has set them."""
+    hidden: bool = False
+    appearance: Callable[[], Appearance] = Appearance
+    decoding: text.Decoding = field(default_factory=text.Decoding)
 
     @property
     def label(self) -> str:
         return self.file if self.name is None else f'{self.file}, sheet "{self.name}"'
+
+    @property
+    def code_page(self) -> str | None:
+        """The encoding of a text file that is not Unicode."""
+        encoding = self.decoding.encoding or "utf"
+        return None if encoding.startswith("utf") else encoding
 
     def rows(self) -> Iterator[tuple[int, list[str]]]:
         """Each row that holds anything, with its number as a spreadsheet or an editor shows it."""
@@ -82,11 +97,19 @@ class Sheet:
         return [row for _, row in self.numbered_head]
 
 
-def text_sheet(path: Path, file: str) -> Sheet:
+def text_sheet(path: Path, file: str, encoding: str | None = None) -> Sheet:
+    try:
+        "a".encode(encoding or "utf-8")
+    except (LookupError, ValueError):
+        raise UserError(
+            f"{encoding} is no encoding. Choose from utf-8, {', '.join(text.CODE_PAGES)}."
+        ) from None
+    decoding = text.Decoding(encoding and codecs.lookup(encoding).name)
+
     def lines() -> Iterator[bytes]:
-        return text.read_lines(path, file)
+        return text.read_lines(path, file, decoding)
 
     # Some databases send a web page under the name .xls.
     if _DOCUMENT.match(next(lines())):
         raise UserError(f"{file} is a web page or a document, not a table. Save its table as .xlsx or .csv.")
-    return Sheet(file, lines, text.find_separator(lines()))
+    return Sheet(file, lines, text.find_separator(lines()), decoding=decoding)

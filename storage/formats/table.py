@@ -1,67 +1,100 @@
-"""A sheet as named columns of text, without its titles, blank rows, summaries and footnotes."""
+"""One or more sheets as named columns of text, without their titles, blank rows, summaries and footnotes."""
 
+from bisect import bisect
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import islice
 
-import numpy as np
-
-from recommender.arrays import Bools, Floats
+from recommender.arrays import Floats
 from recommender.errors import UserError
-from storage.formats import asides, limits, numbers, words
-from storage.formats.account import NumberedRow, RowUse, SheetAccount, spans
-from storage.formats.contents import Hints, Question
+from storage.formats import limits, numbers, values, words
+from storage.formats.account import SheetAccount
+from storage.formats.appearance import UNCALCULATED
+from storage.formats.contents import Hints, Question, Reply
 from storage.formats.header import Header, find_header
 from storage.formats.sheet import Sheet
+from storage.formats.sifting import SheetShare, sift
 
 SHEET_COLUMN = "Sheet"
 """Names each row's sheet, where several are read together."""
-_SHOWN_ROWS = 300
+ABOVE = "above"
+"""As the meaning of a cell: the same as the cell above it."""
 
 
 @dataclass(frozen=True)
 class SheetTable:
+    """Every table that is made from this one shares its `assumed`, its `questions` and its account."""
+
     sheet: Sheet
     header: Header
     columns: dict[str, list[str]]
     row_numbers: list[int]
     assumed: list[str]
-    """Grows as `numbers` makes assumptions."""
-    decimal: str | None = None
+    hints: Hints
+    parts: Sequence[SheetShare]
+    row_parts: list[SheetShare]
+    """The sheet that each row is on."""
     questions: list[Question] = field(default_factory=list)
-    """Readers add theirs. Like `assumed`, it is shared by every table that is made from this one."""
-    left_out: dict[int, str] = field(default_factory=dict)
-    numbers_read: Sequence[int] = ()
-    shown: Sequence[NumberedRow] = ()
+
+    def row(self, row: int) -> str:
+        sheet = f' of sheet "{self.row_parts[row].sheet.name}"' if len(self.parts) > 1 else ""
+        return f"row {self.row_numbers[row]}{sheet}"
+
+    def place(self, row: int, column: str) -> str:
+        return f'{self.row_parts[row].sheet.label}, row {self.row_numbers[row]}, column "{column}"'
+
+    def named(self, rows: Iterable[int]) -> tuple[str, ...]:
+        """These rows as `Hints.leave_out` takes them."""
+        listed = list(rows)
+        by_part = (
+            (p, [self.row_numbers[row] for row in listed if self.row_parts[row] is p]) for p in self.parts
+        )
+        return tuple(run for part, own in by_part for run in part.named(own))
+
+    def is_kept(self, row: int) -> bool:
+        """Whether the breeder has said that the row is data."""
+        return self.row_numbers[row] in self.row_parts[row].kept
+
+    def headings(self) -> list[str]:
+        """For each row, the nearest heading above it that was left out, or ""."""
+        above = {id(part): [0, *sorted(part.headings)] for part in self.parts}
+        return [
+            part.headings.get(above[id(part)][bisect(above[id(part)], number) - 1], "")
+            for part, number in zip(self.row_parts, self.row_numbers, strict=True)
+        ]
+
+    def ask(self, text: str, answers: Sequence[Reply], column: str = "", rows: Sequence[int] = ()) -> None:
+        """Add a question, unless an earlier one has the same answers."""
+        offered = [answer.hints for answer in answers]
+        if not any(all(answer.hints in offered for answer in asked.answers) for asked in self.questions):
+            part = self.row_parts[rows[0]] if rows else self.parts[0]
+            own = [self.row_numbers[row] for row in rows if self.row_parts[row] is part]
+            self.questions.append(Question(text, answers, [column] if column else [], own, part.sheet.name))
+
+    def only(self, rows: list[int], names: list[str] | None = None) -> "SheetTable":
+        """These rows, in the columns named or else in all."""
+        return replace(
+            self,
+            columns={name: [self.columns[name][row] for row in rows] for name in names or self.columns},
+            row_numbers=[self.row_numbers[row] for row in rows],
+            row_parts=[self.row_parts[row] for row in rows],
+        )
 
     def without(self, rows: Iterable[int], why: str) -> "SheetTable":
         """The table less these rows, which the account gives as left out. `why` follows "left out as"."""
         gone = set(rows)
-        self.left_out.update({self.row_numbers[row]: why for row in gone})
+        for row in gone:
+            self.row_parts[row].left_out[self.row_numbers[row]] = why
         return self.only([row for row in range(len(self.row_numbers)) if row not in gone]) if gone else self
 
     def account(self) -> list[SheetAccount]:
-        def use(number: int) -> tuple[int, RowUse, str]:
-            if number in self.left_out:
-                return number, "left out", self.left_out[number]
-            if number < self.header.first_row:
-                return number, "left out", "a title"
-            return number, "header" if number <= self.header.last_row else "data", ""
-
-        read = SheetAccount(
-            self.sheet.name, "", spans(map(use, self.numbers_read)), self.header.names, self.shown
-        )
-        return [read, *(SheetAccount(name, "not chosen") for name in self.sheet.sheets if name != read.name)]
-
-    def place(self, row: int, column: str) -> str:
-        return f'{self.sheet.label}, row {self.row_numbers[row]}, column "{column}"'
-
-    def only(self, rows: list[int], names: list[str] | None = None) -> "SheetTable":
-        """These rows, in the columns named or else in all."""
-        columns = {name: [self.columns[name][row] for row in rows] for name in names or self.columns}
-        return replace(self, columns=columns, row_numbers=[self.row_numbers[row] for row in rows])
+        read = [part.account() for part in self.parts]
+        others = (name for name in self.sheet.sheets if all(name != each.name for each in read))
+        return [
+            *read,
+            *(SheetAccount(name, self.sheet.passed_over.get(name, "not chosen")) for name in others),
+        ]
 
     def texts(self, column: str) -> list[str]:
         """The cells, with every spelling of a missing value blank."""
@@ -71,106 +104,32 @@ class SheetTable:
 
     def is_numeric(self, column: str) -> bool:
         """Whether most of what the column holds is numbers. The rest are then mistakes."""
-        cells = list(filter(None, self.columns[column]))
-        sample = [cell for cell in cells[:: max(1, len(cells) // 500)] if not words.is_missing(cell)]
-        sample = sample or list(filter(None, self.texts(column)))
-        units = {numbers.unit(cell) for cell in sample if not numbers.is_plain(cell)}
-        return 2 * sum(map(numbers.is_number, sample)) > len(sample) and len(units) <= 3
+        return numbers.are_numbers(self.columns[column])
 
     def numbers(self, column: str) -> Floats:
         """The column's values, NaN where missing."""
-        cells = self.columns[column]
-        distinct = dict.fromkeys(cells)
-        values = {cell: float(cell) for cell in distinct if numbers.is_plain(cell)}
-        written = [cell for cell in distinct if cell not in values and not words.is_missing(cell)]
-        self._check_units(column, written, values)
-        # The usual case of a European file, which needs no closer look.
-        if written and not any("." in cell for cell in distinct) and self._marks(column, ",") == {","}:
-            pointed_cells = ((cell, cell.replace(",", ".")) for cell in written)
-            values |= {cell: float(plain) for cell, plain in pointed_cells if numbers.is_plain(plain)}
-            written = [cell for cell in written if cell not in values]
-        # Beside commas between cells, or as a workbook's number, 1.234 can only be a decimal.
-        pointed = self.sheet.separator == "," or self.sheet.name is not None
-        if (
-            not pointed
-            or any("." in cell and "," in cell for cell in written)
-            or (self.decimal and not self.sheet.name)
-        ):
-            either = [cell for cell in values if numbers.is_either(cell)]
-            written += either if either and self._marks(column, ".") != {"."} else []
-        if written:
-            values |= self._read_written(column, written)
-        found = np.array([values.get(cell, np.nan) for cell in cells], dtype=float)
-        coded = np.isin(found, numbers.MISSING_CODES)
-        if coded.any() and (found[~coded] >= 0).any() and self._is_code(found, coded):
-            self.assumed.append(f'In "{column}", {found[coded][0]:.0f} was read as a missing value.')
-            found[coded] = np.nan
-        return found
+        return values.read_numbers(self, column)
 
-    @staticmethod
-    def _is_code(found: Floats, coded: Bools) -> bool:
-        """Whether -9 or -999 stands far below everything else in its column."""
-        low, high = np.nanmin(found[~coded]), np.nanmax(found[~coded])
-        code = found[coded].max()
-        return bool(
-            code < low - 5 * (high - low) or (low >= 0 and code < -9) or (low >= 0 and len(found) > 20)
-        )
-
-    def _check_units(self, column: str, written: list[str], plain: dict[str, float]) -> None:
-        units = Counter(filter(None, (numbers.unit(cell) for cell in written if not cell[-1].isdigit())))
-        # 12% beside 0.12 is one value on two scales.
-        fractions = "%" in units and any(0 < value < 1 for value in plain.values())
-        if len(units) > 1 or fractions or (units and "%" not in units and len(plain) > len(written)):
-            cell = next(cell for cell in written if numbers.unit(cell) == units.most_common()[-1][0])
-            raise self._error(column, cell, "has a unit that other cells lack. Write the column in one unit.")
-
-    def _read_written(self, column: str, written: list[str]) -> dict[str, float]:
-        values, grouped = {}, None
-        marks: set[str] | None = None
-        for cell in written:
-            found = numbers.readings(cell)
-            if not found:
-                raise self._error(
-                    column, cell, "is not a number. Correct or clear it, or mark the column as text."
-                )
-            if len(set(found.values())) == 1:
-                values[cell] = next(iter(found.values()))
-                continue
-            marks = marks or self._marks(column, "," if "," in cell else ".")
-            if len(marks) != 1:
-                raise self._error(
-                    column,
-                    cell,
-                    f"could be {found['.']:g} or {found[',']:g}. Say which decimal mark the file uses, "
-                    "or save it without thousands separators.",
-                )
-            (mark,) = marks
-            values[cell] = found[mark]
-            if mark not in cell:
-                grouped = cell
-        if grouped:
-            self.assumed.append(f'In "{column}", {grouped} was read as {values[grouped]:g}.')
-        return values
+    def unit(self, column: str) -> str:
+        """As the breeder gave it, or as a row of the header or the cells themselves have it."""
+        in_header = dict(zip(self.header.names, self.header.units, strict=False))
+        if unit := self.hints.units.get(column) or in_header.get(column):
+            return unit
+        cells = [cell for cell in self.columns.get(column, ())[:200] if not words.is_missing(cell)]
+        units = Counter(map(numbers.unit, cells))
+        return "" if not units or numbers.are_letters(units) else units.most_common(1)[0][0]
 
     @cached_property
-    def _shown_marks(self) -> set[str]:
+    def shown_marks(self) -> set[str]:
+        """The decimal marks that the table's numbers show."""
         measured = (
             cells
             for name, cells in self.columns.items()
             if words.key(name) not in words.LINE_HEADERS and self.is_numeric(name)
         )
-        return numbers.shown_marks({cell for cells in measured for cell in cells})
-
-    def _marks(self, column: str, used: str) -> set[str]:
-        """The decimal marks that a number such as 1,234 may have, going by the best evidence there is."""
-        if self.decimal:
-            return {self.decimal}
-        # Semicolons go with decimal commas, and other separators with points.
-        usual = "," if self.sheet.separator == ";" else "."
-        return numbers.shown_marks(set(self.columns[column])) or self._shown_marks or {usual} & {used}
-
-    def _error(self, column: str, cell: str, problem: str) -> UserError:
-        return UserError(f'{self.place(self.columns[column].index(cell), column)}: "{cell[:60]}" {problem}')
+        marks = numbers.shown_marks({cell for cells in measured for cell in cells})
+        # A workbook's true numbers come with points, whatever its user types.
+        return {","} if self.sheet.name and "," in marks else marks
 
 
 def header_of(sheet: Sheet) -> list[str]:
@@ -178,64 +137,74 @@ def header_of(sheet: Sheet) -> list[str]:
 
 
 def read_table(sheet: Sheet, hints: Hints) -> SheetTable:
-    header = find_header(sheet)
-    width = len(header.cells)
-    rows: list[NumberedRow] = []
-    most_rows = min(limits.TABLE_ROWS, limits.TABLE_CELLS // width)
-    for number, cells in sheet.rows():
-        if number > header.last_row and cells != header.cells:
-            rows.append((number, cells))
-            # Counting a large table's rows first refuses it before it has filled the memory.
-            if len(rows) == most_rows // 10 + 1:
-                below = (at for at, _ in sheet.rows() if at > header.last_row)
-                height = sum(1 for _ in islice(below, most_rows + 1))
-                limits.check(height, most_rows, f"rows of {width:,} columns", sheet.label)
-    assumed = header.assumed.copy()
-    every = [row for row in sheet.numbered_head if row[0] <= header.last_row] + rows
-    if dropped := asides.find(rows, width):
-        rows = [row for row in rows if row[0] not in dropped]
-    if not rows:
+    questions: list[Question] = []
+    parts, row_parts, row_numbers = list[SheetShare](), list[SheetShare](), list[int]()
+    columns: dict[str, list[str]] = {}
+    for each in (sheet, *sheet.joined):
+        part, rows = sift(each, hints, questions, alone=not sheet.joined)
+        names = [_counterpart(name, part, columns) for name in part.header.names]
+        part.columns = names
+        by_column = zip(*(cells for _, cells in rows), strict=True) if rows else [()] * len(names)
+        for name, written, cells in zip(names, part.header.cells, by_column, strict=True):
+            if written or any(cells):
+                columns.setdefault(name, [""] * len(row_numbers)).extend(cells)
+        parts.append(part)
+        row_parts += [part] * len(rows)
+        row_numbers += [number for number, _ in rows]
+        limits.check(len(row_numbers) * len(columns), limits.TABLE_CELLS, "cells", sheet.file)
+        for column in columns.values():
+            column += [""] * (len(row_numbers) - len(column))
+    unfound = {*hints.leave_out, *hints.keep}.difference(*(part.found for part in parts))
+    if unfound and not hints.lenient:
+        how = f' With several sheets, name one too, as in "{sheet.name}:14".' if sheet.joined else ""
+        raise UserError(f"{sheet.label} has no row {words.some(sorted(unfound))} under its header.{how}")
+    if not row_numbers:
         raise UserError(f"{sheet.label} has a header and no rows under it. Add the lines, one a row.")
-    _square(rows, width, sheet)
-    cells_by_column = zip(*(cells for _, cells in rows), strict=True)
-    columns = {
-        name: list(cells)
-        for name, written, cells in zip(header.names, header.cells, cells_by_column, strict=True)
-        if written or any(cells)
-    }
+    if sheet.joined:
+        columns.setdefault(SHEET_COLUMN, [part.sheet.name or "" for part in row_parts])
+    header, assumed = parts[0].header, []
     if repeated := [name for name, n in Counter(header.cells).items() if name and n > 1]:
         assumed.append(f"Repeated headers were numbered: {words.some(repeated)}.")
-    return SheetTable(
-        sheet,
-        header,
-        columns,
-        [number for number, _ in rows],
-        assumed,
-        hints.decimal,
-        [],
-        dict.fromkeys(dropped, "a summary or note"),
-        [number for number, _ in every],
-        every[:_SHOWN_ROWS],
-    )
+    table = SheetTable(sheet, header, columns, row_numbers, assumed, hints, parts, row_parts, questions)
+    _apply_meanings(table)
+    return table
 
 
-def _square(rows: list[NumberedRow], width: int, sheet: Sheet) -> None:
-    """Give every row the header's width, or refuse one whose cells may have slipped."""
-    uneven = [(number, cells) for number, cells in rows if len(cells) != width]
-    short = sum(len(cells) < width for _, cells in uneven)
-    # Some programs leave out trailing blanks; then many rows are short, or they lack only text.
-    last_is_number = any(len(cells) == width and numbers.is_number(cells[-1]) for _, cells in rows[:50])
-    trimmed = short > max(1, len(rows) // 20)
-    for number, cells in uneven:
-        cut_off = number == rows[-1][0] and len(cells) < width - 1
-        if any(cells[width:]) or (len(cells) < width and not trimmed and (last_is_number or cut_off)):
-            raise uneven_row(sheet, number, len(cells), width)
-        cells[:] = cells[:width] + [""] * (width - len(cells))
+def _counterpart(name: str, part: SheetShare, earlier: Collection[str]) -> str:
+    """The column of an earlier sheet that this one continues."""
+    free = [each for each in earlier if each not in part.header.names] if name not in earlier else []
+    if free and name == words.find(part.header.names, words.LINE_HEADERS):
+        line = words.find(earlier, words.LINE_HEADERS)
+        return line if line in free and line else name
+    return words.find(free, [words.key(name)]) or name
 
 
-def uneven_row(sheet: Sheet, number: int, found: int, width: int) -> UserError:
-    cause = "A cell may hold the separator" if found > width else "The file may have been cut short"
-    return UserError(
-        f"{sheet.label}, row {number} has {found:,} cells where the header has {width:,}. {cause}: "
-        "mend that row, or export the file again."
-    )
+def _apply_meanings(table: SheetTable) -> None:
+    """Put what the breeder says a cell stands for in its place."""
+    for key, meaning in table.hints.cells.items():
+        column = max((name for name in table.columns if key.startswith(f"{name}:")), key=len, default=None)
+        if column is None:
+            if table.hints.lenient:
+                continue
+            raise UserError(
+                f'{table.sheet.label} has no column for "{key}". It has {words.some(table.columns, 20)}.'
+            )
+        written, cells = key[len(column) + 1 :], table.columns[column]
+        if written == "*":
+            if meaning != values.MISSING:
+                raise UserError(f'"{key}" can only be {values.MISSING}. Name other cells one by one.')
+        elif written not in cells and not table.hints.lenient:
+            raise UserError(f'{table.sheet.label} has no cell "{written}" in column "{column}".')
+        elif meaning == ABOVE:
+            for row in range(1, len(cells)):
+                cells[row] = cells[row - 1] if cells[row] == written else cells[row]
+        else:
+            cells[:] = [("" if meaning == values.MISSING else meaning) if c == written else c for c in cells]
+    for column, cells in table.columns.items() if table.sheet.name else ():
+        if UNCALCULATED in cells and table.hints.roles.get(column) != "ignore":
+            table.ask(
+                f'Column "{column}" has formulas that were never calculated. Open the workbook in Excel and '
+                "save it to get their results. Or go on without them?",
+                [Reply("Read them as missing", Hints(cells={f"{column}:{UNCALCULATED}": values.MISSING}))],
+                column,
+            )

@@ -9,13 +9,14 @@ import re
 import unicodedata
 import zipfile
 import zlib
+from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import IO
 
-import charset_normalizer
-import clevercsv
+import chardet
 
 from recommender.errors import UserError
 from storage.formats import limits
@@ -23,10 +24,24 @@ from storage.formats import limits
 DAMAGE = (EOFError, zlib.error, gzip.BadGzipFile, lzma.LZMAError, zipfile.BadZipFile, NotImplementedError)
 """What unpacking raises on a broken file."""
 CHUNK = 1 << 20
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+CODE_PAGES = {
+    "cp1252": "Western European",
+    "cp1250": "Central European",
+    "cp1251": "Cyrillic",
+    "cp1254": "Turkish",
+    "gb18030": "Chinese",
+}
+"""What Excel saves text in, where it is not told to use Unicode."""
+_DETECTED = ("utf-8", "utf-8-sig", "utf-16", *CODE_PAGES)
 _ODD_SPACE = re.compile("[\u00a0\u2009\u202f]")
 _INVISIBLE = re.compile("[\ufeff\u200b\x1a]")
 _QUOTED = re.compile(r'"[^"]*"')
+
+
+@dataclass
+class Decoding:
+    encoding: str | None = None
+    """As given, or as detected once the reading has got past plain ASCII."""
 
 
 def members(archive: zipfile.ZipFile, file: str) -> list[zipfile.ZipInfo]:
@@ -71,15 +86,12 @@ def tidied(words: str) -> str:
 
 
 def _encoding(chunk: bytes) -> str:
-    # Left to rank them, the library takes UTF-8 with a few symbols for cp1252, so the order here decides.
-    whole_units = chunk + bytes(len(chunk) % 2)
-    matches = charset_normalizer.from_bytes(whole_units, cp_isolation=_ENCODINGS, threshold=100)
-    if not matches:
-        raise UnicodeError
-    return min((match.encoding for match in matches), key=_ENCODINGS.index)
+    # Numbers and codes would drown the few words that show a language.
+    telling = b" ".join(word for word in re.split(rb"[,;\s]", chunk) if not word.isascii())
+    return chardet.detect(telling, include_encodings=_DETECTED, compat_names=False)["encoding"] or "utf-8"
 
 
-def _chunks(path: Path, file: str) -> Iterator[bytes]:
+def _chunks(path: Path, file: str, decoding: Decoding) -> Iterator[bytes]:
     limits.check(path.stat().st_size, limits.TEXT_BYTES, "bytes", file)
     size, decoder = 0, None
     with path.open("rb") as raw, _unpacked(raw, file) as stream:
@@ -87,8 +99,10 @@ def _chunks(path: Path, file: str) -> Iterator[bytes]:
             size += len(chunk)
             check_unpacked(size, raw.tell(), limits.TEXT_BYTES, file)
             # The encoding shows only where ASCII ends, which may be far down the file.
-            if decoder is None and not chunk.isascii():
-                decoder = codecs.getincrementaldecoder(_encoding(chunk))()
+            if decoding.encoding is None and not chunk.isascii():
+                decoding.encoding = _encoding(chunk)
+            if decoder is None and decoding.encoding:
+                decoder = codecs.getincrementaldecoder(decoding.encoding)()
             if decoder:
                 chunk = tidied(decoder.decode(chunk)).encode()
             if b"\0" in chunk:
@@ -96,10 +110,10 @@ def _chunks(path: Path, file: str) -> Iterator[bytes]:
             yield chunk
 
 
-def read_lines(path: Path, file: str) -> Iterator[bytes]:
+def read_lines(path: Path, file: str, decoding: Decoding | None = None) -> Iterator[bytes]:
     """Each line with its line end, a chunk of the file in memory at a time."""
     rest = b""
-    for chunk in _chunks(path, file):
+    for chunk in _chunks(path, file, decoding or Decoding()):
         *whole, rest = (rest + chunk).splitlines(keepends=True) or [b""]
         limits.check(len(rest), limits.ROW_BYTES, "bytes in one row", file)
         yield from whole
@@ -118,12 +132,11 @@ def find_separator(lines: Iterable[bytes]) -> str:
     # A mark in only a few rows is part of a name or a note.
     marks = [m for m in "\t;," if m in rows[0] or 2 * sum(m in row for row in rows) >= len(rows)]
     marks = [m for m in marks if 2 * sum(m in row for row in rows) >= len(rows)] or marks
-    if len(marks) > 1:
-        sample = "\n".join(row.replace('"', "").replace("'", "").replace("\\", "") for row in rows)
-        dialect = clevercsv.Detector().detect(sample, delimiters=marks, method="consistency")
-        return dialect.delimiter if dialect and dialect.delimiter else marks[0]
     if marks:
-        return marks[0]
+        # The mark that gives the most rows one length. Commas lose a tie, since they may be decimal marks.
+        return max(
+            marks, key=lambda mark: max(Counter(row.count(mark) for row in rows if mark in row).values())
+        )
     # Names hold spaces and bars too, so these separate only where rows have several cells, or a number.
     for mark in "| ":
         cells = [row.split(mark.strip() or None) for row in rows[len(rows) // 2 :]]

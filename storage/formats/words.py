@@ -75,7 +75,7 @@ REJECTION_HEADERS = listed("reject rejected discard discarded drop dropped cull 
 MISSING = frozenset(
     listed(
         """na n/a n.a. n.a nan null none nd n.d. missing - -- --- – — . ? * <na> #n/a #na #nv #div/0! #value!
-        #ref! #num! #name? #null! #wert!"""
+        #ref! #num! #name? #null! #wert! #uncalculated"""
     )
 ) | {""}
 """In lower case."""

@@ -5,9 +5,9 @@ import datetime
 import io
 import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from itertools import accumulate
 from pathlib import Path
 from typing import IO
@@ -24,6 +24,7 @@ from python_calamine import (
 
 from recommender.errors import UserError
 from storage.formats import limits, text
+from storage.formats.appearance import Appearance, column_number, read_appearance
 from storage.formats.sheet import Sheet
 
 _FILLED_CELL = re.compile(rb'c r="([A-Z]{1,3})(\d{1,9})"[^>/]*>')
@@ -59,7 +60,14 @@ def read_sheets(path: Path, file: str) -> list[Sheet]:
             "of document. Open it in Excel and save a copy as .xlsx or .csv."
         ) from None
     names = [grid.name for grid in grids]
-    return [Sheet(file, partial(_lines, grid), "\t", grid.name, names) for grid in grids]
+    hidden = {tab.name for tab in tabs if tab.visible != SheetVisibleEnum.Visible}
+
+    def sheet(grid: CalamineSheet) -> Sheet:
+        look = cache(partial(read_appearance, path, grid.name))
+        lines = partial(_lines, grid, look)
+        return Sheet(file, lines, "\t", grid.name, names, hidden=grid.name in hidden, appearance=look)
+
+    return list(map(sheet, grids))
 
 
 def _load(book: CalamineWorkbook, name: str) -> CalamineSheet:
@@ -89,7 +97,7 @@ def _excel_extents(stream: IO[bytes]) -> Iterator[int]:
     while chunk := stream.read(text.CHUNK):
         if cells := _FILLED_CELL.findall(chunk):
             height = max(height, int(cells[-1][1]))
-            width = max(width, *map(_column_number, {letters for letters, _ in cells}))
+            width = max(width, *map(column_number, {letters.decode() for letters, _ in cells}))
         yield height * width
 
 
@@ -113,11 +121,7 @@ def _repeats(element: Element, what: str) -> int:
     return int(count) if count.isdecimal() else 1
 
 
-def _column_number(letters: bytes) -> int:
-    return sum((letter - ord("@")) * 26**place for place, letter in enumerate(reversed(letters)))
-
-
-def _lines(grid: CalamineSheet) -> Iterator[bytes]:
+def _lines(grid: CalamineSheet, look: Callable[[], Appearance]) -> Iterator[bytes]:
     # A family or a year is often one merged cell beside all its lines.
     merged: list[tuple[int, int, int]] = []
     with suppress(MergedCellsNotSupported):
@@ -130,8 +134,13 @@ def _lines(grid: CalamineSheet) -> Iterator[bytes]:
     buffer = io.StringIO()
     writer = csv.writer(buffer, delimiter="\t")
     above: list[str] = []
+    appearance = look()
     for number, row in enumerate(grid.iter_rows()):
         cells = list(map(_as_text, row))
+        appearance.typed.update(cell for cell in row if isinstance(cell, str) and "." in cell[-4:-3])
+        for column, shown in appearance.cells.get(number, {}).items():
+            if 0 <= column - first_column < len(cells):
+                cells[column - first_column] = shown
         for column in continued.get(number, ()):
             if 0 <= column < len(above):
                 cells[column] = above[column]

@@ -85,7 +85,7 @@ def test_a_cohort_is_changed_and_removed(command):
 def test_bad_input_gets_a_message_and_stores_nothing(command, file):
     good, bad = file("good.csv", SHEET), file("bad.csv", "line,yield\na,1\nb,2\nc,high\n")
     for arguments, said in [
-        (["import", good, bad], 'bad.csv, row 4, column "yield": "high" is not a number'),
+        (["import", good, bad], '--cell "bad.csv:yield:*=missing"'),
         (["import", good, "nowhere.csv"], "nowhere.csv cannot be read"),
         (["import", good, "--kind", "seeds"], "--kind takes one of lines, markers, plots"),
         (["import", good, "--role", "Rust"], "two names joined by ="),

@@ -1,20 +1,16 @@
 """When two spellings are one name."""
 
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 
-_PIECE = re.compile(r"\d+|[^\W\d_]+|\+")
+from storage.formats.names import loose
+
+__all__ = ["loose", "match", "match_samples"]
+
 _LAB_SUFFIX = re.compile(r"[:|]|\.(?:CEL|GType|sorted|bam|fastq|fq)(?![a-z])", re.IGNORECASE)
 # R puts an X before a digit, and PLINK the family, which is the name again unless one was given.
 _PREFIX = re.compile(r"^X(?=\d)|^(.+)_(?=\1$)")
-
-
-def loose(name: str) -> str:
-    """A name without case or punctuation. Numbers stay apart, so that W1-11 is not W11-1."""
-    pieces = _PIECE.findall(unicodedata.normalize("NFKC", name).casefold())
-    return "".join(f"{piece} " if piece.isdigit() else piece for piece in pieces)
 
 
 def match(names: Collection[str], known: Collection[str]) -> dict[str, str]:

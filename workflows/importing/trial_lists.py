@@ -1,9 +1,12 @@
 """History from the next stage's trial list: the lines that reappear in it were selected."""
 
+import re
+from collections import defaultdict
 from collections.abc import Collection
 
 from recommender.errors import UserError
 from storage.formats.contents import LinesTable
+from storage.formats.names import loose
 from storage.formats.words import some
 from storage.queries import cohorts, lines
 from storage.queries.cohort_data import CohortData
@@ -21,6 +24,7 @@ KIND = "trial list"
 def store(job: ImportJob, table: LinesTable) -> None:
     cohort = _followed(job)
     matched = job.match_lines(table.lines)
+    matched |= _without_zeros(job, [name for name in table.lines if name not in matched], cohort)
     ids = lines.line_ids(job.connection, job.programme_id)
     line_of = {name: ids[line] for name, line in matched.items() if line in ids}
     job.report.read.append(f"{counted(len(set(table.lines)), 'name')} in the trial after {cohort.info.name}.")
@@ -35,6 +39,21 @@ def store(job: ImportJob, table: LinesTable) -> None:
         line_of.get(name, -1) for name, is_check in zip(table.lines, table.checks, strict=True) if is_check
     }
     _decide(job, cohort, set(line_of.values()), checks)
+
+
+def _without_zeros(job: ImportJob, unknown: list[str], cohort: CohortData) -> dict[str, str]:
+    """Whoever types a list writes WW25-2 for WW25-002, and a line that is missed would count as rejected."""
+
+    def key(name: str) -> str:
+        return re.sub(r"(?<!\d)0+(?=\d)", "", loose(name))
+
+    by_key = defaultdict(list)
+    for name in cohort.names:
+        by_key[key(name)].append(name)
+    asked = (name for name in unknown if name not in job.options.names)
+    found = {name: same[0] for name in asked if len(same := by_key.get(key(name), [])) == 1}
+    job.note_spellings(found)
+    return found
 
 
 def store_from_cohort(job: ImportJob, later: CohortData) -> None:

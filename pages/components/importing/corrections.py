@@ -33,6 +33,8 @@ _ROLES: dict[tuple[str, int], str] = {
     ("male_parent", 0): "Male parent",
     ("check", 0): "Check mark",
     ("note", 0): "Note",
+    ("trait_name", 0): "What was measured",
+    ("value", 0): "The measurement",
     ("text", 0): "Text to show and filter on",
     ("ignore", 0): "Leave out",
 }
@@ -112,7 +114,9 @@ def columns(upload: Upload, layout: Layout, directions: dict[str, int]) -> None:
             width=_WIDTH,
         )
     with st.container(horizontal=True):
-        for at, column in list(enumerate(layout.columns))[start : start + _COLUMNS_A_PAGE]:
+        for at, column in list(enumerate(layout.columns[: len(layout.preview[0])]))[
+            start : start + _COLUMNS_A_PAGE
+        ]:
             cells = list(dict.fromkeys(row[at] for row in layout.preview if row[at]))[:4] or ["blank"]
             shown = "".join(f"<code>{escape(cell)}</code>" for cell in cells)
             direction = (directions | dict(upload.options.directions)).get(column.name, column.direction)

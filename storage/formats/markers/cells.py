@@ -16,10 +16,10 @@ from numpy.typing import DTypeLike, NDArray
 
 from recommender.arrays import Bools, Floats, Ints
 from recommender.errors import UserError
-from storage.formats import asides, limits
+from storage.formats import asides, limits, summaries
 from storage.formats.markers import naming
 from storage.formats.sheet import Sheet
-from storage.formats.table import uneven_row
+from storage.formats.sifting import uneven_row
 
 _BLOCK_BYTES = 1 << 19
 _MOST_WORDS = 5000
@@ -157,7 +157,7 @@ def read_cells(
             labels += [remark.decode().strip() for remark in remarks]
         if (
             calls is None
-            or asides.is_summary(labels[0])
+            or summaries.is_summary(labels[0])
             or not (calls.strip(sheet.separator.encode() + b" ") or naming.is_a_name(labels[name_at], above))
         ):
             cells.notes[number] = next(filter(None, labels), "")

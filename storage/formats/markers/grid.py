@@ -9,7 +9,7 @@ import numpy as np
 
 from recommender.arrays import Bools
 from recommender.errors import UserError
-from storage.formats import asides, numbers, words
+from storage.formats import numbers, summaries, words
 from storage.formats.contents import Hints, Positions, Question
 from storage.formats.header import Header, find_header, without_trailing_blanks
 from storage.formats.markers import alleles, naming, orientation, panel, positions
@@ -103,7 +103,7 @@ class Axes:
 
 def find_grid(sheet: Sheet, is_call: Callable[[str], object]) -> Grid:
     header, map_rows = _past_map_rows(sheet, find_header(sheet))
-    sample = [row for row in header.sample if not asides.is_summary(row[0])]
+    sample = [row for row in header.sample if not summaries.is_summary(row[0])]
     cells = header.cells[: max(len(without_trailing_blanks(row)) for row in (header.cells, *sample))]
 
     def filled(position: int) -> list[str]:

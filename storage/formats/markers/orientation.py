@@ -3,7 +3,7 @@
 from typing import Literal, NamedTuple
 
 from storage.formats import words
-from storage.formats.contents import Answer, Hints, Question
+from storage.formats.contents import Hints, Question, Reply
 from storage.formats.markers import naming
 from storage.formats.sheet import Sheet
 
@@ -41,7 +41,7 @@ def find(
     # Markers usually outnumber lines.
     ways: list[tuple[LinesIn, list[str]]] = [("rows", as_lines), ("columns", across)]
     ways.sort(key=lambda pair: len(pair[1]))
-    answers = [Answer(f"The {way} ({words.some(names, 2)})", Hints(lines_in=way)) for way, names in ways]
+    answers = [Reply(f"The {way} ({words.some(names, 2)})", Hints(lines_in=way)) for way, names in ways]
     text = "No name in this grid of calls is a known line. Which are the lines: its rows or its columns?"
     return Orientation(ways[0][0], [], [Question(text, answers)])
 

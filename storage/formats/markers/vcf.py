@@ -19,7 +19,7 @@ from storage.formats.header import without_trailing_blanks
 from storage.formats.markers import numeric, panel, positions, vcf_depths
 from storage.formats.markers.cells import Cells, Vocabulary, read_cells
 from storage.formats.sheet import Sheet
-from storage.formats.table import uneven_row
+from storage.formats.sifting import uneven_row
 
 KIND: FileKind = "markers"
 _LABELS = 9

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from recommender.arrays import Ints
-from storage.formats.contents import Answer, Hints, Question
+from storage.formats.contents import Hints, Question, Reply
 from storage.formats.directions import names_a_trait
 from storage.formats.table import SheetTable
 from storage.formats.words import folded, is_missing
@@ -112,5 +112,5 @@ class PlotColumns:
     def ask(self, text: str, answers: Mapping[str, Mapping[str, str]]) -> None:
         """`answers` give roles to columns."""
         named = list(dict.fromkeys(name for roles in answers.values() for name in roles))
-        offered = [Answer(words, Hints(roles=roles)) for words, roles in answers.items()]
+        offered = [Reply(words, Hints(roles=roles)) for words, roles in answers.items()]
         self.table.questions.append(Question(text, offered, named))

@@ -11,7 +11,7 @@ import pandas as pd
 from recommender.arrays import Floats, Ints
 from recommender.errors import UserError
 from storage.formats import words
-from storage.formats.contents import Answer, Hints, Question, Repeats
+from storage.formats.contents import Hints, Question, Repeats, Reply
 from storage.formats.plots import headers
 from storage.formats.plots.columns import OF_TRIAL, PlotColumns
 from storage.formats.plots.records import DAY, Observations
@@ -134,7 +134,7 @@ def with_rules(
     if unsure:
         dated = all(_days(found[trait]) is not None for trait in unsure)
         answers = [
-            Answer(text, Hints(repeats=dict.fromkeys(unsure if latest else [""], rule)))
+            Reply(text, Hints(repeats=dict.fromkeys(unsure if latest else [""], rule)))
             for rule, text in _RULES.items()
             if dated or rule != "by-time"
         ]

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 
 from storage.formats import words
-from storage.formats.contents import Answer, Hints, Question
+from storage.formats.contents import Hints, Question, Reply
 from storage.formats.table import SheetTable
 
 _FILLER = re.compile(
@@ -41,7 +41,7 @@ def without_strays(table: SheetTable, line: str, measured: list[str], hints: Hin
     commonest = max((count for name, count in counts.items() if name not in missing), default=0)
     for name in sorted(valued - {*hints.keep, *hints.known_lines}):
         if counts[name] > commonest:
-            answers = [Answer("No line", Hints(leave_out=[name])), Answer("A line", Hints(keep=[name]))]
+            answers = [Reply("No line", Hints(leave_out=[name])), Reply("A line", Hints(keep=[name]))]
             table.questions.append(Question(f'Is "{name}" in "{line}" the name of a line?', answers, [line]))
             valued.remove(name)
     table = table.without(

@@ -11,7 +11,7 @@ def roles(table):
     return [column.role for column in table.layout.columns]
 
 
-def decided(read, header, cells, **hints):
+def decided(read, header, cells, /, **hints):
     rows = "".join(f"L{i},{i}.5,{cell}\n" for i, cell in enumerate(cells))
     return read(f"line,yield,{header}\n{rows}", **hints)
 
@@ -54,11 +54,11 @@ def test_the_breeder_overrules_a_guess(read):
 
 
 def test_a_refusal_brings_the_layout_that_can_mend_it(read):
-    content = "line,rust\na,1\nb,MR\nc,3\n"
-    with pytest.raises(LayoutError) as refusal:
+    content = "x,rust\n1.5,1\n2.5,7\n3.5,3\n"
+    with pytest.raises(LayoutError, match="--role COLUMN=line") as refusal:
         read(content)
-    assert [list(row) for row in refusal.value.layout.preview] == [["a", "1"], ["b", "MR"], ["c", "3"]]
-    assert read(content, roles={"rust": "text"}).texts == {"rust": ["1", "MR", "3"]}
+    assert [list(row) for row in refusal.value.layout.preview] == [["1.5", "1"], ["2.5", "7"], ["3.5", "3"]]
+    assert read(content, roles={"x": "line"}).lines == ["1.5", "2.5", "3.5"]
 
 
 @pytest.mark.parametrize(
@@ -74,9 +74,12 @@ def test_a_column_of_discards_is_read_the_other_way(read):
 
 
 @pytest.mark.parametrize(("cells", "row"), [(["1", "2"], 3), (["keep", "x"], 3), (["perhaps", "no"], 2)])
-def test_an_unclear_decision_is_refused(read, cells, row):
-    with pytest.raises(UserError, match=f'row {row}, column "selected"'):
-        decided(read, "selected", cells)
+def test_an_unclear_decision_is_asked_about(read, cells, row):
+    table = decided(read, "selected", cells)
+    (question,) = table.questions
+    assert (question.columns, question.rows, table.decisions[row - 2]) == (["selected"], [row], None)
+    answered = decided(read, "selected", cells, cells=question.answers[3].hints.cells)
+    assert (answered.questions, answered.decisions[row - 2]) == ([], "hold")
 
 
 def test_blanks_are_rejections_only_where_accepts_alone_were_marked(read):
@@ -117,15 +120,7 @@ def test_a_line_is_once_in_a_cohort(read):
         ("a", "2", 6),
         ("std", "2", 5.5),
     ]
-    with pytest.raises(UserError, match='"a" is in rows 2, 4 with different values'):
-        read("line,yield\na,5\nb,6\na,7\n", kind="lines")
-
-
-@pytest.mark.parametrize("column", ["line", "cohort"])
-def test_a_blank_name_or_cohort_is_refused(read, column):
-    row = ",1,5" if column == "line" else "b,,5"
-    with pytest.raises(UserError, match=f'row 3, column "{column}" is blank'):
-        read(f"line,cohort,yield\na,1,4\n{row}\n")
+    assert not table.questions
 
 
 @pytest.mark.parametrize("year", ["2016.0", '"2,016"'])
@@ -192,8 +187,8 @@ def test_one_row_for_each_line_and_trait(read):
         ["yield", "oil"],
     )
     np.testing.assert_equal(list(table.traits.values()), [[5.5, 6.5], [np.nan, 20]])
-    with pytest.raises(UserError, match=r"row 5.*gives b a second value"):
-        read(header + rows + "b,oil,Q,north,21,0.7\n")
+    twice = read(header + rows + "b,oil,Q,north,21,0.7\n")
+    assert ([q.columns for q in twice.questions], twice.traits["oil"][1]) == ([["environment"]], 20.5)
 
 
 @pytest.mark.parametrize("corner", ["", "trait", "Genotype"])

@@ -11,7 +11,7 @@ import pytest
 import xlsxwriter
 
 from recommender.errors import UserError
-from storage.formats import text
+from storage.formats import telling, text
 from storage.formats.out.tables import Table
 from storage.formats.out.workbook import Worksheet, workbook_bytes
 
@@ -121,12 +121,20 @@ def test_the_same_table_however_it_was_saved(read, way):
         "FHB": [row[3] for row in ROWS],
     }
     assert table.decisions == ["accept", "reject", "reject", "accept"]
+    assert not table.questions
 
 
-def test_what_was_left_out_is_said(read):
-    assert read(SAME["workbook"]).assumed == [
-        'Of 3 sheets, "List" was read.',
-        "The header is in row 4; the rows above it were skipped.",
+def test_every_sheet_row_and_column_is_accounted_for(read):
+    layout = read(SAME["workbook"], roles={"FHB": "ignore"}).layout
+    assert telling.used(layout) == [
+        'Header in row 4, data in rows 5-8 of sheet "List".',
+        'Columns: "Genotype" as line; "Cross" as family; "Yield" as trait; "Keep" as decision.',
+    ]
+    assert telling.left_out(layout) == [
+        'Left out as a different table, sheets "Read me", "h2".',
+        'Left out as a title, row 2 of sheet "List": "Stage 2".',
+        'Left out as a summary, row 10 of sheet "List": "Mean".',
+        'Left out as you asked, column "FHB".',
     ]
 
 
@@ -190,17 +198,12 @@ def test_numbers(read, separator, cells, other, hints, expected):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ('line,yield\na,"1,234"\nb,"2,500"\n', 'row 2, column "yield": "1,234" could be 1234 or 1.234'),
-        ("line;yield\na;1.234\nb;2.500\n", '"1.234" could be 1.234 or 1234'),
-        ("line,yield\na,1\nb,dead\nc,3\n", 'row 3, column "yield": "dead" is not a number'),
-        ("line,yield\na,1\nb,inf\nc,3\n", '"inf" is not a number'),
-        ("line,oil\na,12%\nb,0.14\nc,13%\n", "one unit"),
-        ("line,height\na,80 cm\nb,1 m\nc,85 cm\n", 'row 3, column "height"'),
+        ("line,yield\na,5,5\nb,6,1\nc,7,0\nd,7,2\n", "such as a decimal comma"),
+        ("Hello Kim,\nthe seed went out on Monday\nand should be with you soon\nSam\n", "holds sentences"),
         ("line,yield,oil\na,1,2\nb,1,5,2\nc,3,4\n", "row 3 has 4 cells where the header has 3"),
         ("line,yield,oil\na,1,2\nb,3,4\nc,5", "row 4 has 2 cells"),
         ('line,yield,note\na,1,"tall\nb,3,x\nc,5,y\n', "row 2: a cell opens a quotation mark"),
         ('line,note,yield\na,"tall,1\nb,x,3\nc,"y",5\nd,z,6\n', "row 2: a cell opens a quotation mark"),
-        ("a,1.5,2.5\nb,3.5,4\n", "no header"),
         ("line,yield\n", "no rows"),
         ("<html>\n<table>\n", "web page"),
         ("\n,,\n", "is empty"),

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from recommender.errors import UserError
-from storage.formats.contents import Answer, Hints, Question
+from storage.formats.contents import Hints, Question, Reply
 from storage.formats.plots.headers import short_name
 from storage.formats.plots.records import PlotsTable, TrialFacts
 from storage.formats.words import some
@@ -106,9 +106,9 @@ def _measured(table: PlotsTable, traits: list[TraitListing]) -> list[str | bytes
 
 
 def _question(doubts: list[TrialDoubt]) -> Question:
-    def answer(text: str, trials: list[str]) -> Answer:
+    def answer(text: str, trials: list[str]) -> Reply:
         named = zip(doubts, trials, strict=True)
-        return Answer(
+        return Reply(
             text, Hints(envs={doubt.listed.facts.name if len(doubts) > 1 else "": t for doubt, t in named})
         )
 

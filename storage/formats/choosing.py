@@ -1,0 +1,93 @@
+"""Which of a workbook's sheets to read."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import zip_longest
+
+from storage.formats import words
+from storage.formats.contents import Hints, Question, Reply
+from storage.formats.sheet import Sheet
+from storage.formats.table import header_of
+
+_TELLING = (*words.COHORT_HEADERS, *words.listed("env environment location loc site"))
+
+
+def merit(sheet: Sheet) -> tuple[bool, bool, bool, int, int]:
+    """How likely a sheet is the selection sheet: named lines, well filled, decided, long, wide."""
+    header = header_of(sheet)
+    line = words.find(header, words.LINE_HEADERS)
+    cells = [cell for row in sheet.head for cell in row]
+    values = sum(not words.is_missing(cell) for cell in cells)
+    return (
+        line is not None and len(header) > 1,
+        2 * values > len(cells),
+        words.find(header, words.DECISION_HEADERS + words.DECISION_WORDS) is not None,
+        len({row[header.index(line)] for _, row in sheet.rows() if len(row) >= len(header)}) if line else 0,
+        len(header),
+    )
+
+
+def with_sisters(
+    chosen: Sheet, sheets: Sequence[Sheet], hints: Hints, is_list: bool
+) -> tuple[Sheet, list[Question]]:
+    """Sheets like the chosen one are read with it if a column tells them apart, and else asked about."""
+    why, together = {}, []
+    for sheet in sheets:
+        if sheet is chosen:
+            together.append(sheet)
+        elif sheet.hidden:
+            why[sheet.name or ""] = "hidden"
+        elif sheet.head == chosen.head and all(a == b for a, b in zip_longest(sheet.rows(), chosen.rows())):
+            why[sheet.name or ""] = "a copy"
+        elif _same_columns(sheet, chosen) or (
+            is_list and set(_known(sheet, hints)).difference(_known(chosen, hints))
+        ):
+            together.append(sheet)
+        else:
+            why[sheet.name or ""] = "a different table"
+    chosen = replace(chosen, passed_over=why)
+    if len(together) == 1:
+        return chosen, []
+    if _told_apart(together) and not is_list:
+        return replace(together[0], joined=together[1:], passed_over=why), []
+    names = [sheet.name or "" for sheet in together]
+    answers = [
+        Reply(f'Only "{name}"', Hints(sheets=(name,))) for name in dict.fromkeys([chosen.name or "", *names])
+    ]
+    answers.insert(not (is_list or _other_lines(together)), Reply("All together", Hints(sheets=tuple(names))))
+    quoted = words.some((f'"{name}"' for name in names), 12)
+    return chosen, [Question(f"Sheets {quoted} hold tables of one kind. Which should be read?", answers)]
+
+
+def _same_columns(sheet: Sheet, other: Sheet) -> bool:
+    ours, theirs = ({words.key(name) for name in header_of(each)} for each in (sheet, other))
+    return 4 * len(ours & theirs) >= 3 * len(ours | theirs)
+
+
+def _known(sheet: Sheet, hints: Hints) -> Iterator[str]:
+    return (
+        cell for _, row in sheet.rows() for cell in row if cell in hints.known_lines and not cell.isdigit()
+    )
+
+
+def _column(sheet: Sheet, name: str | None) -> set[str]:
+    header = header_of(sheet)
+    if name not in header:
+        return set()
+    at = header.index(name)
+    return {row[at] for row in sheet.head if row[at:] and row[at] not in ("", name) and any(row[1:])}
+
+
+def _told_apart(sheets: Sequence[Sheet]) -> bool:
+    """Whether some column has one value on each sheet, which is its name, or a year, trial or site."""
+    for name in header_of(sheets[0]):
+        values = [_column(sheet, name) for sheet in sheets]
+        apart = all(len(each) == 1 for each in values) and len(set().union(*values)) == len(sheets)
+        if apart and (words.key(name) in _TELLING or values == [{sheet.name} for sheet in sheets]):
+            return True
+    return False
+
+
+def _other_lines(sheets: Sequence[Sheet]) -> bool:
+    lines = [_column(sheet, words.find(header_of(sheet), words.LINE_HEADERS)) for sheet in sheets]
+    return len(set().union(*lines)) > 0.75 * sum(map(len, lines))

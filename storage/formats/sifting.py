@@ -1,0 +1,170 @@
+"""The rows of one sheet under its header, less those that are no data, and the account of each."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import islice
+
+from recommender.errors import UserError
+from storage.formats import asides, limits, numbers, words
+from storage.formats.account import NumberedRow, RowUse, SheetAccount, ranges, spans
+from storage.formats.contents import Hints, Question, Reply
+from storage.formats.header import Header, find_header
+from storage.formats.sheet import Sheet
+from storage.formats.summaries import SURE
+
+_RANGE = re.compile(r"([0-9]{1,9})(?:-([0-9]{1,9}))?")
+_MOST_ASKED_SINGLY, _MOST_SEEN = 4, 12
+_SHOWN_WHOLE, _SHOWN_ENDS = 300, 50
+
+
+@dataclass
+class SheetShare:
+    """One sheet's share of a table."""
+
+    sheet: Sheet
+    header: Header
+    prefix: str
+    """What a hint puts before the number of one of its rows."""
+    columns: list[str] = field(default_factory=list)
+    """The name in the table of each of its columns."""
+    numbers: list[int] = field(default_factory=list)
+    """Of every row that holds anything."""
+    left_out: dict[int, str] = field(default_factory=dict)
+    shown: list[NumberedRow] = field(default_factory=list)
+    found: set[str] = field(default_factory=set)
+    """The hints about rows that named one here."""
+    kept: set[int] = field(default_factory=set)
+    headings: dict[int, str] = field(default_factory=dict)
+
+    def named(self, rows: Iterable[int]) -> tuple[str, ...]:
+        return tuple(self.prefix + run for run in ranges(rows))
+
+    def account(self) -> SheetAccount:
+        heading = {number for number, _ in self.header.rows}
+
+        def use(number: int) -> tuple[int, RowUse, str]:
+            if why := self.left_out.get(number):
+                return number, "left out", why
+            return number, "header" if number in heading else "data", ""
+
+        return SheetAccount(self.sheet.name, "", spans(map(use, self.numbers)), self.columns, self.shown)
+
+    def settle(self, found: list[asides.Aside], numbers: list[int]) -> Iterator[Question]:
+        """Leave out the rows that are no data, and ask about those in doubt, a kind at a time."""
+        self.left_out |= {numbers[aside.row]: aside.what for aside in found if aside.left_out}
+        self.headings |= {numbers[a.row]: a.label for a in found if a.left_out and a.what == asides.HEADING}
+        doubts = [aside for aside in found if aside.points < SURE]
+        # Of a few rows without values, one may be a heading and the next a line that failed.
+        singly = sum(aside.what != asides.SUMMARY for aside in doubts) <= _MOST_ASKED_SINGLY
+        groups = defaultdict(list)
+        for aside in doubts:
+            groups[
+                aside.what, aside.left_out, singly and aside.what != asides.SUMMARY and aside.label
+            ].append(aside)
+        for (what, likely, _), group in groups.items():
+            labels = {numbers[aside.row]: aside.label for aside in group}
+            rows = words.some((f'{number} ("{label[:40]}")' for number, label in labels.items()), 12)
+            text = f"Is row {rows} {what} or a line?"
+            if len(labels) > 1:
+                text = f"Is each of rows {rows} {what}, or a line?"
+            yield self.question(text, list(labels), f"{what.capitalize()}: leave it out", "A line", likely)
+
+    def question(self, text: str, rows: list[int], out: str, keep: str, likely_out: bool) -> Question:
+        answers = [Reply(out, Hints(leave_out=self.named(rows))), Reply(keep, Hints(keep=self.named(rows)))]
+        where = f'On sheet "{self.sheet.name}": ' if self.prefix else ""
+        return Question(where + text, answers[:: 1 if likely_out else -1], rows=rows, sheet=self.sheet.name)
+
+
+def sift(
+    sheet: Sheet, hints: Hints, questions: list[Question], *, alone: bool
+) -> tuple[SheetShare, list[NumberedRow]]:
+    """The rows of data, each as wide as the header. A sheet that is read `alone` needs no naming in hints."""
+    header = find_header(sheet)
+    part = SheetShare(sheet, header, "" if alone else f"{sheet.name}:")
+    questions += header.questions
+    every = _all_rows(sheet, len(header.cells))
+    part.numbers = [number for number, _ in every]
+    heading = dict(header.rows)
+    part.left_out = {n: "a title" for n, _ in every[:100] if n <= header.last_row and n not in heading}
+    rows = [row for row in every if row[0] > header.last_row]
+    part.left_out |= {n: "a repeated header" for n, cells in rows if cells in heading.values()}
+    asked_out, part.kept = _chosen(part, rows, hints.leave_out), _chosen(part, rows, hints.keep)
+    # Many rows that are left out may be a second table, which would blur the look of the first.
+    unseen = part.left_out.keys() | (asked_out if len(asked_out) > _MOST_SEEN else set())
+    if rows := [row for row in rows if row[0] not in unseen or row[0] in part.kept]:
+        width, row_numbers = len(header.cells), [number for number, _ in rows]
+        by_column = zip(*(_fitted(cells, width) for _, cells in rows), strict=True)
+        columns = dict(zip(header.names, map(list, by_column), strict=True))
+        settled = {at for at, number in enumerate(row_numbers) if number in part.kept or number in asked_out}
+        questions += part.settle(asides.find(row_numbers, columns, hints.known_lines, settled), row_numbers)
+    part.left_out |= dict.fromkeys(asked_out, "you asked")
+    for number in part.kept:
+        part.left_out.pop(number, None)
+    rows = [row for row in rows if row[0] not in part.left_out]
+    if hidden := sorted(sheet.appearance().hidden_rows.intersection(n for n, _ in rows) - part.kept):
+        text = (
+            f"Rows {words.some(ranges(hidden), 12)} are hidden or filtered out in Excel. Should they be read?"
+        )
+        questions.append(part.question(text, hidden, "No, only the rows on show", "Yes", False))
+    _refuse_uneven(rows, len(header.cells), sheet)
+    notable = {n + near for n in islice(part.left_out, _SHOWN_ENDS) for near in (-1, 0, 1)}
+    ends = _SHOWN_ENDS if len(every) > _SHOWN_WHOLE else len(every)
+    part.shown = [
+        row for at, row in enumerate(every) if not ends <= at < len(every) - ends or row[0] in notable
+    ]
+    return part, [(number, _fitted(cells, len(header.cells))) for number, cells in rows]
+
+
+def _all_rows(sheet: Sheet, width: int) -> list[NumberedRow]:
+    most = min(limits.TABLE_ROWS, limits.TABLE_CELLS // width)
+    stream = sheet.rows()
+    rows = list(islice(stream, most // 10 + 1))
+    # Counting a large table's rows first refuses it before it has filled the memory.
+    if len(rows) > most // 10:
+        height = sum(1 for _ in islice(sheet.rows(), 1, most + 2))
+        limits.check(height, most, f"rows of {width:,} columns", sheet.label)
+    return rows + list(stream)
+
+
+def _chosen(part: SheetShare, rows: list[NumberedRow], hints: Iterable[str]) -> set[int]:
+    """The rows that hints name, by number or by a cell."""
+    chosen = set()
+    for hint in hints:
+        wanted = hint.removeprefix(f"{part.sheet.name}:")
+        if (run := _RANGE.fullmatch(wanted)) and (wanted != hint or not part.prefix):
+            first, last = int(run[1]), int(run[2] or run[1])
+            found = {number for number, _ in rows if first <= number <= last}
+        else:
+            found = set() if run else {number for number, cells in rows if wanted in cells}
+        chosen |= found
+        part.found |= {hint} if found else set()
+    return chosen
+
+
+def _fitted(cells: list[str], width: int) -> list[str]:
+    return cells if len(cells) == width else cells[:width] + [""] * (width - len(cells))
+
+
+def _refuse_uneven(rows: list[NumberedRow], width: int, sheet: Sheet) -> None:
+    """Refuse a row whose cells may have slipped."""
+    uneven = [(number, cells) for number, cells in rows if len(cells) != width]
+    short = sum(len(cells) < width for _, cells in uneven)
+    # Some programs leave out trailing blanks; then many rows are short, or they lack only text.
+    last_is_number = any(len(cells) == width and numbers.is_number(cells[-1]) for _, cells in rows[:50])
+    trimmed = short > max(1, len(rows) // 20)
+    for number, cells in uneven:
+        cut_off = number == rows[-1][0] and len(cells) < width - 1
+        if any(cells[width:]) or (len(cells) < width and not trimmed and (last_is_number or cut_off)):
+            raise uneven_row(sheet, number, len(cells), width)
+
+
+def uneven_row(sheet: Sheet, number: int, found: int, width: int) -> UserError:
+    cause = "A cell may hold the separator" if found > width else "The file may have been cut short"
+    if found > width and sheet.separator == ",":
+        cause += ", such as a decimal comma"
+    return UserError(
+        f"{sheet.label}, row {number} has {found:,} cells where the header has {width:,}. {cause}: "
+        "mend that row, or export the file again."
+    )

@@ -1,0 +1,120 @@
+"""Rows that summarise the others, told in any language by what they hold.
+
+Each sign that a row is no line scores points. `SURE` points leave the row out, and `DOUBT` raise a question.
+"""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from recommender.arrays import Floats
+
+SURE, DOUBT = 4, 2
+_AVERAGE = (
+    r"(?:(?:grand|trial|overall|general|checks?|test|site|family|sub)[ _]?)?"
+    r"(?:means?|averages?|avg|totals?|mittel(?:wert)?|moyenne|promedio|lsd|hsd)"
+)
+_SUMMARY = re.compile(_AVERAGE + r"(?: ?[:(].*| of .*|[ _]?0?[.,]0?[15]0?| ?\d+ ?%|\.)?", re.IGNORECASE)
+# These could name lines: Max is a wheat.
+_STATISTIC = re.compile(
+    rf"(?:{_AVERAGE}|c\.?v|s\.?[de]\.?[dm]?|l\.s\.d|min(?:imum)?|max(?:imum)?|median|sum|n|h2)"
+    r"\.?(?:[ :(%].*)?",
+    re.IGNORECASE,
+)
+_PHRASE = re.compile(r" [a-z]{3}|[%(:=]")
+_FEW = 5
+"""Fewer rows than this say little about what a line's values can be."""
+
+
+class Suspect(NamedTuple):
+    """A row whose name is not like those of the lines."""
+
+    label: str
+    values: Floats
+    steps: Floats
+    """What each value is rounded to."""
+    after_gap: bool
+    lacks: bool
+    """A cell that the lines all have, such as an entry number."""
+    wordy: bool
+    """It has words and no number where the lines have numbers."""
+
+
+def is_summary(label: str) -> bool:
+    return _SUMMARY.fullmatch(label) is not None
+
+
+def closing_block(suspects: Sequence[Suspect], body: Floats, coded: bool) -> list[int]:
+    """The points of each row in the block of summaries that ends `suspects`, if there is one.
+
+    `body` has the values of the rows before the suspects. In a `coded` table the lines' names follow a
+    pattern, so that a suspect's name is odd in itself.
+    """
+    values = np.vstack([body, *(suspect.values for suspect in suspects)])
+    best, most = list[int](), 0
+    for start in range(max(0, len(values) // 3 - len(body)), len(suspects)):
+        block, lines = suspects[start:], Spread(values[: len(body) + start])
+        # The further from the end, the more rows have had the chance to match by luck.
+        tries = 1 if coded else len(block)
+        if lines.count < 2 or points(block[0], lines, coded, tries) < DOUBT:
+            continue
+        own = [points(suspect, lines, coded, tries) for suspect in block]
+        plain = sum(each < DOUBT for each in own)
+        closes = 2 * plain <= len(own) or (coded and max(own) >= SURE)
+        if closes and (not best or sum(own) - plain > most):
+            best, most = own, sum(own) - plain
+    company = DOUBT * (sum(each for each in best if each >= DOUBT) > SURE or max(best, default=0) >= SURE)
+    return [each + company * (each >= DOUBT) for each in best]
+
+
+class Spread:
+    """The statistics of some lines' values, one a column."""
+
+    def __init__(self, values: Floats) -> None:
+        self.count, self.values = len(values), values
+        columns = [column[~np.isnan(column)] for column in values.T]
+        self.mean, self.median, self.low, self.high, self.total, self.sd = (
+            np.array([statistic(column) if len(column) > 1 else np.nan for column in columns])
+            for statistic in (np.mean, np.median, np.min, np.max, np.sum, np.std)
+        )
+
+    def luck(self, row: Suspect) -> float:
+        """The chance that a line would equal one statistic in all its columns as this row does; else 1."""
+        used = ~np.isnan(row.values) & (self.sd > 0)
+        chances = [1.0]
+        for statistic in (self.mean, self.median, self.low, self.high, self.total):
+            if (
+                used.any()
+                and (np.abs(row.values - statistic) <= 0.51 * row.steps + 1e-4 * self.sd)[used].all()
+            ):
+                ties = ((self.values == row.values).sum(axis=0) - 1) / self.count
+                chance = np.maximum(ties[used], row.steps[used] / (2.5 * self.sd[used] + row.steps[used]))
+                chances.append(float(chance.prod()) * 4)
+        return min(chances)
+
+
+def points(row: Suspect, lines: Spread, coded: bool, tries: int = 1) -> int:
+    if is_summary(row.label):
+        return SURE
+    used = ~np.isnan(row.values) & (lines.sd > 0)
+    luck = lines.luck(row) * tries
+    found = DOUBT * bool(_STATISTIC.fullmatch(row.label) and row.label.lower() != "max")
+    if luck < 0.02 and used.sum() > 1:
+        found += SURE - (luck > 0.0005)
+    elif luck < (0.5 if coded else 0.05) and lines.count >= _FEW:
+        found += DOUBT
+    elif used.any() and lines.count >= _FEW:
+        away = np.abs(row.values - lines.mean)[used] / lines.sd[used]
+        beyond = np.maximum(lines.low - row.values, row.values - lines.high)[used] / lines.sd[used]
+        # Adjusted means lie near the plain mean, and an LSD or a CV far from every line.
+        near = used.sum() > 1 and (away < 0.3).all()
+        found += (
+            DOUBT
+            if 2 * (beyond > (2 if used.sum() > 1 else 4)).sum() > used.sum()
+            else int(near) * (1 + coded)
+        )
+    hints = row.after_gap + row.lacks + bool(_PHRASE.search(row.label) or not row.label)
+    # Checks, too, may stand apart and lack a cross.
+    return found + DOUBT * row.wordy + (min(hints, DOUBT) if found or row.wordy else min(hints, 1))
