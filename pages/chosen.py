@@ -38,10 +38,6 @@ def render() -> None:
         text.subheading("What does the set gain?")
         if gains := chosen.gains(cohort, state):
             _gains(gains, scales.bars_title(cohort, state.settings))
-            header, rows = chosen.means_table(cohort, state)
-            text.table(header, rows, numeric=range(1, len(header)))
-            if sentence := scales.base_sentence(cohort, state.settings):
-                text.paragraph(sentence, quiet=True)
         else:
             text.paragraph("The accepted lines have no trait values yet.", quiet=True)
     if right:
@@ -53,6 +49,11 @@ def render() -> None:
                 f"drawn at random would be as diverse as {breadth.families_by_chance:.1f}.",
                 quiet=True,
             )
+    if gains:
+        if sentence := scales.base_sentence(cohort, state.settings):
+            text.paragraph(sentence, quiet=True)
+        header, rows = chosen.means_table(cohort, state)
+        text.table(header, rows, numeric=range(1, len(header)))
 
 
 def _gains(gains: list[Gain], title: str) -> None:
@@ -89,7 +90,7 @@ def _gains(gains: list[Gain], title: str) -> None:
         mark(check, [gain.checks.get(check) for gain in gains], marker, **shared)
     figure.update_traces(name="Checks", selector={"legendgroup": "checks"})
     if any(gain.shown.base for gain in gains):
-        mark("Cohort's mean", [gain.cohort for gain in gains], {"symbol": "x", "color": charts.GREY})
+        mark("Cohort's mean", [gain.cohort for gain in gains], {"symbol": "x", "color": charts.GOLD})
     figure.update_yaxes(type="category", autorange="reversed")
     figure.update_xaxes(title=charts.plain(title), zeroline=True, showgrid=True)
     charts.show(figure, 140 + 34 * len(gains))

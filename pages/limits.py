@@ -120,7 +120,7 @@ class _TraitFields:
                 self._key("measure"),
                 limits.measures(opened.cohort, self.trait.name),
                 kept or (Scale(now.scale), now.check),
-                format_func=lambda each: text.capital(scales.measure(*each)),
+                format_func=self._measure,
                 index=0,
                 **saves_limit,
             )
@@ -163,6 +163,10 @@ class _TraitFields:
             return adjusting.typed_number(self._typed(field), like)
         except UserError as error:
             raise UserError(f"{field} of {self.trait.name}: {error}") from None
+
+    def _measure(self, measure: tuple[Scale, str | None]) -> str:
+        unit = f" ({self.trait.unit})" if self.trait.unit and measure[0] != Scale.PERCENT else ""
+        return text.capital(scales.measure(*measure)) + unit
 
     def _key(self, field: str) -> str:
         return f"{field}-{self.opened.selection.id}-{self.trait.name}"

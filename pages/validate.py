@@ -64,7 +64,7 @@ def _controls(workspace: Workspace, held: PlotData) -> None:
             engines = left.multiselect(
                 "Engines", list(ENGINES), usual.engines, format_func=controls.engine_label
             )
-            folds = right.number_input("Folds", 2, 100, None, placeholder="Automatic")
+            folds = right.number_input("Folds", value=None, step=1, placeholder="Automatic")
             years, filters = controls.years_and_filters(held)
     if pressed:
         with jobs.preparing(workspace, _JOB, "Reading plots and markers"):

@@ -31,7 +31,7 @@ def main_settings(cohort: CohortInfo, now: Settings, form: str = "start") -> dic
         value=now.target,
         help=f"Your target, of {cohort.candidates:,}. You can go past it and trim later.",
         key=f"{form}-target-{cohort.id}-{now.target}",
-        width=170,
+        width=130,
     )
     model = row.selectbox(
         "Model",

@@ -7,7 +7,7 @@ import numpy as np
 import plotly.graph_objects as go
 import streamlit as st
 
-from pages.components import charts, downloads, session, text
+from pages.components import charts, downloads, fields, session, text
 from pages.data import marker_files
 from recommender.arrays import Bools, Floats
 from recommender.genomics.filters import MarkerFilters
@@ -16,6 +16,7 @@ from workflows.catalogue import quality
 from workflows.catalogue.markers import ScreenedMarkers, set_filters
 from workflows.core.wording import counted
 from workflows.core.workspace import Workspace
+from workflows.selections.adjusting import typed_number
 
 _SHOWN = 100
 
@@ -88,29 +89,18 @@ def _filters(workspace: Workspace, screened: ScreenedMarkers) -> None:
     filters = screened.filters
     with st.expander("Filters", expanded=bool(screened.warning)), st.form("filters", border=False):
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            percentages = (
-                st.number_input(
-                    "Drop markers with more missing (%)", 0.0, 100.0, filters.max_missing * 100.0, 5.0, "%g"
-                ),
-                st.number_input(
-                    "Drop markers with a rarer minor allele (%)",
-                    0.0,
-                    50.0,
-                    filters.min_allele_frequency * 100.0,
-                    1.0,
-                    "%g",
-                ),
-                st.number_input(
-                    "Drop samples with a lower call rate (%)",
-                    0.0,
-                    100.0,
-                    filters.min_call_rate * 100.0,
-                    5.0,
-                    "%g",
-                ),
-            )
-            if st.form_submit_button("Apply", type="primary", disabled=not workspace.may_decide):
-                set_filters(workspace, MarkerFilters(*(round(each / 100, 8) for each in percentages)))
+            typed = [
+                fields.number(label, label, round(100 * share, 6), placeholder="No filter")
+                for label, share in (
+                    ("Drop markers with more missing (%)", filters.max_missing),
+                    ("Drop markers with a rarer minor allele (%)", filters.min_allele_frequency),
+                    ("Drop samples with a lower call rate (%)", filters.min_call_rate),
+                )
+            ]
+            pressed = st.form_submit_button("Apply", type="primary", disabled=not workspace.may_decide)
+        if pressed:
+            with text.mendable():
+                set_filters(workspace, MarkerFilters.from_percentages(*map(typed_number, typed)))
                 st.rerun()
         text.paragraph(
             "These counts are over all genotyped lines. Each ranking applies the filters to its own "

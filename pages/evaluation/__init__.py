@@ -1,6 +1,8 @@
 """How well does it work? The paper's evaluations on the breeder's own history."""
 
+from collections.abc import Iterable
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -127,6 +129,13 @@ def _csv(evaluation: Evaluation, every_sample: bool) -> bytes:
     return csv_bytes(*evaluation.table(every_sample=every_sample))
 
 
+def _pair(figures: Iterable[Any]) -> None:
+    """Two charts, and not two panels of one, so that on a phone they go under each other."""
+    for column, figure in zip(st.columns(2), figures, strict=True):
+        with column:
+            charts.show(figure)
+
+
 def _fine_tuning(drawn: evaluation_charts.Charts) -> None:
     text.subheading("How soon would you have found your picks?")
     text.paragraph("The sooner a curve rises, the fewer lines you need to look at.", quiet=True)
@@ -135,7 +144,7 @@ def _fine_tuning(drawn: evaluation_charts.Charts) -> None:
     text.paragraph(
         "A round shows as many lines as your target still lacks; then the model learns.", quiet=True
     )
-    charts.show(drawn.by_round())
+    _pair(drawn.by_round())
 
 
 def _forward(drawn: evaluation_charts.Charts) -> None:
@@ -145,10 +154,10 @@ def _forward(drawn: evaluation_charts.Charts) -> None:
         "share of those that you kept. The Matthews correlation is 0 for a guess and 1 for full agreement.",
         quiet=True,
     )
-    charts.show(drawn.forward())
+    _pair(drawn.forward())
 
 
 def _training_size(drawn: evaluation_charts.Charts) -> None:
     text.subheading("Do more decisions help, or fresher ones?")
     text.paragraph("The same number of decisions, with and without some from the cohort itself.", quiet=True)
-    charts.show(drawn.training_size())
+    _pair(drawn.training_size())

@@ -6,8 +6,8 @@ from itertools import product
 from typing import Any
 
 import pandas as pd
+import plotly.graph_objects as go
 from plotly.colors import hex_to_rgb
-from plotly.subplots import make_subplots
 
 from pages.components.charts import GREY, SERIES
 from recommender.evaluation.cases import GROUP
@@ -16,7 +16,7 @@ from recommender.evaluation.plans import EvaluationPlan
 from recommender.models.registry import MODELS
 from workflows.evaluation.results import CHANCE
 
-_SCHEMES = {"A": "Earlier cohorts only (A)", "B": "With part of the cohort itself (B)"}
+_SCHEMES = {"A": "Earlier cohorts<br>only (A)", "B": "With part of the<br>cohort itself (B)"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,25 +25,23 @@ class Charts:
     plan: EvaluationPlan
 
     def found_by_effort(self) -> Any:
-        figure = make_subplots()
-        self._curves(figure, 1, "percent_reviewed", "found_by_effort")
-        _mark(figure, 1, RECALL, "90% of your picks")
+        figure = self._curves("percent_reviewed", "found_by_effort")
+        _mark(figure, RECALL, "90% of your picks")
         figure.update_xaxes(title="Lines reviewed", ticksuffix="%")
         return figure.update_yaxes(title="Picks found", tickformat=".0%", range=[0, 1.02])
 
-    def by_round(self) -> Any:
-        figure = make_subplots(cols=2, horizontal_spacing=0.09)
-        for column, (measure, title) in enumerate(
-            {"found_by_round": "Picks found", "reviewed_by_round": "Lines reviewed"}.items(), start=1
-        ):
-            self._curves(figure, column, "round", measure)
-            figure.update_yaxes(title=title, tickformat=".0%", range=[0, 1.02], col=column)
-        return figure.update_xaxes(title="Round")
+    def by_round(self) -> Iterator[Any]:
+        for measure, title in {
+            "found_by_round": "Picks found",
+            "reviewed_by_round": "Lines reviewed",
+        }.items():
+            figure = self._curves("round", measure).update_xaxes(title="Round")
+            yield figure.update_yaxes(title=title, tickformat=".0%", range=[0, 1.02])
 
-    def forward(self) -> Any:
-        figure = make_subplots(cols=2, horizontal_spacing=0.09)
+    def forward(self) -> Iterator[Any]:
         panels = (("precision", "Precision", ".0%", 1 / GROUP), ("mcc", "Matthews correlation", ".2f", 0))
-        for column, (measure, title, shape, chance) in enumerate(panels, start=1):
+        for measure, title, shape, chance in panels:
+            figure = go.Figure(layout={"bargap": 0.45, "showlegend": True})
             for name, colour, rows in self._series(measure, with_chance=False):
                 figure.add_bar(
                     x=rows["scheme"].map(_SCHEMES),
@@ -54,21 +52,20 @@ class Charts:
                         "color": GREY,
                     },
                     marker_color=colour,
-                    **_placed(name, column),
+                    name=name,
                 )
-            _mark(figure, column, chance, "Chance")
-            figure.update_yaxes(title=title, tickformat=shape, col=column)
-        return figure.update_layout(bargap=0.45, showlegend=True)
+            _mark(figure, chance, "Chance")
+            yield figure.update_yaxes(title=title, tickformat=shape)
 
-    def training_size(self) -> Any:
-        figure = make_subplots(cols=2, shared_yaxes=True, horizontal_spacing=0.04)
-        for column, (scheme, title) in enumerate(_SCHEMES.items(), start=1):
+    def training_size(self) -> Iterator[Any]:
+        """On one scale, since the two are there to be compared."""
+        top = 1.05 * max(self.rows.loc[self.rows["measure"] == "precision", "high"].max(), 1 / GROUP)
+        for scheme, title in _SCHEMES.items():
             of_scheme = Charts(self.rows[self.rows["scheme"] == scheme], self.plan)
-            of_scheme._curves(figure, column, "training_lines", "precision", mode="lines+markers")
-            _mark(figure, column, 1 / GROUP, "Chance")
-            figure.update_xaxes(title=f"Decisions learnt from<br>{title}", col=column)
-        figure.update_yaxes(title="Precision", col=1)
-        return figure.update_yaxes(tickformat=".0%", rangemode="tozero")
+            figure = of_scheme._curves("training_lines", "precision", mode="lines+markers")
+            _mark(figure, 1 / GROUP, "Chance")
+            figure.update_xaxes(title=f"Decisions learnt from<br>{title.replace('<br>', ' ')}")
+            yield figure.update_yaxes(title="Precision", tickformat=".0%", range=[0, top])
 
     def _series(self, measure: str, *, with_chance: bool = True) -> Iterator[tuple[str, str, pd.DataFrame]]:
         """Name, colour and rows of each model and kind of predictors. Colours agree between charts."""
@@ -82,9 +79,9 @@ class Charts:
             elif with_chance:
                 yield name, GREY, rows
 
-    def _curves(self, figure: Any, column: int, x: str, measure: str, mode: str = "lines") -> None:
+    def _curves(self, x: str, measure: str, mode: str = "lines") -> Any:
+        figure = go.Figure(layout={"hovermode": "x unified", "showlegend": True})
         for name, colour, rows in self._series(measure):
-            place = _placed(name, column)
             figure.add_scatter(
                 x=[*rows[x], *rows[x][::-1]],
                 y=[*rows["high"], *rows["low"][::-1]],
@@ -92,19 +89,14 @@ class Charts:
                 fillcolor=f"rgba{(*hex_to_rgb(colour), 0.15)}",
                 mode="none",
                 hoverinfo="skip",
-                **place | {"showlegend": False},
+                legendgroup=name,
+                showlegend=False,
             )
             line = {"color": colour, "width": 2.5, "dash": "dash" if colour == GREY else "solid"}
-            figure.add_scatter(x=rows[x], y=rows["mean"], mode=mode, line=line, **place)
-        figure.update_layout(hovermode="x unified", showlegend=True)
+            figure.add_scatter(x=rows[x], y=rows["mean"], mode=mode, line=line, name=name, legendgroup=name)
+        return figure
 
 
-def _placed(name: str, column: int) -> dict[str, Any]:
-    return {"name": name, "legendgroup": name, "showlegend": column == 1, "row": 1, "col": column}
-
-
-def _mark(figure: Any, column: int, level: float, label: str) -> None:
+def _mark(figure: Any, level: float, label: str) -> None:
     line = {"color": GREY, "width": 1.5, "dash": "dot"}
-    figure.add_hline(
-        level, row=1, col=column, line=line, annotation_text=label, annotation_position="top left"
-    )
+    figure.add_hline(level, line=line, annotation_text=label, annotation_position="top left")

@@ -23,6 +23,7 @@ from workflows.shortlist import exploring
 _PATIENCE_SECONDS = 2
 _FIRST_PATIENCE_SECONDS = 10
 """While there is no older ranking to show."""
+_NEWS_SECONDS = 5
 _VIEWS = ("Table", "Chart", "Side by side", "Checks")
 
 
@@ -41,6 +42,7 @@ def render() -> None:
     # A container of its own, so that a remark on the ranking does not shift what follows and redraw it.
     with st.container(key="remark"):
         cohort, index = opened.cohort, _index(opened)
+    _news(opened)
     picks = Picks(opened)
     if view == "Side by side":
         rows = compare.side_by_side(opened, index)
@@ -54,6 +56,16 @@ def render() -> None:
     (table.table if view == "Table" else scatter.scatter)(opened, in_view, index, picks)
     with bar:
         _actions(opened, index, rows, picks.among(in_view), picks)
+
+
+@st.fragment(run_every=_NEWS_SECONDS)
+def _news(opened: OpenSelection) -> None:
+    """Told and not applied, since new decisions would move rows under the pointer."""
+    with st.container(horizontal=True, vertical_alignment="center", key="news"), text.mendable():
+        if news := exploring.news_since(opened.workspace, opened.state):
+            text.message(news)
+            if st.button("Show the changes", icon=":material/refresh:"):
+                st.rerun()
 
 
 def _index(opened: OpenSelection) -> Floats:
@@ -104,8 +116,10 @@ def _actions(opened: OpenSelection, index: Floats, shown: list[int], picked: lis
     if opened.may_change and st.button(f"Decide all {len(shown):,} shown…", disabled=not shown, key="all"):
         decide_many(opened, shown, index, picks.clear)
     _decide(opened, index, picked, f"Decide {len(_candidates(opened, picked)):,} picked…", picks)
-    if picked:
-        st.button("Clear picks", type="tertiary", icon=":material/close:", on_click=picks.clear)
+    # Always there, or the first tick could wrap the row of buttons and move the table under the pointer.
+    st.button(
+        "Clear picks", type="tertiary", icon=":material/close:", disabled=not picked, on_click=picks.clear
+    )
     if not opened.may_change:
         text.paragraph(f"{counted(len(shown), 'line')} shown", quiet=True)
     undo_button(opened)

@@ -36,8 +36,9 @@ def side_by_side(opened: OpenSelection, index: Floats) -> list[int]:
         left, right = st.container(key="stacks").columns([3, 2], gap="large")
         with left:
             header, facts = exploring.side_by_side(cohort, opened.state, rows, index)
+            if sentence := scales.base_sentence(cohort, opened.state.settings):
+                text.paragraph(sentence, quiet=True)
             text.table(header, facts, numeric=range(1, MOST + 1))
-            text.paragraph(scales.base_sentence(cohort, opened.state.settings), quiet=True)
         if cohort.traits:
             with right:
                 _profiles(opened, rows)

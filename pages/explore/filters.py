@@ -9,6 +9,8 @@ from workflows.selections import adjusting, limits, scales, verdicts
 from workflows.selections.settings import Limit, Scale
 from workflows.shortlist.exploring import STATUSES, Filter
 
+_HINTS = {Scale.PERCENT: ", %", Scale.DIFFERENCE: ", ±"}
+
 
 def filters(opened: OpenSelection) -> Filter:
     """Raises UserError for a bound that is no number, once every field is drawn."""
@@ -32,6 +34,8 @@ def filters(opened: OpenSelection) -> Filter:
         st.container(width=520, key="bounds"),
     ):
         shown = scales.on_show(opened.cohort, opened.state.settings)
+        if sentence := scales.base_sentence(opened.cohort, opened.state.settings):
+            text.paragraph(sentence, quiet=True)
         bounds = [_bounds(opened, each) for each in shown]
         texts = {column: _values(opened, column) for column in limits.text_columns(opened.cohort)}
     typed = [(each, ends) for each, ends in zip(shown, bounds, strict=True) if "".join(ends).strip()]
@@ -47,7 +51,7 @@ def filters(opened: OpenSelection) -> Filter:
 def _bounds(opened: OpenSelection, shown: scales.ShownTrait) -> list[str]:
     name, *places = st.columns([5, 3, 3], vertical_alignment="center")
     with name:
-        text.paragraph(shown.heading)
+        text.paragraph(shown.title)
     typed = []
     for place, label in zip(places, ("From", "To"), strict=True):
         with place:
@@ -56,7 +60,7 @@ def _bounds(opened: OpenSelection, shown: scales.ShownTrait) -> list[str]:
                     f"{label} {text.spoken(shown.trait.name)}",
                     # With the heading, so that a number typed as a value is never read as a percentage.
                     _key(opened, f"{label}-{shown.heading}"),
-                    placeholder=label + ", %" * (shown.scale == Scale.PERCENT),
+                    placeholder=label + _HINTS.get(shown.scale, ""),
                     label_visibility="collapsed",
                     live="500ms",
                     persist_state="page",

@@ -20,6 +20,12 @@ class Picks:
     def keep(self, rows: Iterable[int]) -> None:
         st.session_state[self._key] = set(self._cohort.entry_ids[list(rows)].tolist())
 
+    def keep_from_chart(self, rows: Iterable[int], *, drawn_on: bool) -> None:
+        """A chart reports nothing of the picks that it starts with, so they stand until it is drawn on."""
+        st.session_state["chart drawn on"] |= drawn_on
+        if st.session_state["chart drawn on"]:
+            self.keep(rows)
+
     def clear(self) -> None:
         self.keep(())
         st.session_state["picks cleared"] = st.session_state.get("picks cleared", 0) + 1
@@ -34,4 +40,5 @@ class Picks:
         key = f"{name}-{self._key}-{st.session_state.get('picks cleared', 0)}-{layout}"
         if key not in st.session_state or st.session_state["picks at first"][0] != key:
             st.session_state["picks at first"] = key, set(self.among(rows))
+            st.session_state["chart drawn on"] = False
         return key, st.session_state["picks at first"][1]

@@ -62,18 +62,9 @@ def scatter(opened: OpenSelection, rows: list[int], index: Floats, picks: Picks)
             text.paragraph(f"Not on the chart for lack of a value: {counted(gaps, 'line')}.", quiet=True)
     with plot, st.container(key="fills", height=500, border=False):
         event = charts.show(_figure(opened, x, y, groups, at_first), "stretch", on_select="rerun", key=key)
-    # A chart reports nothing of the picks that it was drawn with, so they stand until it is drawn on.
     selection = event["selection"]
-    if (
-        selection["points"]
-        or selection["lasso"]
-        or selection["box"]
-        or st.session_state.get("lassoed") == key
-    ):
-        st.session_state["lassoed"] = key
-        picks.keep(drawn[each["curve_number"]][each["point_index"]] for each in selection["points"])
-    else:
-        st.session_state.pop("lassoed", None)
+    caught = [drawn[each["curve_number"]][each["point_index"]] for each in selection["points"]]
+    picks.keep_from_chart(caught, drawn_on=bool(caught or selection["lasso"] or selection["box"]))
 
 
 def _axes(opened: OpenSelection, index: Floats) -> dict[str, _Axis]:

@@ -12,7 +12,7 @@ from pages.home.welcome import programme_menu, welcome
 from storage.queries.selections import Selection, Verdict
 from workflows.core.wording import counted
 from workflows.core.workspace import Workspace, is_admin
-from workflows.selections import lists, log, lookup
+from workflows.selections import adjusting, lists, log, lookup
 from workflows.selections.overview import CohortSummary, overview
 from workflows.selections.state import State
 
@@ -94,6 +94,7 @@ def _start(workspace: Workspace, cohorts: list[CohortSummary], *, first: bool) -
         return
     with text.mendable():
         if not started:
+            adjusting.check_target(cohort, settings["target"])
             started.append(log.start(workspace.acting_as(breeder), cohort, replace(usual, **settings), name))
         _open(started[0], "review")
 

@@ -34,6 +34,16 @@ class MarkerFilters:
             if not 0 <= value <= most:
                 raise UserError(f"The {what} must be from 0 to {most}, not {value}. Write 10% as 0.1.")
 
+    @classmethod
+    def from_percentages(
+        cls, missing: float | None, minor: float | None, call_rate: float | None
+    ) -> "MarkerFilters":
+        """None drops nothing."""
+        given = (100 if missing is None else missing, minor or 0, call_rate or 0)
+        if not all(0 <= each <= most for each, most in zip(given, (100, 50, 100), strict=True)):
+            raise UserError("Give percentages from 0 to 100, and for the minor allele from 0 to 50.")
+        return cls(*(round(each / 100, 8) for each in given))
+
     def fails(self, call_rate: float) -> bool:
         return call_rate == 0 or call_rate < self.min_call_rate
 

@@ -20,9 +20,15 @@ def test_a_run_can_be_cancelled_survives_a_reload_and_downloads(filled, serve, p
     start.click()
     verdict = page.get_by_text("You would have found 90% of your picks")
     expect(verdict).to_be_visible(timeout=PATIENCE)
-    expect(page.locator(".js-plotly-plot")).to_have_count(4, timeout=PATIENCE)
+    expect(page.locator(".js-plotly-plot")).to_have_count(7, timeout=PATIENCE)
     with page.expect_download() as download:
         page.get_by_role("button", name="Results (CSV)").click()
     table = pd.read_csv(download.value.path())
     effort = table.query("model == 'combined' and measure == 'reviewed_to_find_90'")["mean"].item()
     expect(verdict).to_contain_text(f"after seeing {effort:.0%} of the lines")
+
+    unfold(page, "Compare models")
+    page.get_by_label("Samples from each cohort").fill("0")
+    start.click()
+    expect(page.get_by_text("repeats must be between")).to_be_visible()
+    expect(verdict).to_have_count(0)

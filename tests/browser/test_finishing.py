@@ -157,9 +157,10 @@ def test_a_lasso_and_a_filter_each_decide_their_lines_in_one_step(page, server, 
     for across, down in ((0.999, 0.4), (0.999, 0.001), (0.001, 0.001)):
         page.mouse.move(box["x"] + across * box["width"], box["y"] + down * box["height"], steps=3)
     page.mouse.up()
-    expect(page.get_by_text("Clear picks")).to_be_visible()
+    expect(page.get_by_role("button", name="Clear picks")).to_be_enabled()
     caught = int(re.search(r"\d+", page.get_by_role("button", name="picked").inner_text())[0])
     view(page, "Table")
+    view(page, "Chart")
     decide_together(page, "Hold", caught, picked=True)
     highest = names[~cohort.is_check][np.argsort(-yields[~cohort.is_check])][:caught]
     assert mine.verdicts() == dict.fromkeys(highest, "hold")

@@ -5,13 +5,17 @@ from itertools import count
 import pytest
 from playwright.sync_api import expect
 
+from recommender.simulation import Design
 from storage.database import Database
 from tests.browser.finishing import grid_cell, open_on, view
-from tests.browser.navigating import at_rest, choose, type_in, visit
+from tests.browser.navigating import at_rest, choose, type_in, unfold, visit
 from tests.browser.server import Server
+from tests.programmes import fill
 from tests.work import Work
+from workflows.catalogue.markers import genotyped_lines, screen_markers
 from workflows.core.workspace import LocalOwner, ensure_programme
 from workflows.importing import run
+from workflows.selections import log
 from workflows.selections.settings import CHECKS_MEAN, Limit, Settings
 
 LINES = "line,cohort,family,is_check,oil,yield,class,remarks\n" + "".join(
@@ -170,6 +174,11 @@ def test_deciding_together_changes_exactly_the_lines_listed(page, server, mine):
     mine.decide("accept", "L10", "L11")
     open_on(page, server, "explore", mine)
     dialog = page.get_by_role("dialog")
+    mine.mark("L00", note="thin")
+    expect(page.get_by_text("Changed meanwhile by you")).to_be_visible()
+    log.undo(mine.workspace, mine.selection)
+    at_rest(page, button(page, "Show the changes").click)
+    expect(page.get_by_text("Changed meanwhile")).to_have_count(0)
     button(page, "Decide all 12 shown").click()
     dialog.get_by_role("radio", name="Accept").click()
     expect(dialog.get_by_text("Also accept the 2 lines that your limits set aside")).to_be_visible()
@@ -188,3 +197,17 @@ def test_deciding_together_changes_exactly_the_lines_listed(page, server, mine):
     }
     assert said == {f"L0{n}": ("even stand", ("early",)) for n in range(2, 9)}
     assert (len(mine.verdicts()), len(mine.state.steps)) == (10, 3)
+
+
+def test_a_marker_filter_takes_a_decimal_comma_and_is_cleared(page, server):
+    workspace = ensure_programme(Database(server.database), LocalOwner(), "Genotyped")
+    fill(workspace, Design(sizes=(24,), markers=40))
+    page.goto(f"{server.url}/data?programme=Genotyped")
+    page.get_by_role("tab", name="Markers").click()
+    unfold(page, "Filters")
+    for typed, share in (("2,5", 0.025), ("", 0)):
+        field(page, "Drop markers with a rarer minor allele (%)").fill(typed)
+        at_rest(page, button(page, "Apply").click)
+        expect(field(page, "Drop markers with a rarer minor allele (%)")).to_have_value(f"{100 * share:g}")
+        assert screen_markers(workspace, genotyped_lines(workspace)).filters.min_allele_frequency == share
+    workspace.database.close()

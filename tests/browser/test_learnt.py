@@ -3,6 +3,8 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
+from tests.work import Work
+
 
 def test_the_page_shows_preferences_explains_variance_and_exports_the_index(filled, serve, page):
     page.goto(f"{serve(filled.database.name).url}/learnt")
@@ -21,3 +23,8 @@ def test_the_page_shows_preferences_explains_variance_and_exports_the_index(fill
     index = [float(row["breeder_index"]) for row in rows]
     assert len(rows) == 120
     assert index == sorted(index, reverse=True)
+
+    Work(filled, "2023").mark(rows[0]["line"], "accept")
+    page.reload()
+    expect(page.get_by_text("changed since the last run")).to_be_visible()
+    expect(page.get_by_role("row", name="All together 192 168 24")).to_have_count(0)

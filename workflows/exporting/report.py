@@ -1,6 +1,7 @@
 """A selection as one printable HTML file. Its charts are inline SVG, and it has no script."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -21,8 +22,8 @@ from workflows.shortlist import chosen
 PLOT = 300
 """The side of a scatter plot's frame, in SVG units."""
 MOST_PLOTS = 4
-CHECKS_ACROSS = 7
-"""As many as fit a printed page beside the means. Any others follow in tables of their own."""
+MOST_COLUMNS = 9
+"""In a table of means, on a printed page."""
 
 
 def report(workspace: Workspace, cohort: CohortData, state: State) -> bytes:
@@ -61,10 +62,13 @@ def report(workspace: Workspace, cohort: CohortData, state: State) -> bytes:
 
 
 def _in_parts(means: Table) -> Iterator[Table]:
+    """Where the checks do not fit beside the means, they follow in tables of their own."""
     first, width = len(chosen.MEANS), len(means.header)
-    for start in range(first, max(width, first + 1), CHECKS_ACROSS):
-        kept = [*range(first if start == first else 1), *range(start, min(start + CHECKS_ACROSS, width))]
-        yield Table([means.header[at] for at in kept], [[row[at] for at in kept] for row in means.rows])
+    starts = [1, *range(first, width, MOST_COLUMNS - 1)] if width > MOST_COLUMNS else [1]
+    for start, end in pairwise([*starts, width]):
+        yield Table(
+            [means.header[0], *means.header[start:end]], [[row[0], *row[start:end]] for row in means.rows]
+        )
 
 
 def _plots(cohort: CohortData, state: State, gains: list[chosen.Gain]) -> Iterator[dict[str, Any]]:

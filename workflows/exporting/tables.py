@@ -56,7 +56,7 @@ def lines_table(workspace: Workspace, cohort: CohortData, state: State, *, every
             decided[row],
             cohort.families[row],
             *[crosses[row]] * crossed,
-            *([] if own is None else [float(own[row])]),
+            *([] if own is None else [float(np.nan_to_num(own[row]))]),
             *cohort.stored_values[row].tolist(),
         ]
         cells += [cohort.attributes[row].get(column) for column in texts]

@@ -12,8 +12,10 @@ import numpy as np
 from recommender.arrays import Floats
 from recommender.errors import UserError
 from storage.formats.numbers import readings
+from storage.queries.cohorts import CohortInfo
 from storage.queries.selections import EventKind, Selection
 from workflows.catalogue.cohorts import load_cohort
+from workflows.core.wording import counted
 from workflows.core.workspace import Workspace
 from workflows.selections import log
 from workflows.selections.settings import Limit, Settings
@@ -61,10 +63,17 @@ def set_cap(workspace: Workspace, selection: Selection, cap: int | None) -> bool
     return _change(workspace, selection, lambda now: replace(now, family_cap=cap))
 
 
+def check_target(cohort: CohortInfo, target: int) -> None:
+    if target > cohort.candidates:
+        raise UserError(f"Cohort {cohort.name} has only {counted(cohort.candidates, 'line')} to keep.")
+
+
 def save_form(workspace: Workspace, selection: Selection, seen: Settings, typed: Mapping[str, Any]) -> None:
     """Of the fields of `Settings` in `typed`, those that differ from what the form opened with."""
     changes = {name: value for name, value in typed.items() if value != getattr(seen, name)}
-    traits = {trait.name for trait in load_cohort(workspace, selection.cohort_id).traits}
+    cohort = load_cohort(workspace, selection.cohort_id)
+    check_target(cohort.info, changes.get("target", 0))
+    traits = {trait.name for trait in cohort.traits}
     if traits and traits <= set(changes.get("hidden_traits", ())):
         raise UserError("Leave at least one trait on show.")
     log.change_settings(workspace, selection, **changes)

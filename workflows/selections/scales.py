@@ -18,6 +18,7 @@ from workflows.selections.settings import CHECKS_MEAN, Scale, Settings
 MOST_CHECKS_IN_VIEW = 6
 _MOST_DECIMALS = 6
 _COHORT_MEAN = "the cohort's mean"
+_WAYS = {Scale.PERCENT: "a percentage", Scale.DIFFERENCE: "a difference"}
 _NEARLY_EMPTY = 1 / 3
 """Of the number of values that the best filled trait has."""
 _YIELD = re.compile(r"yield|yld|ertrag|rendement|rendimi?ento|\b(gy|resa|plon)\b", re.IGNORECASE)
@@ -101,11 +102,12 @@ def against(values: Floats, scale: str, level: float) -> Floats:
     return values - level if scale == Scale.DIFFERENCE else 100 * values / (level if level > 0 else np.nan)
 
 
-@cached
 def base_value(cohort: CohortData, trait: str, base: str | None) -> float:
     """In the trait's own unit; NaN if there is none. The checks' mean is of those that have a value."""
-    members = cohort.is_check if base == CHECKS_MEAN else np.array([name == base for name in cohort.names])
-    return known_mean(on_scale(cohort, trait)[members])
+    values = on_scale(cohort, trait)
+    if base == CHECKS_MEAN:
+        return known_mean(values[cohort.is_check])
+    return float(values[cohort.names.index(base)] if base in cohort.names else np.nan)
 
 
 def known_mean(values: Floats) -> float:
@@ -165,13 +167,15 @@ def base_sentence(cohort: CohortData, settings: Settings) -> str:
         return ""
     if not base_in_force(cohort, settings):
         return f"Traits are shown as they are, since there is no value for {base}."
-    plain = [each.trait.name for each in on_show(cohort, settings) if not each.base]
+    every = on_show(cohort, settings)
+    ways = " or ".join(way for scale, way in _WAYS.items() if any(each.scale == scale for each in every))
+    plain = [each.trait.name for each in every if not each.base]
     rest = (
-        f" Shown as values, with bars from {_COHORT_MEAN}, for lack of a value: {some(plain)}."
+        f" It has no value for these, which keep their own, with bars from {_COHORT_MEAN}: {some(plain)}."
         if plain
         else ""
     )
-    return f"Traits are shown against {base}.{rest}"
+    return f"Traits are shown against {base}, as {ways}.{rest}"
 
 
 @cached
@@ -228,10 +232,11 @@ def scores(cohort: CohortData) -> Floats:
 def own_index(cohort: CohortData, weights: dict[str, float]) -> Floats | None:
     """(entries,) the weighted sum of scores. A missing value counts as the cohort's mean.
 
-    None where the cohort has no value of any trait that has a weight.
+    NaN for a line without a value of any trait that has a weight, and None where no line has one.
     """
     values = np.array([on_scale(cohort, trait) for trait in weights]).T
     if np.isnan(values).all():
         return None
     index: Floats = np.nan_to_num(standardise(values, among=~cohort.is_check)) @ list(weights.values())
+    index[np.isnan(values).all(axis=1)] = np.nan
     return index

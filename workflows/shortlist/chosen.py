@@ -15,7 +15,7 @@ from workflows.selections.verdicts import accepted_rows
 
 MOST_FAMILIES = 20
 """In a chart."""
-MEANS = ("Trait", "Chosen", "Cohort", "Difference")
+MEANS = ("Trait", "Chosen", "Cohort", "Chosen − cohort")
 
 
 def with_arrow(trait: TraitColumn) -> str:
@@ -66,7 +66,7 @@ def means_table(cohort: CohortData, state: State) -> Table:
         places = shown.decimals + (shown.decimals < 2 and shown.scale != Scale.PERCENT)
         means = [scales.written(mean, shown.scale, places) for mean in (chosen, everyone)]
         change = scales.written(chosen - everyone, Scale.DIFFERENCE, places)
-        rows.append([shown.heading, *means, change, *map(shown.text, checks)])
+        rows.append([shown.title, *means, change, *map(shown.text, checks)])
     return Table([*MEANS, *scales.checks(cohort)], rows)
 
 

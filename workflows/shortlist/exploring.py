@@ -77,6 +77,13 @@ def found_by(cohort: CohortData, state: State, text: str) -> Bools:
     return np.array([wanted in texts(*each).casefold() for each in enumerate(cohort.entry_ids.tolist())])
 
 
+def news_since(workspace: Workspace, seen: State) -> str:
+    """Who has changed the selection since it stood as `seen`; empty if nobody has."""
+    later = log.load(workspace, seen.selection.id).events[len(seen.events) :]
+    people = sorted({"you" if each.made_by == workspace.user else each.made_by for each in later})
+    return f"Changed meanwhile by {some(people)}." if later else ""
+
+
 def rows_in_view(cohort: CohortData, state: State, candidates: Sequence[int]) -> list[int]:
     """Checks are in view whatever the filters say. Of many, most follow the candidates."""
     first = scales.checks_in_view(cohort, state.settings)
@@ -104,7 +111,7 @@ def side_by_side(cohort: CohortData, state: State, rows: Sequence[int], index: F
         ["Decision", *(decided[row] for row in rows)],
         ["Breeder index", *(None if np.isnan(index[row]) else f"{index[row]:.0%}" for row in rows)],
         ["Your index", *(scales.written(own[row], Scale.DIFFERENCE, 2) for row in rows if own is not None)],
-        *([each.heading, *map(each.text, rows)] for each in scales.on_show(cohort, state.settings)),
+        *([each.title, *map(each.text, rows)] for each in scales.on_show(cohort, state.settings)),
         ["Family", *(cohort.families[row] for row in rows)],
         ["Cross", *(cohort.crosses[row] for row in rows)],
         *(

@@ -166,7 +166,7 @@ def _changes(cohort: CohortData, state: State) -> dict[int, str]:
                 move, way = moves[row, columns], directions[columns]
                 against = np.where(way, -hoped * way * move, np.abs(move) / 2)
                 said = [
-                    f"{cohort.traits[at].name} {shown[at].text(row)} "
+                    f"{shown[at].title} {shown[at].text(row)} "
                     + ("(new)" if np.isnan(values[row, at]) else f"(was {then[at].text(row)})")
                     for at in np.array(columns)[np.argsort(-against, kind="stable")]
                 ]

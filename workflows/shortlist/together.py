@@ -99,11 +99,11 @@ def _mark(entry: int, now: Standing, step: JointStep, remarks: Remarks, shown: f
     """The note and the tags join those that the line has."""
     note, tags = remarks.note.strip(), [tag.strip() for tag in remarks.tags if tag.strip()]
     # "No seed" is a fact about one line, which a reason given to many must not replace.
-    keeps_reason = not step.verdict or (now.verdict is None and not now.merit)
+    reason = remarks.reason if now.merit else now.reason
     return Decision(
         entry,
         step.verdict,
-        reason=None if keeps_reason else remarks.reason,
+        reason=reason if step.verdict in (Verdict.HOLD, Verdict.REJECT) else None,
         note=f"{now.note}\n{note}".strip() if note and note not in now.note.splitlines() else None,
         tags=list(dict.fromkeys([*now.tags, *tags])) if set(tags) - set(now.tags) else None,
         shown_index=shown,

@@ -28,6 +28,9 @@ def test_a_breeder_with_one_clear_rule_is_predicted_perfectly(empty, upload):
     assert evaluation.sentence.startswith(
         "You would have found 90% of your picks after seeing 12% of the lines."
     )
+    assert evaluation.beats_chance
+    swapped = evaluation.samples.replace({"model": {"bayes": "random", "random": "bayes"}})
+    assert not replace(evaluation, samples=swapped).beats_chance
     for scheme in "AB":
         assert evaluation.mean("mcc", "bayes", study="forward", scheme=scheme) == 1
         assert evaluation.mean("precision", "random", scheme=scheme) == pytest.approx(1 / 8, abs=0.1)

@@ -4,8 +4,8 @@ import pytest
 from tests.databases import on_sqlite
 from tests.programmes import fill
 from tests.work import Work
-from workflows.catalogue.cohorts import find_cohort
-from workflows.evaluation.learnt import POOLED, breeder_index_table, explaining, learnt
+from workflows.catalogue.cohorts import find_cohort, list_cohorts
+from workflows.evaluation.learnt import POOLED, breeder_index_table, explaining, learnt, usual_cohort
 
 pytestmark = on_sqlite
 
@@ -34,6 +34,13 @@ def test_without_decisions_nothing_is_learnt_but_every_line_has_an_index(empty, 
     cohort = find_cohort(empty, "2024")
     assert learnt(empty, cohort) is None
     assert [row[0] for row in breeder_index_table(empty, cohort).rows] == ["B", "C", "A"]
+
+
+def test_it_opens_on_the_latest_cohort_with_something_to_show(empty, upload):
+    upload("first.csv", "line,cohort,yield,selected\nA,2024,1,0\nB,2024,3,1\n")
+    upload("unsown.csv", "line,cohort,family\nB,2025,F\nC,2025,F\n")
+    latest_first = list_cohorts(empty)[::-1]
+    assert [latest_first[0].name, usual_cohort(empty, latest_first).name] == ["2025", "2024"]
 
 
 def test_each_breeder_sees_what_was_learnt_from_their_own_history(filled):

@@ -17,6 +17,6 @@ def test_the_report_has_every_check_and_the_traits_on_show_against_their_base(em
         == re.findall(r"<title>(Ref\d)", page)
         == [f"Ref{n}" for n in range(9)]
     )
-    assert "yield, % of the checks' mean" in page and "97.5%" in page and ">height" not in page
+    assert "against the checks' mean, as a percentage" in page and "97.5%" in page and ">height" not in page
     # A is above its cohort but under the checks, so its bar is orange.
     assert 'height="14" fill="#c9682a"' in page

@@ -43,6 +43,8 @@ def test_a_form_leaves_what_a_colleague_changed_while_it_was_open(sheet, work):
     adjusting.save_form(sheet, mine.selection, seen, {"target": 2, "round_size": None})
     now = mine.state.settings
     assert (now.target, now.round_size, len(now.limits)) == (3, None, 2)
+    with pytest.raises(UserError, match="only 6 lines"):
+        adjusting.save_form(sheet, mine.selection, now, {"target": 7})
     with pytest.raises(UserError, match="at least one trait"):
         adjusting.save_form(sheet, mine.selection, now, {"hidden_traits": ("rust", "yield")})
 

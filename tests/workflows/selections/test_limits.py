@@ -57,7 +57,7 @@ def test_the_own_index_weighs_standard_deviations_among_candidates(sheet, work):
     index = scales.own_index(work(sheet, "2024").cohort, {"yield": 2})
     yields = np.array([12, 11, 9, 8, 7])
     np.testing.assert_allclose(index[[0, 1, 2, 3, 5]], 2 * (yields - yields.mean()) / yields.std())
-    assert index[4] == 0
+    assert np.isnan(index[4])
 
 
 def test_a_limit_and_a_weight_follow_a_trait_that_is_joined_to_another(sheet, upload, work):

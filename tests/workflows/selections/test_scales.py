@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -72,7 +73,7 @@ def test_numbers_bars_and_limits_share_the_checks_mean(barley):
     rule = limits.limit_rule(barley, Limit("Grain yield", 100, None, "percent", CHECKS_MEAN))
     assert rule.label == "Grain yield under 100% of the checks' mean"
     assert np.array(barley.names)[rule.broken].tolist() == ["A", "C"]
-    assert scales.base_sentence(barley, settings).endswith("for lack of a value: smut.")
+    assert scales.base_sentence(barley, settings).endswith("from the cohort's mean: smut.")
 
 
 def test_a_base_or_a_weighted_trait_that_is_gone_is_not_claimed(barley):
@@ -86,3 +87,12 @@ def test_settings_come_back_as_stored_with_or_without_the_traits_on_show():
     assert Settings.from_json(stored) == settings
     del stored["trait_order"], stored["hidden_traits"]
     assert Settings.from_json(stored) == Settings(3)
+
+
+@pytest.mark.parametrize(
+    ("name", "scale", "title"),
+    [("height", "value", "height (t)"), ("yield_t", "value", "yield_t"), ("height", "percent", "height")],
+)
+def test_a_unit_is_said_once_and_only_of_numbers_in_it(barley, name, scale, title):
+    shown = scales.shown(barley)[0]
+    assert replace(shown, trait=replace(shown.trait, name=name, unit="t"), scale=scale).title == title

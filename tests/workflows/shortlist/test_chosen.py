@@ -15,7 +15,7 @@ def test_the_set_is_compared_with_the_candidates_and_the_checks(sheet, work):
     mine = work(sheet, "2024", target=4)
     mine.decide("accept", "A", "B", "E")
     assert chosen.means_table(mine.cohort, mine.state) == (
-        ["Trait", "Chosen", "Cohort", "Difference", "Std"],
+        ["Trait", "Chosen", "Cohort", "Chosen − cohort", "Std"],
         [["yield", "11.5", "9.4", "+2.1", "10"], ["rust", "−0.83", "0.10", "−0.93", "1.0"]],
     )
     gain, spread = chosen.gains(mine.cohort, mine.state)[0], np.std([12, 11, 9, 8, 7])

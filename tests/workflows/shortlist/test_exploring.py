@@ -41,7 +41,7 @@ def test_a_filter_and_the_comparison_go_by_the_base_on_show(sheet, work):
     wanted = Filter(windows=[Limit("yield", 90, 110, "percent", "Std")])
     assert np.flatnonzero(exploring.matching(mine.cohort, mine.state, wanted)).tolist() == [1, 2, 6]
     facts = exploring.side_by_side(mine.cohort, mine.state, [0, 2], np.full(7, np.nan)).rows
-    assert facts[1:3] == [["yield, % of Std", "120%", "90%"], ["Family", "F1", "F1"]]
+    assert facts[1:3] == [["yield", "120%", "90%"], ["Family", "F1", "F1"]]
 
 
 @on_sqlite

@@ -34,8 +34,8 @@ def test_deciding_many_spares_checks_and_other_decisions_and_is_one_step(sheet, 
 def test_a_note_or_a_reason_reaches_only_the_lines_listed_and_leaves_a_mishap(sheet, work):
     mine = work(sheet, "2024")
     mine.mark("A", "reject", reason="No seed")
-    mine.mark("B", reason="Mix-up")
-    step, listed = planned(mine, [0, 1, 2], "reject")
+    mine.mark("B", "hold", reason="Mix-up")
+    step, listed = planned(mine, [0, 1, 2], "reject", overrule=True)
     together.take(sheet, step, Remarks("Yield", "weak"))
     assert (listed, step.already) == ("BC", 1)
     said = [(mine.of(name).reason, mine.of(name).note) for name in "ABC"]
