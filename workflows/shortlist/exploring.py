@@ -14,6 +14,7 @@ from workflows.catalogue.cohorts import list_cohorts, load_cohort
 from workflows.core.workspace import Workspace
 from workflows.importing.writing import set_checks
 from workflows.selections import limits, log, scales, verdicts
+from workflows.selections.search import found_by
 from workflows.selections.settings import Limit, Scale
 from workflows.selections.state import State
 
@@ -58,23 +59,6 @@ def matching(cohort: CohortData, state: State, wanted: Filter) -> Bools:
         trait = scales.on_scale(cohort, window.trait, window.scale, window.check)
         found &= ~np.isnan(trait) & ~limits.outside(trait, window)
     return found
-
-
-def found_by(cohort: CohortData, state: State, text: str) -> Bools:
-    """(entries,) the lines with that text in their name, family, cross, a text column, or what was said."""
-    wanted = text.strip().casefold()
-
-    def texts(row: int, entry: int) -> str:
-        standing = state.of(entry)
-        known = (
-            cohort.names[row],
-            cohort.families[row],
-            cohort.crosses[row],
-            *cohort.attributes[row].values(),
-        )
-        return "\n".join(filter(None, (*known, standing.note, standing.reason, *standing.tags)))
-
-    return np.array([wanted in texts(*each).casefold() for each in enumerate(cohort.entry_ids.tolist())])
 
 
 def news_since(workspace: Workspace, seen: State) -> str:

@@ -4,6 +4,7 @@ import pytest
 from recommender.errors import UserError
 from tests.databases import on_sqlite
 from workflows.selections import scales
+from workflows.selections.search import found_by
 from workflows.selections.settings import Limit
 from workflows.shortlist import exploring
 from workflows.shortlist.exploring import Filter
@@ -32,7 +33,7 @@ def test_search_finds_what_the_file_says_of_a_line(empty, upload, work):
     upload("notes.csv", "line,cohort,yield,remarks\nA,2024,1,Frost damage\nB,2024,2,\nC,2024,3,late\n")
     mine = work(empty, "2024")
     mine.mark("C", "reject", reason="frosted ears")
-    assert exploring.found_by(mine.cohort, mine.state, "FROST").tolist() == [True, False, True]
+    assert found_by(mine.cohort, mine.state, "FROST").tolist() == [True, False, True]
 
 
 @on_sqlite
