@@ -9,6 +9,7 @@ from starlette.middleware import Middleware
 
 from pages.components import text
 from pages.components.browser import MODULES_ROUTE
+from pages.components.outbox import courier
 from pages.server import gate, lifespan
 from pages.server.gate.guard import Guard
 from workflows.core.workspace import LocalOwner, User, is_admin
@@ -73,6 +74,7 @@ def _navigate(user: User) -> None:
     with st.container(key="told"):
         lifespan.show_trouble()
         text.show_told()
+    courier()
     page.run()
 
 

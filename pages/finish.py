@@ -5,7 +5,6 @@ from functools import partial
 import streamlit as st
 
 from pages.components import downloads, session, text
-from pages.components.outbox import courier
 from pages.components.selection_bar import OpenSelection
 from storage.queries.selections import Destination, Selection
 from workflows.catalogue.cohorts import list_cohorts, load_cohort
@@ -28,7 +27,6 @@ def render() -> None:
     with heading:
         said = f"Cohort {cohort.info.name}. {lists.described(workspace, opened.state)}"
         text.heading("Finish and export", said, workspace.programme)
-    courier(workspace, selection)
     left, right = st.columns([3, 2], gap="large")
     with left:
         _accepted(opened)

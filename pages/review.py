@@ -3,7 +3,7 @@
 import streamlit as st
 
 from pages.components import session, text
-from pages.components.desk import desk
+from pages.components.desk import PAGE_STYLE, desk
 from pages.components.selection_bar import selection_name
 from pages.components.settings_form import settings_button
 from workflows.catalogue.cohorts import load_cohort
@@ -13,8 +13,9 @@ from workflows.selections import log
 def render() -> None:
     workspace, selection = session.selection()
     cohort = load_cohort(workspace, selection.cohort_id)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        text.heading(selection_name(cohort, selection), programme=workspace.programme)
+    st.html(PAGE_STYLE)
+    with st.container(horizontal=True, vertical_alignment="center", key="review-heading"):
+        text.heading(selection_name(workspace, cohort, selection), programme=workspace.programme)
         changeable = workspace.may_decide and not selection.finished_at
         if not workspace.may_decide:
             st.badge("You may only view", icon=":material/visibility:", color="gray")

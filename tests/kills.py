@@ -43,14 +43,16 @@ class Deciding(Job):
         super().__init__(workspace, folder)
         self.selection = log.start(workspace, find_cohort(workspace, "2021"))
         cohort = load_cohort(workspace, self.selection.cohort_id)
-        self.entries = cohort.entry_ids[~cohort.is_check].tolist()
+        self.names = [name for name, check in zip(cohort.names, cohort.is_check, strict=True) if not check]
+        self.name_of = dict(zip(cohort.entry_ids.tolist(), cohort.names, strict=True))
 
     def outbox(self, step):
         return [
             {
                 "id": str(number),
                 "kind": "mark",
-                "line": self.entries[number % len(self.entries)],
+                "sender": "one tab",
+                "name": self.names[number % len(self.names)],
                 "verdict": ("accept", "reject", "hold")[number % 3],
             }
             for number in range(step * self.BATCH, (step + 1) * self.BATCH)
@@ -61,10 +63,12 @@ class Deciding(Job):
 
     def steps_found(self, workspace):
         events = log.load(workspace, self.selection.id).events[1:]
-        found = [(event.uid, mark.entry_id, mark.verdict) for event in events for mark in event.marks]
+        found = [
+            (event.uid, self.name_of[mark.entry_id], mark.verdict) for event in events for mark in event.marks
+        ]
         steps = -(-len(events) // self.BATCH)
         sent = [event for step in range(steps) for event in self.outbox(step)]
-        assert found == [(event["id"], event["line"], event["verdict"]) for event in sent]
+        assert found == [(event["id"], event["name"], event["verdict"]) for event in sent]
         return steps
 
 

@@ -48,7 +48,13 @@ def work_a_season(workspace, folder):
     revise("Revised", -0.3)
     log.mark(ana, hers, [Decision(entries[2], "hold"), Decision(entries[3], "accept")])
     log.undo(ana, hers)
-    event = {"id": "1", "kind": "mark", "line": entries[4], "verdict": "accept", "next": entries[5]}
+    event = {
+        "id": "1",
+        "kind": "mark",
+        "name": cohort.names[cohort.row_of[entries[4]]],
+        "verdict": "accept",
+        "next": entries[5],
+    }
     deliver(ana, hers, [event])
     log.mark(ben, his, [Decision(entries[0], "accept"), Decision(entries[1], "accept")])
     log.finish(ben, his)

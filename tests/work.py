@@ -1,8 +1,11 @@
 """Selecting without a screen."""
 
+from uuid import uuid4
+
 from storage.queries.selections import Decision
 from workflows.catalogue.cohorts import find_cohort, find_entry, load_cohort
 from workflows.ranking import ranking
+from workflows.review.delivery import database_key
 from workflows.selections import log, lookup
 from workflows.selections.settings import Settings
 
@@ -38,6 +41,19 @@ class Work:
     def decide(self, verdict, *names, **more):
         marks = [Decision(self.entry(name), verdict, **more) for name in names]
         return log.mark(self.workspace, self.selection, marks)
+
+    def message(self, name, verdict=None, **more):
+        """What a browser that has seen the log so far would send."""
+        return {
+            "id": uuid4().hex,
+            "kind": "mark",
+            "database": database_key(self.workspace.database),
+            "selection": self.selection.uid,
+            "sender": "one tab",
+            "seen": self.state.events[-1].uid,
+            "name": name,
+            "verdict": verdict,
+        } | more
 
     def of(self, name):
         return self.state.of(self.entry(name))

@@ -6,12 +6,11 @@ from functools import cached_property
 import streamlit as st
 
 from pages.components import session, text
-from pages.components.outbox import courier
 from storage.queries.cohort_data import CohortData
 from storage.queries.selections import Selection
 from workflows.catalogue.cohorts import load_cohort
 from workflows.core.workspace import Workspace
-from workflows.selections import log
+from workflows.selections import lists, log
 from workflows.selections.state import State
 
 
@@ -30,16 +29,16 @@ class OpenSelection:
         return not self.state.finished and self.workspace.may_decide
 
 
-def selection_name(cohort: CohortData, selection: Selection) -> str:
-    return f"Cohort {cohort.info.name} · {selection.name}"
+def selection_name(workspace: Workspace, cohort: CohortData, selection: Selection) -> str:
+    name = selection.name if selection.breeder in (None, workspace.user) else lists.titled(selection)
+    return f"Cohort {cohort.info.name} · {name}"
 
 
 def open_selection(title: str, purpose: str) -> OpenSelection:
-    """Draw the page's heading and load the selection, with all that this browser has decided."""
+    """Draw the page's heading and load the selection."""
     workspace, selection = session.selection()
     cohort = load_cohort(workspace, selection.cohort_id)
-    text.heading(title, f"{selection_name(cohort, selection)}. {purpose}", workspace.programme)
-    courier(workspace, selection)
+    text.heading(title, f"{selection_name(workspace, cohort, selection)}. {purpose}", workspace.programme)
     return OpenSelection(workspace, cohort, log.load(workspace, selection.id))
 
 

@@ -38,12 +38,15 @@ def find_workspace() -> Workspace | None:
     """The tab's programme, or None while the database has none."""
     known = programmes()
     wanted = _recall("programme") or os.environ.get("BREEDERS_EYE_PROGRAMME")
-    programme = next((each for each in known if each.name == wanted), None) or last_used(database(), known)
+    programme = next((each for each in known if each.name == wanted), None)
+    if programme is None:
+        holding = (each for each in known if _named_selection(Workspace.of(database(), each, user())))
+        programme = next(holding, None) or last_used(database(), known)
     if programme is None:
         return None
-    _keep("programme", programme.name)
     workspace = Workspace.of(database(), programme, user())
     selection = _chosen_selection(workspace)
+    _keep(programme=programme.name, **(_address_of(selection) if selection else {}))
     if workspace.signed_in:
         return workspace
     breeder = st.session_state.get("breeder") or (selection and selection.breeder) or UNNAMED_BREEDER
@@ -82,19 +85,20 @@ def selection() -> tuple[Workspace, Selection]:
     current = workspace()
     found = _chosen_selection(current)
     if found is None:
-        dead_end("No selection has been started yet.", "home", "Choose a cohort")
+        gone = "The selection that this tab had open is no longer here."
+        why = gone if _recall("selection") else "No selection has been started yet."
+        dead_end(why, "home", "Choose a cohort")
         st.stop()
     return current, found
 
 
 def choose_programme(programme: Programme) -> None:
     if programme.name != _recall("programme"):
-        _keep("programme", programme.name)
-        _keep("selection", "")
+        _keep(programme=programme.name, selection="", uid="")
 
 
 def choose_selection(chosen: Selection) -> None:
-    _keep("selection", str(chosen.id))
+    _keep(**_address_of(chosen))
     if chosen.breeder:
         st.session_state["breeder"] = chosen.breeder
 
@@ -115,17 +119,24 @@ def dead_end(why: str, page: str, label: str) -> None:
 
 
 def _chosen_selection(workspace: Workspace) -> Selection | None:
+    """A tab that has had a selection open never moves to another by itself."""
+    if _recall("selection"):
+        return _named_selection(workspace)
+    # In a team, the selection that was worked on last is usually a colleague's.
+    known = log.list_selections(workspace) if workspace.signed_in else []
+    own = (each for each in reversed(known) if each.breeder == workspace.user and not each.finished_at)
+    return next(own, None) or log.last_worked_on(workspace)
+
+
+def _named_selection(workspace: Workspace) -> Selection | None:
+    number, uid = _recall("selection"), _recall("uid") or ""
     known = log.list_selections(workspace)
-    wanted = _recall("selection")
-    found = next((each for each in known if str(each.id) == wanted), None)
-    if found is None and workspace.signed_in:
-        # In a team, the selection that was worked on last is usually a colleague's.
-        own = (each for each in reversed(known) if each.breeder == workspace.user and not each.finished_at)
-        found = next(own, None)
-    found = found or log.last_worked_on(workspace)
-    if found:
-        _keep("selection", str(found.id))
-    return found
+    return next((each for each in known if str(each.id) == number and each.uid.startswith(uid)), None)
+
+
+def _address_of(selection: Selection) -> dict[str, str]:
+    # After a restore, or in another database, the number alone may be another selection's.
+    return {"selection": str(selection.id), "uid": selection.uid[:8]}
 
 
 def _recall(name: str) -> str | None:
@@ -133,7 +144,7 @@ def _recall(name: str) -> str | None:
     return recalled
 
 
-def _keep(name: str, value: str) -> None:
-    st.session_state[f"chosen {name}"] = value
-    if st.query_params.get(name, "") != value:
-        st.query_params[name] = value
+def _keep(**place: str) -> None:
+    st.session_state.update({f"chosen {name}": value for name, value in place.items()})
+    if any(st.query_params.get(name, "") != value for name, value in place.items()):
+        st.query_params.update(place)

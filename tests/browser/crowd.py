@@ -12,7 +12,7 @@ from workflows.core.workspace import LocalOwner
 from workflows.selections import log
 from workflows.selections.settings import Settings
 
-OVERTAKEN = "A later decision was made elsewhere"
+OVERRULED = "changed your decision"
 HELD_UP = "Saving is held up"
 
 # Each page presses its own keys, so none waits for the driver. A decision is made when it enters the
@@ -22,7 +22,8 @@ DECIDE = """
   const [made, alerts] = [new Map(), new Set()];
   const { setItem, removeItem } = Storage.prototype;
   Storage.prototype.setItem = function (key, value) {
-    if (key.startsWith("breeders-eye:")) made.set(key, { ...JSON.parse(value), at: performance.now() });
+    const isNew = key.startsWith("breeders-eye:") && !made.has(key);
+    if (isNew) made.set(key, { ...JSON.parse(value), at: performance.now() });
     setItem.call(this, key, value);
   };
   Storage.prototype.removeItem = function (key) {
@@ -30,10 +31,14 @@ DECIDE = """
     removeItem.call(this, key);
   };
   // Looked up each time, since a new connection brings a new desk.
-  const holders = () => [...document.querySelectorAll('[class*="st-key-desk-"] *')];
-  const desk = () => holders().find((node) => node.shadowRoot)?.shadowRoot;
+  const holders = (name) => [...document.querySelectorAll(`[class*="st-key-${name}-"] *`)];
+  const component = (name) => holders(name).find((node) => node.shadowRoot)?.shadowRoot;
+  const desk = () => component("desk");
   const watch = setInterval(() => {
     desk()?.querySelectorAll("[role=alert]").forEach((alert) => alerts.add(alert.firstChild.textContent));
+    // Where two colleagues have met on a line, each insists.
+    const buttons = [...(component("courier")?.querySelectorAll(".held button") ?? [])];
+    buttons.find((button) => button.textContent === "Apply mine")?.click();
   }, 100);
   const pause = (ms) => new Promise((over) => setTimeout(over, ms));
   window.decided = (async () => {
@@ -102,7 +107,7 @@ def decide_at_once(pages, decisions, pause_ms):
     results = [page.evaluate("decided") for page in pages]
     alerts = {line for result in results for alert in result["alerts"] for line in alert.splitlines()}
     # Neither is a fault: colleagues meet on one line, and a machine may be slow.
-    errors = {alert for alert in alerts if OVERTAKEN not in alert and HELD_UP not in alert}
+    errors = {alert for alert in alerts if OVERRULED not in alert and HELD_UP not in alert}
     return [event for result in results for event in result["made"]], errors
 
 

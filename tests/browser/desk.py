@@ -1,5 +1,7 @@
 """Driving the review desk as a breeder does."""
 
+import re
+
 from playwright.sync_api import expect
 
 VERDICTS = {"a": "accept", "x": "reject", "h": "hold"}
@@ -17,6 +19,18 @@ WITNESS = """
   window.witness = (press) => witnessed.push([drawn, press.key]);
 }
 """
+
+
+def cut_off(page):
+    """Returns a list; while it holds anything, what the page sends never reaches the server."""
+    cut = []
+
+    def relay(socket):
+        upstream = socket.connect_to_server()
+        socket.on_message(lambda message: cut or upstream.send(message))
+
+    page.route_web_socket(re.compile("stream"), relay)
+    return cut
 
 
 class Desk:

@@ -41,9 +41,9 @@ def wait_for(url, process):
 class Server:
     """`breeders-eye serve` on a free loopback port. As a context manager it starts and is killed."""
 
-    def __init__(self, database, *, environment=None, command=None, folder=ROOT):
+    def __init__(self, database, *, environment=None, command=None, folder=ROOT, port=None):
         self.database = str(database)
-        self.port = free_port()
+        self.port = port or free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self._command = command or [sys.executable, "-m", "breeders_eye", "serve", "--no-browser", "--port"]
         self._environment = os.environ | {"BREEDERS_EYE_DATABASE": self.database} | (environment or {})

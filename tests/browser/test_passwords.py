@@ -10,7 +10,7 @@ from pages.server.gate.passwords import COOKIE
 from storage.backups import list_backups
 from storage.database import Database
 from storage.queries.people import Role
-from tests.browser.desk import Desk
+from tests.browser.desk import Desk, cut_off
 from tests.browser.navigating import at_rest, choose, visit
 from tests.browser.server import Server
 from tests.browser.team import give_password, set_up_team
@@ -87,15 +87,21 @@ def test_a_download_s_address_serves_only_those_with_the_right_to_it(page, brows
 
 
 def test_on_a_shared_computer_unsent_decisions_wait_for_their_owner(page, context, site):
+    cut = cut_off(page)
     desk = enter(page, site, "ben").ready()
     before = site.deciders()
     other = context.new_page()
     other.goto(f"{site.url}/account")
+    cut.append(True)
     other.get_by_role("button", name="Sign out").click()
     expect(other.get_by_label("Password")).to_be_visible()
-    time.sleep(2.1)
     desk.press("x")
-    expect(page.locator(".saved")).to_contain_text("1 not saved yet")
+    time.sleep(2.1)
+    cut.clear()
+    door = page.get_by_role("dialog").filter(has_text="You are signed out")
+    expect(door).to_contain_text("keeps 1 unsent decision")
+    page.keyboard.press("a")
+    assert page.evaluate("Object.keys(localStorage).filter((key) => /^breeders-eye:/.test(key)).length") == 1
 
     enter(other, site, "ana").press("h")
     Desk(other).saved()
@@ -105,7 +111,10 @@ def test_on_a_shared_computer_unsent_decisions_wait_for_their_owner(page, contex
     assert site.deciders() == [*before, "Ana"]
 
     context.clear_cookies()
-    enter(other, site, "ben").ready().saved()
+    desk = enter(other, site, "ben").ready()
+    expect(other.locator(".held")).to_contain_text("Meanwhile Ana has held it")
+    other.get_by_role("button", name="Apply mine").click()
+    desk.saved()
     assert site.deciders() == [*before, "Ana", "Ben"]
 
 

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from storage.database import Database
-from tests.browser.desk import Desk
+from tests.browser.desk import Desk, cut_off
 from tests.browser.navigating import at_rest, choose, type_in
 from tests.browser.server import Server
 from tests.programmes import fill
@@ -49,18 +49,6 @@ def stored(workspace, selection):
         for step in log.load(workspace, selection.id).steps
         for mark in step.event.marks
     ]
-
-
-def cut_off(page):
-    """Returns a list; while it holds anything, what the page sends never reaches the server."""
-    cut = []
-
-    def relay(socket):
-        upstream = socket.connect_to_server()
-        socket.on_message(lambda message: cut or upstream.send(message))
-
-    page.route_web_socket(re.compile("stream"), relay)
-    return cut
 
 
 def test_thirty_quick_presses_each_decide_the_line_on_screen(desk, page, stored):
@@ -215,6 +203,7 @@ def test_checks_stay_in_view_and_traits_can_be_shown_against_one(desk, page):
     page.get_by_role("button", name="Save", exact=True).click()
     expect(page.locator("thead tr.check").first).to_contain_text("100")
     expect(desk.card.locator(".value").first).to_contain_text("%")
+    expect(desk.card.locator(".legend")).to_contain_text("Bars start at Check Alba")
 
 
 def test_dozens_of_checks_leave_room_for_the_candidates(page, server, workspace):
@@ -270,3 +259,37 @@ def test_the_buttons_and_the_progress_are_in_view_on_laptop_and_tablet(desk, pag
     page.set_viewport_size({"width": width, "height": height})
     for part in (".saved", ".target", ".card .verdicts", ".desk tbody tr:first-child .actions"):
         expect(page.locator(part)).to_be_in_viewport(ratio=0.95)
+
+
+def test_a_phone_shows_traits_reasons_and_buttons_together(desk, page, stored):
+    page.set_viewport_size({"width": 390, "height": 740})
+    desk.settled()
+    for part in (".saved", ".card h2.name", ".card .traits", ".card .why", ".card .verdicts"):
+        expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
+    expect(desk.card.locator(".value").nth(4)).to_be_in_viewport(ratio=0.99)
+    name = desk.line()
+    desk.card.get_by_role("button", name="Hold").click()
+    desk.saved()
+    assert stored() == [(name, "hold")]
+
+
+def test_each_destination_has_a_key(desk, workspace, selection):
+    names = [desk.press(key) for key in "atp"]
+    desk.tab("Accepted 3")
+    expect(desk.row(names[1])).to_contain_text("Test again")
+    desk.find(names[2])
+    expect(desk.card.locator(".chip.accept")).to_have_text("Accepted: parent only")
+    desk.press("a")
+    desk.saved()
+    steps = log.load(workspace, selection.id).steps
+    assert [step.event.marks[0].destination for step in steps] == ["advance", "retest", "parent", "advance"]
+
+
+def test_back_goes_to_the_page_before(desk, page):
+    for title in ("Limits", "Explore"):
+        page.get_by_role("link", name=title).click()
+        expect(page.locator("h1")).to_have_text(title)
+        expect(page).to_have_url(re.compile("selection="))
+    for title in ("Limits", "Cohort 2023"):
+        page.evaluate("history.back()")
+        expect(page.locator("h1")).to_contain_text(title)

@@ -8,11 +8,12 @@ import { markedAfter, markedParts } from "../../pages/components/browser/verdict
 import { Lines } from "../../pages/components/desk/lines.js";
 
 const cases = JSON.parse(readFileSync(new URL("cases.json", import.meta.url)));
-const UNREVIEWED = { verdict: null, reason: "", note: "", tags: [] };
+const NOT_MERIT = ["No seed"];
+const UNREVIEWED = { verdict: null, destination: null, reason: "", note: "", tags: [] };
 
 for (const { rule, marks, standing } of cases.marks) {
   test(rule, () => {
-    const found = marks.reduce(markedAfter, UNREVIEWED);
+    const found = marks.reduce((line, mark) => markedAfter(line, mark, NOT_MERIT), UNREVIEWED);
     assert.deepEqual(found, { ...found, ...standing });
   });
 }
@@ -30,8 +31,14 @@ for (const { rule, cap, marks, waiting } of cases.queues) {
     const [screen, events] = [untouchedScreen(cap), []];
     for (const [id, change] of marks) {
       const line = new Lines(screen, events).get(id);
-      events.push({ kind: "mark", line: id, before: markedParts(line), after: markedAfter(line, change) });
+      events.push({ kind: "mark", line: id, before: markedParts(line), after: markedAfter(line, change, NOT_MERIT) });
     }
     assert.deepEqual(new Lines(screen, events).queue(), waiting);
   });
 }
+
+test("a tab lists the lines that it counts, before the server has answered", () => {
+  const screen = { ...untouchedScreen(null), list: { ids: [] } };
+  const lines = new Lines(screen, [{ kind: "mark", line: "A2", before: UNREVIEWED, after: { ...UNREVIEWED, verdict: "hold" } }]);
+  assert.deepEqual([lines.counts.hold, lines.listed("hold")], [1, ["A2"]]);
+});

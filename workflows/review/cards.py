@@ -7,23 +7,33 @@ import numpy as np
 
 from recommender.arrays import Floats
 from storage.queries.cohort_data import CohortData
-from workflows.selections import limits, scales
+from workflows.core.workspace import Workspace
+from workflows.selections import limits, log, scales
+from workflows.selections.last_stage import last_stages
 from workflows.selections.merit import MERIT_REASONS, OTHER_REASONS
 from workflows.selections.state import RESCUED, USUAL_TAGS, Standing, State
 
 Card = dict[str, Any]
-CHOICES = {"merit": MERIT_REASONS, "other": OTHER_REASONS, "tags": USUAL_TAGS, "rescued": RESCUED}
+CHOICES = {
+    "merit": MERIT_REASONS,
+    "other": OTHER_REASONS,
+    "tags": USUAL_TAGS,
+    "rescued": RESCUED,
+    "longest": log.LONGEST_TEXT,
+}
 """What can be said of a line."""
 
 
 class Cards:
     """Plain values, ready for JSON. Names are text and stay text."""
 
-    def __init__(self, cohort: CohortData, state: State, index: Floats, rules: list[limits.Rule]) -> None:
+    def __init__(
+        self, workspace: Workspace, cohort: CohortData, state: State, index: Floats, rules: list[limits.Rule]
+    ) -> None:
         self._cohort, self._state, self._index, self._rules = cohort, state, index, rules
-        self._shown = scales.shown(cohort, state.settings.against_check)
-        self._scores = scales.scores(cohort)
+        self._shown = scales.on_show(cohort, state.settings)
         self._own = scales.own_index(cohort, state.settings.weights)
+        self._last_stages = last_stages(workspace, cohort.info.id)
         _, self._family_codes = limits.text_column(cohort, None)
         self._family_sizes = np.bincount(self._family_codes, weights=~cohort.is_check)
         self._family_verdicts: dict[int, Counter[str]] = defaultdict(Counter)
@@ -31,16 +41,22 @@ class Cards:
             if standing.verdict and entry in cohort.row_of:
                 self._family_verdicts[self._family_codes[cohort.row_of[entry]]][standing.verdict] += 1
 
-    def traits(self) -> list[dict[str, Any]]:
-        return [
-            {"name": trait.name, "direction": trait.direction, "scale": shown.scale}
-            for trait, shown in zip(self._cohort.traits, self._shown, strict=True)
-        ]
+    def columns(self) -> dict[str, Any]:
+        """The traits on show, and what their numbers and bars are set against."""
+        cohort, settings = self._cohort, self._state.settings
+        return {
+            "traits": [
+                {"name": each.title, "heading": each.heading, "direction": each.trait.direction}
+                for each in self._shown
+            ],
+            "base": scales.base_in_force(cohort, settings),
+            "baseSentence": scales.base_sentence(cohort, settings),
+        }
 
     def of(self, row: int) -> Card:
         cohort = self._cohort
         entry = int(cohort.entry_ids[row])
-        standing = self._state.of(entry)
+        standing, earlier = self._state.of(entry), self._last_stages.get(entry)
         return {
             "id": entry,
             "name": cohort.names[row],
@@ -51,8 +67,9 @@ class Cards:
             "index": _numbers(self._index[row], 6),
             "own": None if self._own is None else _numbers(self._own[row], 2),
             "values": [shown.text(row) for shown in self._shown],
-            "scores": _numbers(self._scores[row], 2),
-            "accuracies": _numbers(cohort.accuracies[row], 2),
+            "scores": _numbers([shown.scores[row] for shown in self._shown], 2),
+            "accuracies": _numbers(cohort.accuracies[row, [shown.column for shown in self._shown]], 2),
+            "lastStage": earlier and {"label": earlier.label, "values": earlier.values()},
             "breaks": [rule.label for rule in self._rules if rule.broken[row]],
             "by": standing.event and standing.event.made_by,
             **marked(standing),
@@ -70,6 +87,7 @@ def marked(standing: Standing) -> dict[str, Any]:
     """The parts of a card that the breeder's own steps change."""
     return {
         "verdict": standing.verdict,
+        "destination": standing.destination,
         "reason": standing.reason,
         "note": standing.note,
         "tags": standing.tags,

@@ -1,100 +1,129 @@
-"""Taking in a browser's outbox. An event may arrive twice, late, or from a second tab; it counts once."""
+"""Taking in a browser's outbox. A message may arrive twice, late, or from a second tab; it counts once."""
 
 from dataclasses import dataclass, field
-from datetime import timedelta
+from hashlib import sha256
+from itertools import groupby
 from typing import Any
 
 from recommender.errors import UserError
-from storage.database import now
+from storage.database import Database, StorageError
 from storage.queries.cohort_data import CohortData
-from storage.queries.selections import Decision, EventKind, Selection
+from storage.queries.selections import EventKind, Selection
 from workflows.catalogue.cohorts import load_cohort
-from workflows.core.workspace import Workspace
+from workflows.core.workspace import LocalOwner, NotAllowedError, User, Workspace, list_programmes
+from workflows.review.conflicts import conflict
+from workflows.review.messages import SentEvent, decision_in
 from workflows.selections import log
-from workflows.selections.state import State
 
 LARGEST_BATCH = 500
-_UNREADABLE = "The browser sent something that cannot be read. Reload the page."
+
+
+@dataclass(frozen=True)
+class Refusal:
+    """Nothing was stored. The browser keeps the message until the breeder applies or discards it."""
+
+    why: str
+    remedy: str = "Try again"
+    """What applying it is called."""
+    amendment: dict[str, Any] = field(default_factory=dict)
+    """To apply it, the message is sent again with these parts. They answer this refusal and no later one."""
 
 
 @dataclass(frozen=True)
 class Receipt:
     stored: list[str] = field(default_factory=list)
-    """The ids of the events that are on disk."""
-    refused: dict[str, str] = field(default_factory=dict)
-    """For an event that sending again cannot help, or that another decision has overtaken: why."""
+    """The ids of the messages that are on disk."""
+    refused: dict[str, Refusal] = field(default_factory=dict)
+
+
+_GONE = Refusal("Its selection is not in this database, or is no longer yours to see.")
+
+
+def database_key(database: Database) -> str:
+    """From where the database is, since a backup that is restored elsewhere takes along all that is in it."""
+    return sha256(database.name.encode(errors="replace")).hexdigest()[:16]
+
+
+def deliver_all(database: Database, user: User, outbox: list[dict[str, Any]]) -> Receipt:
+    """`deliver` each message to the selection that it names, in whichever programme that is."""
+    receipt = Receipt()
+    homes = {
+        selection.uid: (programme, selection)
+        for programme in (list_programmes(database, user) if outbox else ())
+        for selection in log.list_selections(Workspace.of(database, programme, user))
+    }
+    runs = groupby(outbox[:LARGEST_BATCH], lambda message: (str(message.get("selection")), message.get("by")))
+    for (uid, by), run in runs:
+        messages = list(run)
+        if uid in homes:
+            programme, selection = homes[uid]
+            # Without sign-in, the tab that hands a decision in may be working under another name.
+            maker = LocalOwner(str(by)) if by and isinstance(user, LocalOwner) else user
+            try:
+                part = deliver(Workspace.of(database, programme, maker), selection, messages)
+            except NotAllowedError as error:
+                part = _all_refused(messages, Refusal(str(error)))
+        else:
+            part = _all_refused(messages, _GONE)
+        receipt.stored.extend(part.stored)
+        receipt.refused.update(part.refused)
+    return receipt
 
 
 def deliver(workspace: Workspace, selection: Selection, outbox: list[dict[str, Any]]) -> Receipt:
-    """Store the events in order and commit. If that raises, nothing is stored and the browser keeps them."""
+    """Store the messages in order and commit. If that raises, none is stored and the browser keeps them."""
     receipt = Receipt()
     if not outbox:
         return receipt
     cohort = load_cohort(workspace, selection.cohort_id)
     with log.writing(workspace, selection.id) as writer:
         known = {event.uid for event in writer.state.events}
-        for sent in outbox[:LARGEST_BATCH]:
-            uid = str(sent.get("id"))
+        for message in outbox[:LARGEST_BATCH]:
+            uid = str(message.get("id"))
             try:
-                if uid not in known and _store(writer, cohort, uid, sent):
-                    receipt.refused[uid] = "A later decision was made elsewhere, and that one stands."
-                else:
-                    receipt.stored.append(uid)
+                refusal = None if uid in known else _store(workspace, writer, cohort, message, known)
+            except StorageError:
+                raise
             except UserError as error:
-                receipt.refused[uid] = str(error)
-            known.add(uid)
+                refusal = Refusal(str(error))
+            if refusal:
+                receipt.refused[uid] = refusal
+            else:
+                receipt.stored.append(uid)
     return receipt
 
 
-def _store(writer: log.Writer, cohort: CohortData, uid: str, sent: dict[str, Any]) -> bool:
-    """Returns whether the event was overtaken."""
-    kind = sent.get("kind")
-    # The browser says how long ago, not when, so its clock may be wrong.
-    made_at = now() - timedelta(milliseconds=min(max(_part(sent, "age", int) or 0, 0), 10**12))
-    detail = {"sender": _part(sent, "sender", str), "next": _part(sent, "next", int)}
-    fields: dict[str, Any] = {"uid": uid, "made_at": made_at, "detail": detail}
-    if (seen := _part(sent, "dataVersion", int)) is not None:
-        fields["data_version"] = min(max(seen, 0), writer.data_version)
-    if kind == EventKind.MARK:
-        fields["marks"] = log.checked(cohort, [_mark(sent)])
-        if _overtaken(writer.state, sent, fields):
-            detail["overtaken"] = True
-    elif kind == EventKind.UNDO:
-        detail["undoes"] = _part(sent, "undoes", str)
-    elif kind != EventKind.REFIT:
-        raise UserError(_UNREADABLE)
-    writer.add(EventKind(kind), **fields)
-    return "overtaken" in detail
+def _all_refused(messages: list[dict[str, Any]], refusal: Refusal) -> Receipt:
+    return Receipt(refused={str(message.get("id")): refusal for message in messages})
 
 
-def _mark(sent: dict[str, Any]) -> Decision:
-    tags = _part(sent, "tags", list)
-    index = _part(sent, "index", int | float)
-    return Decision(
-        entry_id=_part(sent, "line", int),
-        verdict=_part(sent, "verdict", str),
-        reason=_part(sent, "reason", str),
-        note=_part(sent, "note", str),
-        tags=None if tags is None else [str(tag) for tag in tags],
-        shown_index=index if index is not None and 0 <= index <= 1 else None,
-    )
-
-
-def _overtaken(state: State, sent: dict[str, Any], fields: dict[str, Any]) -> bool:
-    """Whether the line has a newer verdict, from elsewhere, that this browser had not seen."""
-    (mark,) = fields["marks"]
-    standing = state.of(mark.entry_id).event
-    return bool(
-        mark.verdict
-        and standing
-        and standing.id > (_part(sent, "position", int) or 0)
-        and standing.detail.get("sender") != fields["detail"]["sender"]
-        and standing.made_at > fields["made_at"]
-    )
-
-
-def _part(sent: dict[str, Any], name: str, kind: Any) -> Any:
-    value = sent.get(name)
-    if value is not None and not isinstance(value, kind):
-        raise UserError(_UNREADABLE)
-    return value
+def _store(
+    workspace: Workspace, writer: log.Writer, cohort: CohortData, message: dict[str, Any], known: set[str]
+) -> Refusal | None:
+    sent, state, here = SentEvent.read(message), writer.state, database_key(workspace.database)
+    last = state.events[-1].uid
+    if sent.selection not in (None, state.selection.uid):
+        return _GONE
+    if sent.database not in (None, here):
+        why = "It was made in another database, and is saved there when that one is opened again."
+        return Refusal(why, "Apply here", {"database": here})
+    fields: dict[str, Any] = {"uid": sent.id, "detail": {"sender": sent.sender, "next": sent.next}}
+    if sent.data_version is not None:
+        fields["data_version"] = min(max(sent.data_version, 0), writer.data_version)
+    if sent.kind == EventKind.MARK:
+        (mark,) = fields["marks"] = log.checked(cohort, [decision_in(message, cohort)])
+        if overturned := conflict(state, sent, writer.completed(mark), workspace.user):
+            return Refusal(overturned, "Apply mine", {"seen": last, "held": True})
+    elif sent.kind == EventKind.UNDO:
+        if sent.undoes not in known:
+            # What it takes back was refused, and the browser now drops both.
+            return None
+        fields["detail"]["undoes"] = sent.undoes
+    if state.finished:
+        if sent.reopens != last:
+            why = f"{state.selection.name} was finished before it arrived."
+            return Refusal(why, "Reopen and apply", {"reopens": last, "held": True})
+        writer.reopen()
+    writer.add(sent.kind, **fields)
+    known.add(sent.id)
+    return None

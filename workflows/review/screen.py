@@ -9,12 +9,14 @@ from recommender.arrays import Bools, Ints
 from recommender.loop import best_first
 from storage.queries import programmes
 from storage.queries.cohort_data import CohortData
-from storage.queries.selections import EventKind, Selection, Verdict
+from storage.queries.selections import Selection, Verdict
 from workflows.catalogue.cohorts import load_cohort
 from workflows.core.workspace import Workspace
 from workflows.ranking.background import fingerprint, latest_ranking
-from workflows.review.cards import CHOICES, Cards, marked
+from workflows.review.cards import Cards, marked
+from workflows.review.news import situation
 from workflows.selections import limits, log, scales
+from workflows.selections.search import found_by
 from workflows.selections.state import State, Step
 
 PAGE = 40
@@ -64,22 +66,20 @@ def screen(workspace: Workspace, selection: Selection, view: View) -> dict[str, 
 
     kept = [*view.keep[:MOST_ROWS], resume, *(step.event.marks[0].entry_id for step in steps)]
     kept_rows = [cohort.row_of[entry] for entry in kept if entry in cohort.row_of]
-    cards = Cards(cohort, state, index, rules)
+    cards = Cards(workspace, cohort, state, index, rules)
     lines = [cards.of(row) for row in {*queue.tolist(), *listed[:rows].tolist(), *checks, *kept_rows}]
     current = latest is not None and latest.fingerprint == fingerprint(workspace, state)
     if insight and current:
         insight.explain(filter(None, (*view.keep[:1], resume)))
     return {
-        "position": state.position,
+        **situation(workspace, cohort, state, view.position),
+        **cards.columns(),
         "dataVersion": data_version,
-        "user": workspace.user,
-        "finished": state.finished,
-        "viewOnly": not workspace.may_decide,
         "target": state.settings.target,
         "cap": state.settings.family_cap,
         "round": {"number": state.rounds.number, "left": state.rounds.left, "size": state.rounds.size},
         "counts": {
-            **{verdict: state.counts[verdict] for verdict in Verdict},
+            **{verdict: int(_with_verdict(cohort, state, verdict).sum()) for verdict in Verdict},
             "next": int(waiting.sum()),
             "aside": int(aside.sum()),
         },
@@ -90,8 +90,6 @@ def screen(workspace: Workspace, selection: Selection, view: View) -> dict[str, 
         "linesLeft": insight and insight.lines_left,
         "narrowing": insight and insight.narrowing,
         "why": insight and insight.reasons,
-        "traits": cards.traits(),
-        "against": state.settings.against_check,
         "lines": {line["id"]: line for line in lines},
         "queue": _entries(cohort, queue),
         "list": {
@@ -104,8 +102,6 @@ def screen(workspace: Workspace, selection: Selection, view: View) -> dict[str, 
         "moreChecks": int(cohort.is_check.sum()) - len(checks),
         "resume": resume,
         "steps": [_undoable(step) for step in steps],
-        "news": _news(cohort, state, view.position),
-        "choices": CHOICES,
     }
 
 
@@ -116,13 +112,16 @@ def _entries(cohort: CohortData, rows: Ints) -> list[int]:
 
 def _listed(cohort: CohortData, state: State, view: View, aside: Bools) -> Bools:
     """The lines of a search, which covers the whole cohort, or else of a tab other than the queue."""
-    if query := view.query.strip().casefold():
-        texts = zip(cohort.names, cohort.families, strict=True)
-        found = [query in name.casefold() or query in (family or "").casefold() for name, family in texts]
-        return np.logical_and(found, ~cohort.is_check)
+    if view.query.strip():
+        return found_by(cohort, state, view.query) & ~cohort.is_check
     if view.tab in list(Verdict):
-        return np.isin(cohort.entry_ids, state.with_verdict(Verdict(view.tab))) & ~cohort.is_check
+        return _with_verdict(cohort, state, Verdict(view.tab))
     return aside & (view.tab == "aside")
+
+
+def _with_verdict(cohort: CohortData, state: State, verdict: Verdict) -> Bools:
+    """A line that has become a check since it was decided is neither listed nor counted."""
+    return np.isin(cohort.entry_ids, state.with_verdict(verdict)) & ~cohort.is_check
 
 
 def _resume(cohort: CohortData, state: State, waiting: Bools) -> int | None:
@@ -134,25 +133,3 @@ def _resume(cohort: CohortData, state: State, waiting: Bools) -> int | None:
 def _undoable(step: Step) -> dict[str, Any]:
     first = {"line": step.event.marks[0].entry_id, "before": marked(step.before[0])}
     return {"id": step.event.uid, "count": len(step.before), **(first if len(step.before) == 1 else {})}
-
-
-def _news(cohort: CohortData, state: State, seen: int | None) -> list[dict[str, Any]]:
-    """The events since `seen`: a tab learns from these what is stored, and what others have done."""
-    news = []
-    for event in state.events[-500:] if seen is not None else ():
-        if event.id > (seen or 0):
-            decided = [mark for mark in event.marks if mark.verdict and not event.detail.get("overtaken")]
-            row = cohort.row_of.get(decided[0].entry_id) if decided else None
-            news.append(
-                {
-                    "id": event.uid,
-                    "position": event.id,
-                    "sender": event.detail.get("sender"),
-                    "by": event.made_by,
-                    "undo": event.kind == EventKind.UNDO,
-                    "count": len(decided),
-                    "name": None if row is None else cohort.names[row],
-                    "verdict": decided[0].verdict if decided else None,
-                }
-            )
-    return news

@@ -2,13 +2,18 @@
 
 from collections.abc import Callable
 
+import streamlit as st
+
 from pages.components.browser import mount, request_of
-from pages.components.outbox import lasting_fragment, outbox_name, receive
+from pages.components.outbox import component_key, follow, lasting_fragment, receive
+from recommender.errors import UserError
 from storage.queries.selections import Selection
 from workflows.core.workspace import Workspace
 from workflows.review.ballot import Ballot
 from workflows.selections import log
 from workflows.selections.state import State
+
+_STYLES = ("browser/controls.css", "browser/deciding.css", "ballot/ballot.css")
 
 
 @lasting_fragment
@@ -21,13 +26,17 @@ def ballot(
     deciding: bool = True,
 ) -> None:
     """`progress` words how the selection stands. Without `deciding` there is no column of decisions."""
-    key = f"ballot-{outbox_name(workspace, selection)}"
+    key = component_key(f"ballot-{selection.uid}")
     request = request_of(key)
-    reply = receive(workspace, selection, request)
-    state = log.load(workspace, selection.id)
-    reply["screen"] = content.page(state, request.get("tab"), int(request.get("page", 0))) | {
-        "progress": progress(state),
-        "deciding": deciding,
-        "locked": state.finished or not workspace.may_decide,
-    }
-    mount("ballot/ballot.js", ("desk/desk.css", "ballot/ballot.css"), key, reply)
+    reply = receive(request)
+    try:
+        follow(workspace, selection)
+        state = log.load(workspace, selection.id)
+        tab, number, position = request.get("tab"), int(request.get("page", 0)), request.get("position")
+        page = content.page(workspace, state, tab, number, position)
+        if page["outdated"] and request.get("regroup"):
+            st.rerun()
+        reply["screen"] = page | {"progress": progress(state), "deciding": deciding}
+    except UserError as error:
+        reply["trouble"] = str(error)
+    mount("ballot/ballot.js", _STYLES, key, reply)

@@ -1,15 +1,25 @@
-// Joining a component to Streamlit.
+// Joining a component to Streamlit, which calls it on every change of its data and cleans up once, at the end.
 
-// Streamlit calls a component on every change of its data, and cleans up once, at the end.
+import { deliveryFor } from "../outbox/delivery.js";
+
 export function mountOnce(Component) {
   const mounted = new WeakMap();
   return ({ parentElement, data, setStateValue }) => {
-    if (!mounted.has(parentElement)) mounted.set(parentElement, new Component(parentElement, data));
+    const delivery = deliveryFor(data);
+    if (!mounted.has(parentElement)) {
+      const made = new Component(delivery);
+      mounted.set(parentElement, made);
+      parentElement.append(made.root);
+      delivery.join(made);
+    }
     const component = mounted.get(parentElement);
-    component.outbox.post = (request) => setStateValue("request", request);
+    component.post = (request) => setStateValue("request", request);
+    delivery.receive(data, component);
     component.receive(data);
     return () => {
-      component.close();
+      delivery.leave(component);
+      component.close?.();
+      component.root.remove();
       mounted.delete(parentElement);
     };
   };

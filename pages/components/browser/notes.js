@@ -1,12 +1,13 @@
 // The dialog for a line's reason, note and tags.
 
 import { element, keyHint } from "./dom.js";
-import { VERDICTS, verdictChip } from "./verdicts.js";
+import { number } from "./format.js";
+import { decisionButtons, verdictChip } from "./verdicts.js";
 
 export function notesDialog(line, choices, save) {
   const option = (text) => element("option", { value: text, selected: text === line.reason }, text);
   const unlisted = line.reason && ![...choices.merit, ...choices.other].includes(line.reason);
-  const note = element("textarea", { rows: 3, maxlength: 5000, autofocus: true }, line.note);
+  const note = element("textarea", { rows: 3, autofocus: true }, line.note);
   const reason = element("select", {},
     element("option", { value: "" }, "No reason given"),
     unlisted && option(line.reason),
@@ -16,10 +17,21 @@ export function notesDialog(line, choices, save) {
     element("input", { type: "checkbox", value: tag, checked: line.tags.includes(tag) }));
   const newTag = element("input", { type: "text", maxlength: 60, placeholder: "Another tag", "aria-label": "Another tag" });
 
-  const submit = (verdict) => {
+  const written = () => {
     const chosen = [...tags.filter((box) => box.checked).map((box) => box.value), newTag.value.trim()];
+    return { reason: reason.value, note: note.value.trim(), tags: [...new Set(chosen)].filter(Boolean) };
+  };
+  const atFirst = written();
+
+  const submit = (decision = {}) => {
+    // What was left as it was is not sent, or it would overwrite what a colleague has written meanwhile.
+    const isNew = ([part, value]) => JSON.stringify(value) !== JSON.stringify(atFirst[part]) || (part === "reason" && value && decision.verdict);
+    const parts = Object.fromEntries(Object.entries(written()).filter(isNew));
+    const tooLong = Object.values(parts).flat().join("").length > choices.longest;
+    note.setCustomValidity(tooLong ? `A note may have ${number(choices.longest)} characters. Shorten it.` : "");
+    if (!note.reportValidity()) return;
     dialog.close();
-    save({ ...(verdict && { verdict }), reason: reason.value, note: note.value.trim(), tags: [...new Set(chosen)].filter(Boolean) });
+    if (decision.verdict || Object.keys(parts).length) save({ ...decision, ...parts });
   };
   const keys = (press) => {
     // Streamlit has keys of its own, and cannot see that these go into a field.
@@ -33,7 +45,7 @@ export function notesDialog(line, choices, save) {
     element("label", {}, "Note", note),
     element("label", {}, "Reason", reason),
     element("div.tags", {}, tags.map((box) => element("label", {}, box, box.value)), newTag),
-    element("div.verdicts", {}, Object.entries(VERDICTS).map(([verdict, { label }]) => element(`button.${verdict}`, { onclick: () => submit(verdict) }, label))),
+    decisionButtons((click, change) => submit(change), false),
     element("div.under", {},
       element("button.link", { onclick: () => submit() }, line.verdict ? "Save" : "Save without deciding", keyHint("Enter")),
       element("button.link", { onclick: () => dialog.close() }, "Cancel", keyHint("Esc"))));

@@ -1,26 +1,31 @@
-"""The review desk: the one component through which decisions are made. Native widgets lose quick presses."""
+"""The review desk: one line on a card, and a table of the others. Native widgets lose quick presses."""
 
+from pathlib import Path
 from typing import Any
 
 from pages.components.browser import mount, request_of
-from pages.components.outbox import lasting_fragment, outbox_name, receive
+from pages.components.outbox import component_key, follow, lasting_fragment, receive
 from recommender.errors import UserError
 from storage.queries.selections import Selection
 from workflows.core.workspace import Workspace
 from workflows.review.screen import PAGE, View, screen
 
+PAGE_STYLE = Path(__file__).with_name("page.css")
+_STYLES = ("browser/controls.css", "browser/deciding.css", "desk/desk.css")
+
 
 @lasting_fragment
 def desk(workspace: Workspace, selection: Selection, visit: int = 0) -> None:
     """Another `visit` starts the desk afresh, with the best line on the card."""
-    key = f"desk-{outbox_name(workspace, selection)}-{visit}"
+    key = component_key(f"desk-{selection.uid}-{visit}")
     request = request_of(key)
-    reply = receive(workspace, selection, request)
+    reply = receive(request)
     try:
+        follow(workspace, selection)
         reply["screen"] = screen(workspace, selection, _view(request))
     except UserError as error:
         reply["trouble"] = str(error)
-    mount("desk/desk.js", ("desk/desk.css",), key, reply)
+    mount("desk/desk.js", _STYLES, key, reply)
 
 
 def _view(request: dict[str, Any]) -> View:

@@ -2,12 +2,18 @@
 
 import { element, keyHint, redraw } from "../browser/dom.js";
 import { counted, merit, percent, signed, spaced } from "../browser/format.js";
-import { VERDICTS, verdictChip } from "../browser/verdicts.js";
+import { decisionButtons, VERDICTS, verdictChip } from "../browser/verdicts.js";
+import { shownParts } from "./lines.js";
 
 const BAR_RANGE = 3; // standard deviations to either side
 
 const reason = ([text, weight]) =>
   element("li", {}, element(`b.${weight > 0 ? "for" : "against"}`, { role: "img", "aria-label": weight > 0 ? "For:" : "Against:" }, weight > 0 ? "+" : "−"), text);
+
+const lastStage = ({ label, values }) => [
+  element("h3", {}, `Last stage: ${label}`),
+  element("dl", {}, values.map(([trait, value]) => element("div", {}, element("dt", {}, spaced(trait)), element("dd", {}, value)))),
+];
 
 const barPlace = (score) => 50 + (50 * Math.max(-BAR_RANGE, Math.min(BAR_RANGE, score))) / BAR_RANGE;
 
@@ -19,7 +25,7 @@ class Gauge {
       element("i.tick", { style: `left:${barPlace(check.scores[column])}%`, title: `${check.name}: ${check.values[column]}` }));
     const better = { 1: "Higher is better", "-1": "Lower is better", 0: "No good direction" }[trait.direction];
     this.bar = element("span.bar", {}, this.filling, ticks);
-    this.cells = [element("span.trait", { title: `${trait.name}. ${better}.` }, spaced(trait.name)), this.bar, element("span.value", {}, this.value, this.accuracy)];
+    this.cells = [element("span.trait", { title: `${trait.heading}. ${better}.` }, spaced(trait.name)), this.bar, element("span.value", {}, this.value, this.accuracy)];
   }
 
   show(line) {
@@ -39,18 +45,17 @@ export class Card {
     this.desk = desk;
     this.head = element("header");
     this.body = element("div.body", { tabindex: 0, role: "group", "aria-label": "The line's traits" });
-    this.parts = Object.fromEntries(["marks", "traits", "legend", "why", "basis"].map((name) => [name, element(`div.${name}`)]));
-    this.buttons = Object.entries(VERDICTS).map(([verdict, { label, key }]) =>
-      element(`button.${verdict}`, { "aria-keyshortcuts": key, onclick: (click) => desk.clicked(click, () => desk.decideCard(verdict)) }, label, keyHint(key)),
-    );
-    this.note = element("button.link", { onclick: () => desk.openNotes(desk.cardId) }, "Reason or note", keyHint("N"));
+    this.parts = Object.fromEntries(["marks", "traits", "legend", "earlier", "why", "basis"].map((name) => [name, element(`div.${name}`)]));
+    const verdicts = decisionButtons((click, change) => desk.clicked(click, () => desk.decide(change)), true);
+    this.buttons = verdicts.querySelectorAll("button");
+    this.note = element("button.link", { onclick: () => desk.openNotes(desk.lines.get(desk.cardId)) }, "Reason or note", keyHint("N"));
     this.last = element("span.last");
-    const footer = element("footer", {}, element("div.verdicts", {}, this.buttons), element("div.under", {}, this.note, this.last));
+    const footer = element("footer", {}, verdicts, element("div.under", {}, this.note, this.last));
     this.root = element("section.card", { "aria-label": "Line in view" }, this.head, this.body, footer);
   }
 
   draw(lines, line) {
-    const { traits, checks, against, why, basis } = lines.screen;
+    const { traits, checks, base, baseSentence, why, basis } = lines.screen;
     for (const button of [...this.buttons, this.note]) button.disabled = !line || !this.desk.canDecide();
     this.drawLast(lines);
     if (!line) {
@@ -58,19 +63,20 @@ export class Card {
       redraw(this.head, title, () => element("h2.empty", {}, title));
       return redraw(this.body, advice, () => [element("p.muted", {}, advice), working && element("div.spinner")]);
     }
+    const content = shownParts(line);
     const label = line.verdict ? "Decided line" : this.desk.picked ? "Chosen line" : "Recommended line";
-    redraw(this.head, [label, line], () => this.heading(label, line));
+    redraw(this.head, [label, content], () => this.heading(label, line));
     const { parts } = this;
     redraw(this.body, null, () => Object.values(parts));
-    redraw(parts.marks, line, () => this.marks(lines, line));
+    redraw(parts.marks, content, () => this.marks(lines, line));
     const checkLines = checks.map((id) => lines.get(id));
-    redraw(parts.traits, [traits, checkLines], () => (this.gauges = traits.map((trait, column) => new Gauge(trait, column, checkLines))).map((gauge) => gauge.cells));
+    redraw(parts.traits, [traits, checkLines.map(shownParts)], () => (this.gauges = traits.map((trait, column) => new Gauge(trait, column, checkLines))).map((gauge) => gauge.cells));
     for (const gauge of this.gauges) gauge.show(line);
-    redraw(parts.legend, [traits.length, checks.length, against], () => [
-      traits.length ? "Bars: against the cohort’s mean. " : "This cohort has no traits. ",
-      checks.length && traits.length ? [element("i.tick"), " check. "] : null,
-      against && `Values against ${against}.`,
-    ]);
+    redraw(parts.legend, [traits.length, checks.length, base, baseSentence], () => traits.length ? [
+      `${baseSentence} Bars start at ${base ?? "the cohort’s mean"}. `,
+      checks.length ? [element("i.tick"), " check."] : null,
+    ] : "This cohort has no values yet.");
+    redraw(parts.earlier, line.lastStage, () => line.lastStage && lastStage(line.lastStage));
     const reasons = why?.[line.id] ?? [];
     redraw(parts.why, reasons, () => (reasons.length ? [element("h3", {}, "Why"), element("ul", {}, reasons.map(reason))] : null));
     redraw(parts.basis, basis, () => basis);
@@ -97,7 +103,7 @@ export class Card {
       line.verdict && line.by && line.by !== lines.screen.user && element("span.chip", {}, `by ${line.by}`),
       [line.reason, ...line.tags].filter(Boolean).map((text) => element("span.chip", {}, text)),
       line.breaks.map((rule) => element("span.chip.reject", {}, rule)),
-      lines.tabOf(line) === "aside" && element("button.link", { onclick: () => this.desk.mark(line.id, rescue) }, "Rescue"),
+      lines.tabOf(line) === "aside" && element("button.link", { onclick: () => this.desk.canDecide() && this.desk.mark(this.desk.lines.get(line.id), rescue) }, "Rescue"),
       line.attributes.map(([column, value]) => value && element("span.chip.plain", { title: column }, `${column}: ${value}`)),
       line.note && element("p.note", {}, line.note),
     ];
@@ -106,7 +112,7 @@ export class Card {
   drawLast(lines) {
     const last = lines.get(lines.steps.at(-1)?.line);
     redraw(this.last, last ? [last.name, last.verdict] : null, () => last?.verdict &&
-      element("button.link", { onclick: () => this.desk.openNotes(last.id), title: "Add a reason or note to your last decision" },
+      element("button.link", { onclick: () => this.desk.openNotes(this.desk.lines.get(last.id)), title: "Add a reason or note to your last decision" },
         element("span", {}, `${VERDICTS[last.verdict].done} ${last.name}`), keyHint("L")));
   }
 }

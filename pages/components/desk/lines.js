@@ -1,10 +1,14 @@
 // The server's last screen with the outbox laid over it: what is true once everything has been delivered.
 
+// A line without what changes with every event in the log, and is no cause to draw it again.
+export const shownParts = (line) => ({ ...line, known: null, follows: null });
+
 export class Lines {
   // Events carry `before` and `after`, their line's marked parts, which only this overlay reads.
   constructor(screen, events) {
     this.screen = screen;
     this.changed = new Map();
+    this.events = events;
     this.counts = { ...screen.counts };
     this.left = screen.round.left;
     this.steps = [...screen.steps];
@@ -23,13 +27,21 @@ export class Lines {
     this.changed.set(line, after);
   }
 
+  // `follows` names the unsent events that went into it.
   get(id) {
     const line = this.screen.lines[id];
-    return line && { ...line, ...this.changed.get(id) };
+    if (!this.changed.has(id)) return line;
+    return line && { ...line, ...this.changed.get(id), follows: this.events.filter((event) => event.line === id).map((event) => event.id) };
   }
 
   tabOf(line) {
     return line.verdict ?? (line.breaks?.length && !line.tags.includes(this.screen.choices.rescued) ? "aside" : "next");
+  }
+
+  // The server's list for a tab, without the lines that have left it since and with those that have come.
+  listed(tab) {
+    const ids = new Set([...this.screen.list.ids, ...this.changed.keys()]);
+    return [...ids].filter((id) => this.get(id) && this.tabOf(this.get(id)) === tab);
   }
 
   // The undecided lines, best first; one whose decision is being undone comes back at the front.

@@ -3,17 +3,14 @@
 import { element, keyHint, redraw } from "../browser/dom.js";
 import { counted, number } from "../browser/format.js";
 
-const STALLED_MS = 3000;
-
 export class Progress {
   constructor(desk) {
     this.desk = desk;
     this.target = element("div.target");
     this.round = element("div.round");
-    this.saved = element("div.saved", { role: "status" });
     this.undo = element("button.quiet", { onclick: (click) => desk.clicked(click, () => desk.undo()) }, "Undo", keyHint("U"));
     this.retrain = element("button.quiet", { onclick: () => desk.retrain() }, "Retrain now");
-    this.root = element("div.progress", {}, this.target, this.round, element("div.tools", {}, this.undo, this.retrain), this.saved);
+    this.root = element("div.progress", {}, this.target, this.round, element("div.tools", {}, this.undo, this.retrain), desk.saved);
   }
 
   draw(lines) {
@@ -32,17 +29,5 @@ export class Progress {
     redraw(this.round, [round.number, status], () => [element("strong", {}, `Round ${round.number}`), element("small", {}, status)]);
     this.undo.disabled = !this.desk.canDecide() || !lines.steps.length;
     this.retrain.disabled = !this.desk.canDecide();
-    this.drawSaved();
-  }
-
-  drawSaved() {
-    const { outbox, trouble } = this.desk;
-    const waiting = outbox.events.length;
-    const stalled = outbox.silentMs() > STALLED_MS;
-    let state = ["ok", "All saved"];
-    if (waiting) state = trouble || stalled ? ["failing", `${number(waiting)} not saved yet, kept in this browser`] : ["busy", "Saving…"];
-    else if (stalled) state = ["busy", "Waiting for the app"];
-    this.saved.dataset.state = state[0];
-    redraw(this.saved, state, () => state[1]);
   }
 }

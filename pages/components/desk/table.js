@@ -1,12 +1,13 @@
 // The table of the other lines. While a pointer is aiming at it, its rows keep their places.
 
+import { SETTLE_MS } from "../browser/deciding.js";
 import { element, redraw, shadeOverflow } from "../browser/dom.js";
 import { counted, merit, number, percent, signed, spaced } from "../browser/format.js";
-import { VERDICTS } from "../browser/verdicts.js";
+import { DESTINATIONS, VERDICTS } from "../browser/verdicts.js";
+import { shownParts } from "./lines.js";
 
 const TABS = { next: "Up next", hold: "Held", accept: "Accepted", reject: "Rejected", aside: "Set aside" };
 const PAGE_ROWS = 40;
-const SETTLE_MS = 400; // a click this soon after rows have moved under the pointer was aimed at another line
 const TOUCH_HOLD_MS = 2500;
 
 export class Table {
@@ -14,7 +15,7 @@ export class Table {
     Object.assign(this, { desk, tab: "next", query: "", limit: PAGE_ROWS, ids: [], rows: new Map(), aimingUntil: 0, movedAt: -Infinity });
     this.tabs = Object.keys(TABS).map((tab) => element("button", { role: "tab", onclick: () => this.look(tab, "") }));
     this.search = element("input", {
-      type: "search", placeholder: "Find a line or family", "aria-label": "Find a line or family",
+      type: "search", placeholder: "Find a line, family or note", "aria-label": "Find a line or family",
       oninput: () => this.look(this.tab, this.search.value),
       onkeydown: (press) => this.searchKey(press),
     });
@@ -47,7 +48,7 @@ export class Table {
     Object.assign(this, { tab, query, limit: PAGE_ROWS, ids: [], openFirst: false });
     this.search.value = query;
     this.scroller.scrollTop = 0;
-    this.desk.outbox.sendSoon();
+    this.desk.delivery.sendSoon();
     this.release();
   }
 
@@ -62,7 +63,7 @@ export class Table {
     const { scrollTop, clientHeight, scrollHeight } = this.scroller;
     if (this.more && this.ids.length >= this.limit - 10 && scrollTop + 2 * clientHeight > scrollHeight) {
       this.limit += PAGE_ROWS;
-      this.desk.outbox.sendSoon();
+      this.desk.delivery.sendSoon();
     }
   }
 
@@ -70,7 +71,8 @@ export class Table {
   wanted(lines) {
     if (this.showsQueue()) return lines.queue().filter((id) => id !== this.desk.cardId);
     const { list } = lines.screen;
-    return list.tab === this.tab && list.query === this.query ? list.ids : null;
+    if (list.tab !== this.tab || list.query !== this.query) return null;
+    return this.query.trim() ? list.ids : lines.listed(this.tab);
   }
 
   // The line that Enter in the search box asks for, once the answer is in.
@@ -99,20 +101,20 @@ export class Table {
     const { traits, checks, moreChecks } = lines.screen;
     const own = Object.values(lines.screen.lines)[0]?.own != null;
     const checkLines = checks.map((id) => lines.get(id));
-    redraw(this.head, [traits, own, checkLines, moreChecks], () => this.heading(traits, own, checkLines, moreChecks));
+    redraw(this.head, [traits, own, checkLines.map(shownParts), moreChecks], () => this.heading(traits, own, checkLines, moreChecks));
 
     // The round's last line is underlined: those below may change when the model retrains.
     const inRound = lines.left - Boolean(this.desk.cardId && !lines.get(this.desk.cardId)?.verdict);
     const open = this.showsQueue() ? this.ids.filter((id) => !lines.get(id).verdict) : [];
     const later = new Set(open.slice(Math.max(inRound, 0)));
     const rows = new Map(this.ids.map((id) => [id, this.rows.get(id) ?? element("tr", { "data-line": id })]));
-    const look = [this.tab, this.desk.canDecide(), traits.map((trait) => trait.direction).join()];
+    const look = [this.tab, this.desk.canDecide(), traits.map((trait) => trait.direction).join(), lines.screen.base];
     for (const [id, row] of rows) {
       const line = lines.get(id);
       const classes = [line.verdict, later.has(id) && "later", id === open[inRound] && "boundary", id === this.desk.cardId && "viewed"];
       row.className = classes.filter(Boolean).join(" ");
-      const { name, family, index, values, verdict, breaks } = line;
-      redraw(row, [name, family, line.own, values, verdict, breaks, look], () => this.cells(lines, line, own));
+      const { name, family, index, values, verdict, destination, breaks } = line;
+      redraw(row, [name, family, line.own, values, verdict, destination, breaks, look], () => this.cells(lines, line, own));
       // Apart, since it changes with every decision and the many cells beside it do not.
       redraw(row.querySelector(".index"), percent(index), () => percent(index));
     }
@@ -120,9 +122,9 @@ export class Table {
     [...rows.values()].forEach((row, place) => this.body.children[place] === row || this.body.insertBefore(row, this.body.children[place] ?? null));
     this.rows = rows;
 
-    const all = this.showsQueue() ? lines.counts.next - 1 : lines.screen.list.all;
+    const all = this.showsQueue() ? lines.counts.next - 1 : this.query.trim() ? lines.screen.list.all : lines.counts[this.tab];
     this.more = wanted && all > wanted.length;
-    const none = this.query.trim() ? "No line or family has that in its name." : lines.screen.ranked || !this.showsQueue() ? "No lines here." : "";
+    const none = this.query.trim() ? "No line has that in its name, family, cross or notes." : lines.screen.ranked || !this.showsQueue() ? "No lines here." : "";
     this.foot.textContent = !wanted ? "Looking…" : !this.ids.length ? none : this.more ? `${number(all - wanted.length)} more. Scroll on, or find one by name.` : "";
   }
 
@@ -140,7 +142,7 @@ export class Table {
     return [
       element("tr", {},
         element("th.name", {}, "Line"), element("th", { title: "The probability that you accept the line" }, "Index"), own && element("th", {}, "Your index"),
-        traits.map((trait) => element("th", {}, spaced(trait.name), element("span.muted", {}, arrow(trait)))),
+        traits.map((trait) => element("th", { title: trait.heading }, spaced(trait.name), element("span.muted", {}, arrow(trait)))),
         element("th.actions", {}, "Decide")),
       checkLines.map((check) => element("tr.check", {},
         element("td.name", {}, check.name), element("td", {}, "check"), own && element("td", {}, signed(check.own)),
@@ -156,6 +158,7 @@ export class Table {
     return [
       element("td.name", {},
         element("button.link", { onclick: () => this.desk.pick(line.id), title: "Show on the card" }, line.name),
+        DESTINATIONS[line.destination] && element("span.chip.accept", {}, DESTINATIONS[line.destination].label),
         element("small", { title: beside }, beside)),
       element("td.index"),
       own && element("td", {}, signed(line.own)),
@@ -163,7 +166,7 @@ export class Table {
       element("td.actions", {}, Object.entries(VERDICTS).map(([verdict, { label }]) =>
         element(`button.${verdict}`, {
           "aria-label": `${label} ${line.name}`, title: label, "aria-pressed": String(line.verdict === verdict),
-          disabled: !this.desk.canDecide(), onclick: act(() => this.desk.mark(line.id, { verdict })),
+          disabled: !this.desk.canDecide(), onclick: act(() => this.desk.mark(this.desk.lines.get(line.id), { verdict })),
         }))),
     ];
   }

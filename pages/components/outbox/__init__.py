@@ -1,42 +1,56 @@
 """The server's end of the browser's outbox, which every deciding screen sends through."""
 
+from dataclasses import asdict
 from typing import Any
 
 import streamlit as st
 
+from pages.components import session
 from pages.components.browser import mount, request_of
 from recommender.errors import UserError
 from storage.queries.selections import Selection
-from workflows.core.workspace import Workspace
-from workflows.review.delivery import Receipt, deliver
+from workflows.core.workspace import LocalOwner, Workspace
+from workflows.review.delivery import Receipt, database_key, deliver_all
+from workflows.selections import log
 
 # Only with `run_every` is Streamlit sure to run the page again for a tab whose server has restarted.
 lasting_fragment = st.fragment(run_every="10m")
 
 
-def outbox_name(workspace: Workspace, selection: Selection) -> str:
-    """One a person, so that on a shared computer nobody hands in another's decisions. Part of every key."""
-    person = workspace.signed_in
-    return f"{selection.uid}-{person.login.encode().hex()}" if person else selection.uid
-
-
-def courier(workspace: Workspace, selection: Selection) -> None:
-    """On other pages, before reading the log: hand in what the browser still holds from the desk."""
-    key = f"courier-{outbox_name(workspace, selection)}"
+def courier() -> None:
+    """Before every page: hand in what the browser still holds, and show what cannot be applied."""
+    key = component_key("courier")
     with st.container(key="courier"):
-        mount("outbox/courier.js", (), key, receive(workspace, selection, request_of(key)))
+        styles = ("browser/controls.css", "outbox/courier.css")
+        mount("outbox/courier.js", styles, key, receive(request_of(key)))
 
 
-def receive(workspace: Workspace, selection: Selection, request: dict[str, Any]) -> dict[str, Any]:
+def component_key(name: str) -> str:
+    """With the person in it, so that on a shared computer nobody hands in another's decisions."""
+    return f"{name}-{_person()}"
+
+
+def receive(request: dict[str, Any]) -> dict[str, Any]:
+    """Store the request's messages, and begin the reply."""
     receipt, trouble = Receipt(), ""
     try:
-        receipt = deliver(workspace, selection, request.get("events", []))
+        receipt = deliver_all(session.database(), session.user(), request.get("events", []))
     except UserError as error:
         trouble = str(error)
-    return {
-        "outbox": outbox_name(workspace, selection),
+    return asdict(receipt) | {
+        "person": _person(),
+        "database": database_key(session.database()),
         "answers": request.get("id"),
-        "stored": receipt.stored,
-        "refused": receipt.refused,
         "trouble": trouble,
     }
+
+
+def follow(workspace: Workspace, selection: Selection) -> None:
+    """In a fragment: draw the whole page again if its selection is finished, reopened, renamed or gone."""
+    if selection not in log.list_selections(workspace):
+        st.rerun()
+
+
+def _person() -> str:
+    user = session.user()
+    return "" if isinstance(user, LocalOwner) else user.login.encode().hex()

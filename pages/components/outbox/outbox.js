@@ -1,99 +1,74 @@
-// Delivery. An event is in localStorage before the screen moves on, and leaves it only once the server
-// has committed it. Each has its own key, so tabs share the outbox without overwriting one another.
+// One person's unsent decisions, of every selection. Each is in localStorage before the screen moves on, and
+// leaves it only once the server has committed it or the breeder has discarded it. Each has its own key, so
+// tabs share the outbox without overwriting one another.
 
-import { afterNextFrame } from "../browser/dom.js";
-
-const RESEND_MS = 1000;
-const TICK_MS = 50;
+const KEY = /^breeders-eye:(?<selection>[^:-]+)(?:-(?<person>[^:]+))?:/;
 
 // crypto.randomUUID exists only on https and localhost.
-const uniqueId = () =>
+export const uniqueId = () =>
   Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) => byte.toString(16).padStart(2, "0")).join("");
 
 export class Outbox {
-  // `owner` gives view() to go with each request and quietMs() between idle ones; it is told of tick().
-  constructor(name, owner) {
-    this.prefix = `breeders-eye:${name}:`;
-    this.owner = owner;
-    this.sender = uniqueId();
-    this.events = [];
-    this.flight = null;
-    this.answeredAt = performance.now();
-    this.wanted = false;
-    this.adopt();
-    this.listeners = new AbortController();
-    addEventListener("storage", (change) => this.changedElsewhere(change), { signal: this.listeners.signal });
-    this.timer = setInterval(() => this.tick(), TICK_MS);
+  // `person` is empty without sign-in. `database` is the one that the server now serves.
+  constructor(storage, person, database) {
+    Object.assign(this, { storage, person, database, sender: uniqueId(), events: [] });
+    this.read();
   }
 
-  close() {
-    clearInterval(this.timer);
-    this.listeners.abort();
+  // A refusal holds for the database that gave it. Another may still take the decision.
+  isHeld = (event) => event.refusal?.database === this.database;
+  waiting = () => this.events.filter((event) => !this.isHeld(event));
+  held = () => this.events.filter(this.isHeld);
+
+  // Takes on what other tabs have added or changed. What they have delivered goes too, unless
+  // `keepDelivered`: a screen that shows a decision from here needs it until its own next reply.
+  read(keepDelivered = false) {
+    const found = Object.keys(this.storage).flatMap((key) => {
+      const named = KEY.exec(key)?.groups;
+      const event = named && (named.person ?? "") === this.person && JSON.parse(this.storage.getItem(key));
+      // Release 0.1.0 named the selection in the key alone, and ordered by the time.
+      return event ? [{ selection: named.selection, order: event.time, ...event }] : [];
+    });
+    const ids = new Set(found.map((event) => event.id));
+    const delivered = keepDelivered ? this.waiting().filter((event) => !ids.has(event.id)) : [];
+    this.events = [...delivered, ...found].sort((first, second) => first.order - second.order);
   }
 
-  // Takes on what a closed or other tab has left.
-  adopt() {
-    const keys = Object.keys(localStorage).filter((key) => key.startsWith(this.prefix));
-    const held = new Set(this.events.map((event) => event.id));
-    const found = keys.map((key) => JSON.parse(localStorage.getItem(key)));
-    this.events.push(...found.filter((event) => event && !held.has(event.id)));
-    this.events.sort((first, second) => first.time - second.time);
+  // Throws if the browser cannot store it.
+  add(parts) {
+    const order = (this.events.at(-1)?.order ?? 0) + 1;
+    const event = { ...parts, id: uniqueId(), sender: this.sender, order };
+    this.write(event);
+    this.events.push(event);
+    return event;
   }
 
-  changedElsewhere(change) {
-    if (!change.key?.startsWith(this.prefix)) return;
-    this.adopt();
-    this.wanted = true;
+  acknowledge(ids) {
+    const done = this.events.filter((event) => ids.includes(event.id));
+    const undone = done.map((event) => event.undoes);
+    this.discard([...done, ...this.events.filter((event) => undone.includes(event.id))]);
   }
 
-  add(event) {
-    // Times order the outbox, so they rise even when the clock does not.
-    const time = Math.max(Date.now(), (this.events.at(-1)?.time ?? 0) + 1);
-    const entry = { ...event, id: uniqueId(), sender: this.sender, time };
-    localStorage.setItem(this.prefix + entry.id, JSON.stringify(entry));
-    this.events.push(entry);
-    this.sendSoon();
-    return entry;
-  }
-
-  // After the next frame: posting sets Streamlit's own page to work, and the breeder's card comes first.
-  sendSoon() {
-    this.wanted = true;
-    afterNextFrame(() => this.tick());
-  }
-
-  // How long the server has been silent on a request.
-  silentMs() {
-    return this.flight ? performance.now() - this.flight.since : 0;
-  }
-
-  tick() {
-    const now = performance.now();
-    const quiet = this.events.length ? (this.failed ? RESEND_MS : 0) : this.owner.quietMs();
-    if (this.flight ? now - this.flight.sentAt > RESEND_MS : this.wanted || now - this.answeredAt >= quiet) {
-      const id = uniqueId();
-      // An answer to any of the tries will do, or a slow server would never be heard.
-      this.flight = { ids: [...(this.flight?.ids.slice(-50) ?? []), id], since: this.flight?.since ?? now, sentAt: now };
-      this.wanted = false;
-      const events = this.events.map((event) => ({ ...event, age: Date.now() - event.time }));
-      this.post({ id, events, ...this.owner.view() });
+  hold(refusals) {
+    for (const event of this.waiting().filter(({ id }) => id in refusals)) {
+      // A wish to retrain is no decision; one that has left the storage was settled in another tab.
+      if (event.kind === "refit" || !this.storage.getItem(this.keyOf(event))) this.discard([event]);
+      else this.write(Object.assign(event, { refusal: { ...refusals[event.id], database: this.database } }));
     }
-    this.owner.tick?.();
   }
 
-  // Returns the events that were refused, each with `why`.
-  settle(reply, alsoStored = []) {
-    if (this.flight?.ids.includes(reply.answers)) {
-      this.flight = null;
-      this.answeredAt = performance.now();
-    }
-    this.failed = Boolean(reply.trouble);
-    const done = new Set([...reply.stored, ...alsoStored, ...Object.keys(reply.refused)]);
-    const settled = this.events.filter((event) => done.has(event.id));
-    for (const event of settled) localStorage.removeItem(this.prefix + event.id);
-    this.events = this.events.filter((event) => !done.has(event.id));
-    return settled.filter((event) => event.id in reply.refused).map((event) => ({ ...event, why: reply.refused[event.id] }));
+  apply(events) {
+    for (const event of events) this.write(Object.assign(event, event.refusal.amendment, { refusal: undefined }));
+  }
+
+  discard(events) {
+    for (const event of events) this.storage.removeItem(this.keyOf(event));
+    this.events = this.events.filter((event) => !events.includes(event));
+  }
+
+  keyOf = (event) => `breeders-eye:${event.selection}${this.person && `-${this.person}`}:${event.id}`;
+
+  write(event) {
+    this.storage.setItem(this.keyOf(event), JSON.stringify(event));
   }
 }
-
-export const refusal = (event) => `Not applied${event.name ? ` to ${event.name}` : ""}: ${event.why}`;

@@ -47,7 +47,9 @@ def test_a_viewer_sees_the_ranking_and_can_change_nothing(join, empty, tmp_path)
     assert len(ranking.rank(vera, log.load(vera, selection.id)).index) == 2
     for change in (
         lambda: log.mark(vera, selection, [Decision(entry, "accept")]),
-        lambda: deliver(vera, selection, [{"id": "1", "kind": "mark", "line": entry, "verdict": "accept"}]),
+        lambda: deliver(
+            vera, selection, [{"id": "1", "kind": "mark", "name": cohort.names[0], "verdict": "accept"}]
+        ),
         lambda: log.start(vera, cohort.info),
         lambda: log.change_settings(vera, selection, target=2),
         lambda: log.finish(vera, selection),

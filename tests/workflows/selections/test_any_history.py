@@ -67,9 +67,9 @@ class Season(RuleBasedStateMachine):
     def record(self, line, verdict, in_browser):
         entry = find_entry(self.cohort, line)
         if in_browser:
-            position = log.load(self.workspace, self.selection.id).position
-            event = {"id": str(len(self.sent)), "kind": "mark", "line": entry, "verdict": verdict}
-            self.sent.append(event | {"position": position})
+            seen = log.load(self.workspace, self.selection.id).events[-1].uid
+            event = {"id": str(len(self.sent)), "kind": "mark", "name": line, "verdict": verdict}
+            self.sent.append(event | {"seen": seen})
             assert deliver(self.workspace, self.selection, self.sent[-1:]).stored == [event["id"]]
         else:
             log.mark(self.workspace, self.selection, [Decision(entry, verdict)])

@@ -113,7 +113,7 @@ def test_the_targets_of_one_breeders_segments_add_up(sheet, work):
 def test_a_long_group_is_sent_a_page_at_a_time(filled, work):
     mine = work(filled, "2023")
     ballot = Ballot(mine.cohort, [Group("Empty", "", []), Group("All", "", list(range(3, 123)))])
-    pages = [ballot.page(mine.state, "All", number)["lines"] for number in (0, 1, 99)]
+    pages = [ballot.page(filled, mine.state, "All", number)["lines"] for number in (0, 1, 99)]
     assert len(pages[0]) == PAGE
     assert [line["name"] for page in pages for line in page] == mine.cohort.names[3:]
-    assert ballot.page(mine.state, "Gone", 1)["tab"] == "Empty"
+    assert ballot.page(filled, mine.state, "Gone", 1)["tab"] == "Empty"
