@@ -10,6 +10,9 @@ from urllib.request import ProxyHandler, build_opener
 
 from tests.needs import ROOT, free_port
 
+# .ci/windows names the Windows build here.
+PYTHON = os.environ.get("SERVER_PYTHON", "").split() or [sys.executable]
+
 
 def find_chromium():
     return next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
@@ -45,7 +48,7 @@ class Server:
         self.database = str(database)
         self.port = port or free_port()
         self.url = f"http://127.0.0.1:{self.port}"
-        self._command = command or [sys.executable, "-m", "breeders_eye", "serve", "--no-browser", "--port"]
+        self._command = command or [*PYTHON, "-m", "breeders_eye", "serve", "--no-browser", "--port"]
         self._environment = os.environ | {"BREEDERS_EYE_DATABASE": self.database} | (environment or {})
         self._folder = folder
 
