@@ -109,6 +109,7 @@ def genome(workspace: Workspace, kept: Bools) -> None:
             y=list(map(charts.plain, drawn)),
             z=np.where(density > 0, density, np.nan),
             zmin=0,
+            zmax=max(int(density.max()), 4),
             ygap=4,
             colorscale=[[0, "#a9d6bf"], [1, charts.GREEN]],
             colorbar={"title": "Markers", "thickness": 12},

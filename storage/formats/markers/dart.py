@@ -59,7 +59,7 @@ def recognises(sheet: Sheet, hints: Hints) -> bool:
 def read(sheet: Sheet, hints: Hints) -> Genotypes:
     at = _header_position(sheet) or 0
     header_row, names = sheet.numbered_head[at]
-    names = without_trailing_blanks(names)
+    names, remarks = panel.split_remarks(without_trailing_blanks(names), sheet.head[at + 1 :], _is_count)
     stars = [row for row in sheet.head[:at] if "*" in row[:2]]
     if stars:
         n_labels = min(max(i for i, cell in enumerate(row, 1) if cell == "*") for row in stars if "*" in row)
@@ -76,7 +76,7 @@ def read(sheet: Sheet, hints: Hints) -> Genotypes:
         raise UserError(
             f"{sheet.label} holds DArT's read counts, not genotypes. Import the SNP or allele dose report."
         )
-    cells = read_cells(sheet, header_row, names, n_labels, _whole_dose)
+    cells = read_cells(sheet, header_row, names + remarks, n_labels, _whole_dose, n_remarks=len(remarks))
 
     def column(wanted: Callable[[str], object]) -> list[str] | None:
         position = next((i for i, name in enumerate(names[:n_labels]) if wanted(words.key(name))), None)
@@ -121,7 +121,7 @@ def read(sheet: Sheet, hints: Hints) -> Genotypes:
         positions=placed,
         assumed=units
         + cells.assumed
-        + panel.left_out([each for each in names[:n_labels] if each not in used]),
+        + panel.left_out([each for each in names[:n_labels] + remarks if each not in used]),
     )
     if at:
         found.assumed.append(f"The {at:,} rows above the header, on plates and orders, hold no calls.")

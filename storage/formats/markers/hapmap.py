@@ -32,9 +32,11 @@ def recognises(sheet: Sheet, hints: Hints) -> bool:
 
 def read(sheet: Sheet, hints: Hints) -> Genotypes:
     header = find_header(sheet)
-    names = without_trailing_blanks(header.cells)
+    names, remarks = panel.split_remarks(
+        without_trailing_blanks(header.cells), header.sample, alleles.is_call
+    )
     vocabulary = Vocabulary(alleles.is_call)
-    cells = read_cells(sheet, header.last_row, names, _LABELS, vocabulary)
+    cells = read_cells(sheet, header.last_row, names + remarks, _LABELS, vocabulary, n_remarks=len(remarks))
     panel.check_names(names, _LABELS, cells.column(0), cells.row_numbers, sheet.label)
     declared = [cell.upper().split("/") for cell in cells.column(1)]
     ids = cells.matrix(np.asarray, transposed=False, dtype=vocabulary.dtype)
@@ -52,7 +54,7 @@ def read(sheet: Sheet, hints: Hints) -> Genotypes:
     return replace(
         found,
         positions=positions.positions_of(cells.column(2), base_pairs=cells.column(3)),
-        assumed=header.assumed + cells.assumed + panel.left_out(names[4:_LABELS]) + found.assumed,
+        assumed=header.assumed + cells.assumed + panel.left_out(names[4:_LABELS] + remarks) + found.assumed,
     )
 
 

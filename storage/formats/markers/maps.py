@@ -1,7 +1,7 @@
 """Marker maps: a row for each marker with its chromosome and position, and no calls."""
 
 from recommender.errors import UserError
-from storage.formats import limits, words
+from storage.formats import limits, summaries, words
 from storage.formats.contents import FileKind, Hints, MarkerMap
 from storage.formats.header import find_header
 from storage.formats.markers import alleles, naming, numeric, positions
@@ -62,7 +62,8 @@ def read(sheet: Sheet, hints: Hints) -> MarkerMap:
             continue
         cells = row + [""] * (len(names) - len(row))
         # Flapjack gives a chromosome's length in a row of two cells.
-        if not cells[marker] or cells == names or len(row) - row.count("") < (3 if unwritten else 2):
+        is_note = len(row) - row.count("") < (3 if unwritten else 2) or summaries.is_summary(cells[marker])
+        if is_note or not cells[marker] or cells == names:
             notes.append(f'{number} ("{next(filter(None, row))[:30]}")')
             continue
         for role, at in placing.items():

@@ -1,6 +1,7 @@
 """The last step of every genotype reader: checking the names, and counting what is missing."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -14,6 +15,7 @@ from storage.formats.header import made_unique
 
 CONTROLS = frozenset({"NTC", "BLANK", "EMPTY", "WATER", "H2O"})
 """Wells without DNA."""
+_MOST_REMARKS = 5
 
 
 def shares(calls: Calls, ploidy: int) -> tuple[float, float]:
@@ -47,6 +49,19 @@ def plink_lines(rows: list[list[str]]) -> tuple[list[str], list[str]]:
         for family, own, *_ in rows
     ]
     return names, [f"Families share the IIDs {words.some(shared)}, so these and numbered lines are FID_IID."]
+
+
+def split_remarks(
+    headers: list[str], rows: list[list[str]], is_call: Callable[[str], object]
+) -> tuple[list[str], list[str]]:
+    """The headers up to the last column of calls, and those of the remarks that someone added after it."""
+    end = len(headers)
+    while end > max(len(headers) - _MOST_REMARKS, 1):
+        cells = [row[end - 1] for row in rows if row[end - 1 :] and row[end - 1]]
+        if not cells or 2 * sum(bool(is_call(cell)) for cell in cells) >= len(cells):
+            break
+        end -= 1
+    return headers[:end], headers[end:]
 
 
 def left_out(columns: list[str]) -> list[str]:

@@ -67,7 +67,7 @@ def positions_of(
 ) -> Positions | None:
     """None if no marker is placed. PLINK and DArT write 0 for what they do not know."""
     unplaced = {cell for cell in set(chromosomes) if words.is_missing(cell) or words.key(cell) in _UNPLACED}
-    placed = ["" if cell in unplaced else cell for cell in chromosomes]
+    placed = ["" if cell in unplaced else cell.removesuffix(".0") for cell in chromosomes]
     if not any(placed):
         return None
 

@@ -30,7 +30,7 @@ def vcf(fields, *records, filters=("PASS",) * 3):
             "Consensus map\n\nLG;Locus;Position (cM);Source\n1A;m1;0,5;ours\nGroup two\n2B;m2;12;theirs\n",
             PLACED,
         ),
-        ("name,chr,pos\nm1,1A,0.5\nm2,2B,12\nm3,1A,3\nm3,2B,3\n", PLACED),
+        ("name,chr,pos\nm1,1A,0.5\nm2,2B,12\nm3,1A,3\nm3,2B,3\nTotal,,15.5\n", PLACED),
         ("# fjFile = MAP\n1A\t150\nm1\t1A\t0.5\nm2\t2B\t12\n", PLACED),
         (
             "SNP,Chrom,Position\nm1,1,500\nm2,Un,90000\nm3,2,1200000\n",
@@ -164,3 +164,15 @@ def test_an_empty_column_is_a_failed_sample_only_if_named_like_one(read):
     found = read("marker,Plate one,W1,W2,W3,Notes\n" + "".join(f"snp{n},,0,,2,\n" for n in range(9)))
     assert found.lines == ["W1", "W2", "W3"]
     assert "Columns left out: Plate one, Notes." in found.assumed
+
+
+@pytest.mark.parametrize("writer", [files.hapmap, files.dart_one_row])
+def test_a_column_of_remarks_after_the_calls_is_listed(tmp_path, writer):
+    path = writer(files.random_panel(), tmp_path)
+    clean, rows = read_file(path), path.read_text().splitlines()
+    mark = "\t" if "\t" in rows[-1] else ","
+    added = [*["Remarks"] * (len(rows) - 30), "run again", *[""] * 29]
+    path.write_text("\n".join(row + mark + cell for row, cell in zip(rows, added, strict=True)))
+    found = read_file(path)
+    assert (found.lines, found.calls.tolist()) == (clean.lines, clean.calls.tolist())
+    assert "Remarks." in str(found.assumed)

@@ -12,8 +12,9 @@ from tests.databases import on_sqlite
 from tests.estimates import write_estimates
 from tests.workflows.importing.reading import cohort, history
 from workflows.catalogue.cohorts import list_cohorts
+from workflows.catalogue.marker_years import file_years
 from workflows.catalogue.pedigree import load_pedigree
-from workflows.catalogue.quality import list_samples
+from workflows.catalogue.quality import list_samples, screened_positions
 from workflows.catalogue.traits import list_traits
 from workflows.catalogue.trials import trial_data
 from workflows.core.workspace import LocalOwner, ensure_programme
@@ -107,6 +108,8 @@ def state(workspace):
             for plot, (_, values) in zip(plots.layout.itertuples(), plots.values.iterrows(), strict=True)
         ),
         "samples": [[(s.name, s.line) for s in samples] for samples in list_samples(workspace).values()],
+        "marker years": [(panel.file_name, year) for panel, year in file_years(workspace).items()],
+        "positions": str(astuple(screened_positions(workspace))),
     }
     for info in list_cohorts(workspace):
         data = cohort(workspace, info.name)
