@@ -62,7 +62,7 @@ def fit_mixed(
     gram = (design.T @ weighted).toarray()
     lines = indicators(line)
     line_weights, totals = lines.T @ weights, (lines.T @ weighted).tocsr()
-    over_lines = _sum_over_lines(totals, line_weights)
+    over_lines = sum_over_lines(totals, line_weights)
 
     # The last variance is the lines'. Dividing by `reach` puts all terms on the scale of a record.
     reach = np.array([*(z.power(2).sum() / len(y) for z in terms.values()), 1.0])
@@ -102,7 +102,7 @@ def fit_mixed(
     )
 
 
-def _sum_over_lines(totals: DesignMatrix, line_weights: Floats) -> Callable[[Floats], Floats]:
+def sum_over_lines(totals: DesignMatrix, line_weights: Floats) -> Callable[[Floats], Floats]:
     """The function c -> T' diag(c) T, for a c that is equal among lines of equal weight.
 
     Most lines of a trial have the same number of plots, so their sum is made only once.

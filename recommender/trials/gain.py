@@ -1,0 +1,132 @@
+"""Genetic gain a year, by two methods."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.special import stdtrit
+
+from recommender.arrays import Floats, Ints
+from recommender.errors import UserError
+from recommender.trials.series import standardise
+from recommender.trials.series_model import Covariate, SeriesModel
+
+FEWEST_YEARS = 3
+FEWEST_LINKS = 2
+"""With one line between two years, its own good or bad year cannot be told from progress."""
+
+
+@dataclass(frozen=True, eq=False)
+class Trend:
+    slope: float
+    """In the trait's unit a year."""
+    standard_error: float
+    margin: float
+    """Half the width of the 95% interval."""
+    years: Ints
+    """Years of first test. The next three arrays follow it."""
+    values: Floats
+    """The mean of that year's new lines."""
+    fitted: Floats
+    counts: Ints
+    references: Ints
+    """The lines that serve as checks."""
+
+
+def connected_years(records: pd.DataFrame) -> list[int]:
+    """The most years that shared lines tie together; of equally many, the latest."""
+    tested = records.groupby("year")["line"].unique()
+    groups = [({int(year)}, set(lines)) for year, lines in zip(tested.index, tested, strict=True)]
+    done: list[list[int]] = []
+    while groups:
+        years, lines = groups.pop()
+        if linked := [group for group in groups if len(group[1] & lines) >= FEWEST_LINKS]:
+            groups = [group for group in groups if group not in linked]
+            groups.append((years.union(*(g[0] for g in linked)), lines.union(*(g[1] for g in linked))))
+        else:
+            done.append(sorted(years))
+    return max(done, key=len, default=[])
+
+
+def by_first_year(records: pd.DataFrame) -> Trend:
+    """The regression on a line's first year of test, within trials (Piepho et al. 2014).
+
+    `records` are those of `fit_series`, of connected years. A line that was a check from the start has no
+    true first year: it has an effect of its own, and ties the years together. Trials are fixed, so no trend
+    in weather or husbandry enters the slope.
+    """
+    data = standardise(records, "mean")
+    first = _first_years(records).groupby(records["line"]).first().to_numpy()
+    old = np.isnan(first)
+    years, cohort, counts = np.unique(first[~old], return_inverse=True, return_counts=True)
+    if len(years) < FEWEST_YEARS:
+        raise UserError(
+            f"Gain needs new lines in at least {FEWEST_YEARS} years, and these have them in {len(years)}."
+        )
+    middle = first[~old].mean()
+    covariate = Covariate(np.cumsum(old) * old, np.where(old, 1, first - middle))
+    model = SeriesModel(data.records, data.error_freedom, covariate)
+    best = model.estimate()
+    solutions, weights = model.posterior(best)
+    slopes, variances = np.array([(each.effects[0], each.effect_variances[0]) for each in solutions]).T
+    slope = float(weights @ slopes)
+    error = data.scale * float(np.sqrt(weights @ (variances + (slopes - slope) ** 2)))
+
+    levels = data.centres + data.scale * best.solution.trials
+    merit = (
+        (records["mean"] - levels[data.records["trial"].to_numpy()])
+        .groupby(records["line"])
+        .mean()
+        .to_numpy()
+    )
+    values = levels.mean() + np.bincount(cohort, merit[~old]) / counts
+    fitted = levels.mean() + data.scale * slope * (years - middle)
+    return Trend(
+        data.scale * slope, error, 1.96 * error, years.astype(int), values, fitted, counts, data.lines[old]
+    )
+
+
+def against_checks(records: pd.DataFrame) -> Trend | None:
+    """The regression of each year's new lines' lead over the long-running checks in the same trials.
+
+    Where no check runs long, the lines that do stand in. None if too few years have both.
+    """
+    by_line = records.groupby("line")
+    long_running = by_line["year"].transform("nunique") >= max(FEWEST_YEARS, records["year"].nunique() / 2)
+    flagged = long_running & by_line["is_check"].transform("any")
+    reference = flagged if flagged.any() else long_running
+    checks = records[reference].pivot(index="trial", columns="line", values="mean")
+    if checks.empty:
+        return None
+    new = records[
+        ~reference & (records["year"] == _first_years(records)) & records["trial"].isin(checks.index)
+    ]
+    base = _levels(checks)
+    lead = (new["mean"] - new["trial"].map(base)).groupby([new["year"], new["line"]]).mean().groupby("year")
+    years, values = lead.mean().index.to_numpy(), lead.mean().to_numpy() + base.mean()
+    if len(years) < FEWEST_YEARS:
+        return None
+    time = years - years.mean()
+    slope = float(time @ values / (time @ time))
+    fitted = values.mean() + slope * time
+    error = float(np.sqrt(((values - fitted) ** 2).sum() / (len(years) - 2) / (time @ time)))
+    margin = float(stdtrit(len(years) - 2, 0.975)) * error
+    counts = lead.size().to_numpy()
+    return Trend(slope, error, margin, years.astype(int), values, fitted, counts, checks.columns.to_numpy())
+
+
+def _first_years(records: pd.DataFrame) -> "pd.Series[float]":
+    """For each record, its line's; NaN if the line was a check then."""
+    first = records.groupby("line")["year"].transform("min")
+    return first.mask(
+        (records["is_check"] & (records["year"] == first)).groupby(records["line"]).transform("any")
+    )
+
+
+def _levels(checks: pd.DataFrame) -> "pd.Series[float]":
+    """What the average check would give in each trial, by least squares, so that checks may come and go."""
+    present = checks.notna().to_numpy() * 1.0
+    equations = np.diag(present.sum(axis=0)) - present.T @ (present / present.sum(axis=1, keepdims=True))
+    totals = checks.sub(checks.mean(axis=1), axis=0).sum().to_numpy()
+    adjusted: pd.DataFrame = checks - np.linalg.lstsq(equations, totals, rcond=1e-10)[0]
+    return adjusted.mean(axis=1)
