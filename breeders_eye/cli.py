@@ -8,7 +8,16 @@ from contextlib import contextmanager
 
 import typer
 
-from breeders_eye.commands import catalogue, evaluation, exporting, prediction, ranking, selections, shortlist
+from breeders_eye.commands import (
+    catalogue,
+    evaluation,
+    exporting,
+    prediction,
+    ranking,
+    selections,
+    shortlist,
+    trials,
+)
 from breeders_eye.commands.admin import backups, people, serve
 from breeders_eye.commands.importing import files, imports, inspect
 from breeders_eye.options import DATABASE, PROGRAMME, DatabaseOption, ProgrammeOption
@@ -50,6 +59,9 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "restore": backups.restore,
     "archive": backups.archive,
     "unarchive": backups.unarchive,
+    "trials": trials.trials,
+    "means": trials.means,
+    "gain": trials.gain,
     "predict": prediction.predict,
     "validate": prediction.validate,
 }

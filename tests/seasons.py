@@ -17,6 +17,7 @@ from workflows.review.delivery import deliver
 from workflows.selections import log
 from workflows.selections.settings import Limit, Settings
 from workflows.shortlist import meeting, stages
+from workflows.trials.screening import TrialChanges, change_trials
 
 TINY = Design(sizes=(32, 32), markers=40, first_year=2021)
 
@@ -73,6 +74,8 @@ def work_a_season(workspace, folder):
     upload("plots.csv", "line,germplasmDbId,env,rep,Height\n" + "".join(plots))
     held = trial_data(workspace)
     set_plot_used(workspace, held.layout.index[-1], "Height", False)
+    field = TrialChanges(keep_plots=[held.layout.index[0]], units={min(held.trials): 1.0})
+    change_trials(workspace, "Height", field)
     upload("failed.csv", f"line,env,rep,Height\n{names[0]},Flooded,1,0.5\n")
     set_trial_used(workspace, max(trial_data(workspace).trials), "Height", False)
     plots_import = list_imports(workspace)[-2].id

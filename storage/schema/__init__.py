@@ -1,6 +1,16 @@
 """The tables. Importing this package registers all of them with `metadata`. Times are UTC."""
 
-from storage.schema import germplasm, markers, names, people, plots, selections, traits
+from storage.schema import germplasm, markers, names, people, plots, selections, traits, trial_results
 from storage.schema.base import metadata
 
-__all__ = ["germplasm", "markers", "metadata", "names", "people", "plots", "selections", "traits"]
+__all__ = [
+    "germplasm",
+    "markers",
+    "metadata",
+    "names",
+    "people",
+    "plots",
+    "selections",
+    "traits",
+    "trial_results",
+]

@@ -11,3 +11,8 @@ def counted(number: int, noun: str, plural: str = "") -> str:
 def file_stem(*parts: object) -> str:
     """Users' names as the start of a file name that every system takes."""
     return re.sub(r"\W+", "-", " ".join(map(str, parts))).strip("-")[:120]
+
+
+def in_figures(number: float) -> str:
+    """To three significant digits, or whole: 0.0512, 51.2 and 51,234."""
+    return f"{number:,.0f}" if abs(number) >= 100 else f"{number:.3g}"

@@ -25,6 +25,8 @@ from workflows.catalogue.trials import trial_data
 from workflows.core.cache import cached
 from workflows.core.workspace import Workspace
 from workflows.importing.inventory import list_imports
+from workflows.trials.choosing import find_name
+from workflows.trials.screening import converted_values
 
 RAREST_ALLELE = 0.005
 """An allele that only one family carries is rare, and is just what tells its lines apart."""
@@ -37,7 +39,7 @@ class PlotData:
 
     layout: pd.DataFrame
     values: pd.DataFrame
-    """Only the traits that vary, and without what the breeder has left out."""
+    """Only the traits that vary, and as the breeder has converted them or left them out."""
 
     @property
     def years(self) -> list[int]:
@@ -88,13 +90,7 @@ class PredictionInputs:
 @cached
 def plot_data(workspace: Workspace) -> PlotData:
     held = trial_data(workspace)
-    return PlotData(held.layout, held.values.loc[:, held.measured.nunique() > 1])
-
-
-def find_name(wanted: str, known: Sequence[str]) -> str | None:
-    """By its exact name, or else, where that is unambiguous, in another case or without its code."""
-    alike = [name for name in known if words.key(wanted) in (words.key(name), words.key(short_name(name)))]
-    return wanted if wanted in known else alike[0] if len(alike) == 1 else None
+    return PlotData(held.layout, converted_values(workspace).loc[:, held.measured.nunique() > 1])
 
 
 def check_lines(workspace: Workspace, until: int | None) -> set[int]:

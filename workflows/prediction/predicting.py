@@ -19,7 +19,8 @@ from workflows.core.jobs import Work
 from workflows.core.wording import counted
 from workflows.core.workspace import Workspace
 from workflows.prediction.destinations import CohortChoice, scope_of
-from workflows.prediction.loading import PredictionInputs, Scope, find_name, load_inputs, plot_data
+from workflows.prediction.loading import PredictionInputs, Scope, load_inputs, plot_data
+from workflows.trials.choosing import find_name
 
 TableName = Literal["values", "trials", "outliers", "plots", "correlations"]
 _OF_A_PLOT = [

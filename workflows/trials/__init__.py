@@ -1,0 +1,1 @@
+"""Trial results: each trial's quality, the lines' means over trials, and genetic gain."""

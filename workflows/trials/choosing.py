@@ -1,0 +1,76 @@
+"""Which trait and trials to analyse, and finding them by the names that a user gives."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from recommender.errors import UserError
+from storage.formats import words
+from storage.formats.plots.headers import short_name
+from storage.formats.trait_headings import parse_heading
+from workflows.catalogue.trials import TrialData, trial_data
+from workflows.core.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class TrialChoice:
+    trait: str
+    """A label among those of `trial_data(workspace).traits`."""
+    trial_ids: tuple[int, ...] = ()
+    """By default, all that measured the trait."""
+    spatial: bool = True
+    pool_errors: bool = False
+    """Give all trials one error variance and one block variance, as a one-stage model does."""
+
+
+def choose(
+    workspace: Workspace,
+    trait: str,
+    trials: Sequence[str] = (),
+    years: Collection[int] = (),
+    *,
+    spatial: bool = True,
+    pool_errors: bool = False,
+) -> TrialChoice:
+    """The trials with one of these names, if any are given, and of one of these years, if any are."""
+    held = trial_data(workspace)
+    label = find_trait(held, trait)
+    measured = [held.trials[each] for each in trials_of(held, label)]
+    known = sorted({each.year for each in measured if each.year})
+    if unknown := set(years) - set(known):
+        remedy = f"It was measured in {words.some(known, 30)}." if known else "No trial of it has a year."
+        raise UserError(f"No trial of {words.some(sorted(unknown))} measured {label}. {remedy}")
+    named = {find_trial(held, label, name) for name in trials}
+    if outside := [held.trials[each].name for each in named if years and held.trials[each].year not in years]:
+        raise UserError(f"{words.some(sorted(outside))} is not of the years chosen. Name trials or years.")
+    chosen = named or {each.id for each in measured if each.year in years}
+    return TrialChoice(label, tuple(sorted(chosen)), spatial, pool_errors)
+
+
+def trials_of(held: TrialData, trait: str) -> list[int]:
+    """The ids of those that measured the trait, by year and name."""
+    found = held.layout["trial_id"][held.measured[trait].notna()].unique().tolist()
+    return sorted(found, key=lambda each: (held.trials[each].year or 0, held.trials[each].name, each))
+
+
+def find_name(wanted: str, known: Sequence[str]) -> str | None:
+    """By its exact name, or else, where that is unambiguous, in another case or without its code or unit."""
+    for shortened in (str, short_name, lambda name: parse_heading(name).stem):
+        if alike := [name for name in known if words.key(shortened(name)) == words.key(wanted)]:
+            return wanted if wanted in alike else alike[0] if len(alike) == 1 else None
+    return None
+
+
+def find_trait(held: TrialData, wanted: str) -> str:
+    if not held.traits:
+        raise UserError("The programme has no measured plots. Import a file of plots.")
+    if found := find_name(wanted, list(held.traits)):
+        return found
+    problem = f"No plots have a trait named {wanted}" if wanted else "Name a trait"
+    raise UserError(f"{problem}. Choose from: {words.some(map(short_name, held.traits), 40)}.")
+
+
+def find_trial(held: TrialData, trait: str, wanted: str) -> int:
+    ids = {held.trials[each].name: each for each in trials_of(held, trait)}
+    if found := find_name(wanted, list(ids)):
+        return ids[found]
+    raise UserError(f"No trial named {wanted} measured {trait}. Choose from: {words.some(ids, 40)}.")
