@@ -7,7 +7,7 @@ from tests.seasons import uncached
 from workflows.selections import log, lookup
 from workflows.selections.merit import MERIT_REASONS, OTHER_REASONS
 from workflows.selections.state import fold
-from workflows.shortlist.exploring import marks_for_many
+from workflows.shortlist import together
 
 
 def test_only_decisions_on_merit_train(sheet, work):
@@ -62,9 +62,8 @@ def test_rejecting_many_leaves_no_seed_as_it_is(sheet, work):
     mine = work(sheet, "2024")
     mine.mark("A", "reject", reason="No seed")
     mine.mark("B", reason="No seed")
-    log.mark(
-        sheet, mine.selection, marks_for_many(mine.cohort, mine.state, [0, 1, 2], "reject", reason="Yield")
-    )
+    step = together.plan(mine.cohort, mine.state, [0, 1, 2], "reject")
+    together.take(sheet, step, together.Remarks("Yield"))
     assert [mine.of(name).reason for name in "ABC"] == ["No seed", "No seed", "Yield"]
 
 
