@@ -9,7 +9,7 @@ def field(seed, sites=("Hill",), lines=8, reps=2, first_line=0, year=2024):
     random = np.random.default_rng(seed)
     rows = [
         {"line": f"W{first_line + line:02}", "location": site, "year": year, "rep": rep + 1}
-        | {"plot": 101 + rep * lines + at, "row": rep + 1, "col": at + 1}
+        | {"plot": 101 + rep * lines + at, "row": 2 * rep + at % 2 + 1, "col": at // 2 + 1}
         for site in sites
         for rep in range(reps)
         for at, line in enumerate(random.permutation(lines))

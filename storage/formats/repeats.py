@@ -154,6 +154,7 @@ class Entries:
         if not measured or self._facts_differ:
             return [*cohorts, *combining]
         counts = table.is_numeric(telling) and all(len(cell) < 3 for cell in table.columns[telling])
+        counts = counts or all(map(words.names_a_replicate, table.columns[telling]))
         role, what = ("rep", "replicates") if counts else ("env", "sites")
         plots = Reply(
             f"It names {what}: the rows are plots",

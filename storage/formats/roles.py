@@ -215,7 +215,7 @@ def _plain_role(table: SheetTable, name: str) -> tuple[str, str]:
         return "ignore", "row numbers"
     serial = _SERIAL.fullmatch(words.key(name)) or (said and said[-1] in ("id", "code", "barcode"))
     # Each of 1 to n once is a numbering, whatever its header.
-    in_order = sorted(cells, key=_by_size)
+    in_order = sorted(cells, key=_by_size) if cells.count("1") == 1 else [""]
     telling = len(cells) >= 10 or (name == next(iter(table.columns)) and cells == in_order)
     numbering = telling and in_order[0] == "1" and numbers.count_up(in_order) and not names_a_trait(name)
     return "text" if numbering or (serial and not _has_decimals(table, name)) else "trait", ""

@@ -109,6 +109,10 @@ def names_a_check(cell: str) -> bool:
     return _word(cell) in _CHECKS
 
 
+def names_a_replicate(cell: str) -> bool:
+    return re.fullmatch(r"(?:r|rep|replicate|b|blk?|block?|wdh)(?:\d|i{1,3}|iv|vi?)", key(cell)) is not None
+
+
 def checks(flags: list[str], lines: list[str]) -> list[bool]:
     """Which rows a column marks as checks: by a word for that, by a yes, or by repeating the line's name."""
     distinct = set(flags)

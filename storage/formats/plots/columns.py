@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from recommender.arrays import Ints
-from storage.formats.contents import Hints, Question, Reply
+from storage.formats.contents import Hints, Reply
 from storage.formats.directions import names_a_trait
 from storage.formats.table import SheetTable
 from storage.formats.words import folded, is_missing
@@ -55,13 +55,14 @@ class PlotColumns:
         return [name for name in named if not all(map(is_missing, self.table.columns[name]))]
 
     def settle(self, name: str, role: str, why: str = "") -> None:
-        self.roles[name], self.whys[name] = role, why
+        self.roles[name], self.whys[name] = role, why or "not used"
         self.open = [each for each in self.open if each != name]
 
-    def add(self, name: str, cells: list[str], role: str) -> None:
-        """A column that the file has only by implication."""
+    def put(self, name: str, cells: list[str], role: str) -> None:
+        """Other cells for a column, or one that the file has only by implication."""
         self.table = replace(self.table, columns=self.table.columns | {name: cells})
         self.roles[name] = role
+        self._levels.pop(name, None)
 
     def codes(self, name: str) -> Ints:
         """Each row's place among the column's `levels`."""
@@ -111,6 +112,5 @@ class PlotColumns:
 
     def ask(self, text: str, answers: Mapping[str, Mapping[str, str]]) -> None:
         """`answers` give roles to columns."""
-        named = list(dict.fromkeys(name for roles in answers.values() for name in roles))
         offered = [Reply(words, Hints(roles=roles)) for words, roles in answers.items()]
-        self.table.questions.append(Question(text, offered, named))
+        self.table.ask(text, offered, next(iter(offered[0].hints.roles)))

@@ -11,7 +11,7 @@ import pandas as pd
 from recommender.arrays import Floats, Ints
 from recommender.errors import UserError
 from storage.formats import words
-from storage.formats.contents import Hints, Question, Repeats, Reply
+from storage.formats.contents import Hints, Repeats, Reply
 from storage.formats.plots import headers
 from storage.formats.plots.columns import OF_TRIAL, PlotColumns
 from storage.formats.plots.records import DAY, Observations
@@ -38,7 +38,7 @@ def first_values(table: SheetTable) -> tuple[SheetTable, dict[str, list[str]]]:
     return replace(table, columns=table.columns | bare), packed
 
 
-def plot_of_rows(columns: PlotColumns, hints: Hints) -> Ints:
+def plot_of_rows(columns: PlotColumns) -> Ints:
     """Each row's plot, counted in the order of the file."""
     place = columns.of(*OF_TRIAL, "set", "rep", "block", "name", "plot", "row", "col", "line")
     groups = columns.groups(place)
@@ -48,7 +48,7 @@ def plot_of_rows(columns: PlotColumns, hints: Hints) -> Ints:
     for names in (columns.of("name"), columns.of("plot"), columns.of("row", "col")):
         if names and (len(names) == 2 or columns.roles[names[0]] not in ("row", "col")):
             located |= np.all([np.array(columns.table.texts(name)) != "" for name in names], axis=0)
-    if not (columns.of("trait_name") or again or hints.repeats):
+    if not (columns.of("trait_name") or again or columns.table.hints.repeats):
         located[:] = False
     occasions = again if columns.of("rep", "block", "sample") else []
     measure = columns.groups([*place, *columns.of("trait_name"), *occasions])
@@ -62,6 +62,13 @@ def read_observations(
     """`trait_names` has each row's trait in a long table, and `packed` is what `first_values` set aside."""
     table, found = columns.table, {}
     times = next((read_times(table.texts(name)) for name in columns.of("time")), None)
+    if columns.of("trait_name", "value") and not (
+        columns.of("trait_name") and "value" in columns.roles.values()
+    ):
+        raise UserError(
+            f"{table.sheet.label} needs both a column that says what was measured (trait_name) and one of "
+            "values (value), or neither."
+        )
     for value in columns.of("value"):
         rows_of = defaultdict(list)
         for row, cell in enumerate(table.texts(value)):
@@ -105,20 +112,17 @@ def _unpacked(table: SheetTable, name: str, cells: list[str], plots: Ints) -> Ob
     return _observed(plots[rows], own.numbers(name), read_times([part[1] for part in parts]))
 
 
-def with_rules(
-    found: Mapping[str, Observations], columns: PlotColumns, hints: Hints
-) -> dict[str, Observations]:
+def with_rules(found: Mapping[str, Observations], columns: PlotColumns) -> dict[str, Observations]:
     """What one value is made of a plot's several: as told, or as their days show, or else by asking."""
-    table, told = columns.table, _told(found, hints, columns.table.sheet.label)
+    table, hints = columns.table, columns.table.hints
+    told = _told(found, hints, table.sheet.label)
     # Field Book numbers repeated measures, so a second value without a number of its own is a correction.
     corrected = headers.is_field_book(list(table.columns)) and columns.count(columns.of("sample")) == 1
     ruled: dict[str, Observations] = {}
     unsure, latest = list[str](), list[str]()
     for trait, each in found.items():
         rule = told.get(trait) or hints.repeats.get("")
-        differing = len(np.unique(each.plots)) < len(
-            pd.DataFrame({0: each.plots, 1: each.values}).drop_duplicates()
-        )
+        differing = _differ(each)
         if differing and not rule:
             rule = "last" if corrected or _on_other_days(each) else "mean"
             (latest if rule == "last" else unsure).append(trait)
@@ -140,8 +144,10 @@ def with_rules(
         ]
         named = words.some(f'"{headers.short_name(trait)}"' for trait in unsure)
         text = f"Plots have several values of {named}. All are kept; which is the plot's value?"
-        table.questions.append(
-            Question(text, answers, [t for t in unsure if t in table.columns] or columns.of("value"))
+        table.ask(text, answers, next(iter(columns.of("value")), unsure[0]))
+    if not hints.lenient and (unknown := hints.units.keys() - ruled.keys() - table.columns.keys()):
+        raise UserError(
+            f"{table.sheet.label} has no trait {words.some(unknown)}. Its traits: {words.some(ruled, 20)}."
         )
     return ruled
 
@@ -155,6 +161,13 @@ def _told(found: Mapping[str, Observations], hints: Hints, label: str) -> dict[s
         elif name and not hints.lenient:
             raise UserError(f'{label} has no trait "{name}". Its traits: {words.some(found, 20)}.')
     return told
+
+
+def _differ(observations: Observations) -> bool:
+    """Whether any plot has two values that are not equal."""
+    one = np.zeros(observations.plots.max() + 1)
+    one[observations.plots] = observations.values
+    return bool((one[observations.plots] != observations.values).any())
 
 
 def _days(observations: Observations) -> Floats | None:

@@ -2,17 +2,17 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 import numpy as np
 
-from recommender.arrays import Floats
 from recommender.errors import UserError
 from storage.formats import long_form, numbers, words
 from storage.formats.contents import Column, FileKind, Hints, Layout
 from storage.formats.directions import guess_direction
-from storage.formats.plots import headers, measures, repetition, roles, rows
-from storage.formats.plots.columns import PlotColumns, whole
+from storage.formats.plots import headers, labels, measures, repetition, roles, rows
+from storage.formats.plots.columns import PlotColumns
 from storage.formats.plots.records import OutsideIds, PlotsTable
 from storage.formats.plots.trials import as_told, name_trials, trials_in_ids
 from storage.formats.roles import correctable
@@ -21,8 +21,9 @@ from storage.formats.table import SheetTable, header_of, read_table
 
 KIND: FileKind = "plots"
 FIELD_BOOK = "Field Book export"
+HEADING_COLUMN = "Heading"
 _ORIGINS = ("family", "female_parent", "male_parent")
-_TYPED_OFTEN = ("env", "location", "trial", "family", "trait_name")
+_LABELS = ("env", "name", "outside_id", "set", "rep", "block", "plot")
 _OF_A_LINE = re.compile(r"g?ebv|blup|blue|^mean|mean$|^cohort|^selected$|^decision$")
 
 
@@ -38,7 +39,8 @@ def recognises(sheet: Sheet, hints: Hints) -> bool:
     if line is None:
         by_id = "name" in column and len(header) > 1
         return by_id or (
-            bool(column.keys() & {"rep", "block"}) and _names_repeat(sheet, header, column.values())
+            (design > 1 or bool(column.keys() & {"rep", "block"}))
+            and _names_repeat(sheet, header, column.values())
         )
     if "value" in column:
         return bool(column.keys() & headers.DESIGN.keys())
@@ -66,69 +68,77 @@ def _names_repeat(sheet: Sheet, header: list[str], settled: Iterable[str]) -> bo
 
 
 def read(sheet: Sheet, hints: Hints) -> PlotsTable:
-    written = rows.without_placeholders(read_table(sheet, hints), hints)
-    columns = roles.by_headers(measures.first_values(written)[0], hints)
+    written = _with_headings(rows.without_placeholders(read_table(sheet, hints)))
+    columns = roles.by_headers(measures.first_values(written)[0])
     described: list[Column] = []
+    traits: list[str] = []
     with correctable(columns.table, described, KIND) as layout:
         try:
             named_by = columns.of("line") or columns.of("name")
             if not named_by:
-                raise UserError(f'{sheet.label} has no column of line names. Head it "line".')
-            written = rows.without_strays(written, named_by[0], columns.of("trait", "value"), hints)
+                raise UserError(f"{sheet.label} has no column of line names. Name it (--role COLUMN=line).")
+            written = rows.without_strays(written, named_by[0], columns.of("trait", "value"))
             if not written.row_numbers:
-                raise UserError(f'{sheet.label}: column "{named_by[0]}" is empty. Give each plot its line.')
+                raise UserError(
+                    f'{sheet.label}: column "{named_by[0]}" names no line. Give each plot its line.'
+                )
             table, packed = measures.first_values(written)
             columns = PlotColumns(table, columns.roles, columns.open, columns.whys)
+            labels.fill_gaps(columns)
             for name in [] if columns.of("env", "location", "trial") else columns.of("name"):
                 if trials := trials_in_ids(table.columns[name]):
-                    columns.add("the plots' ids", trials, "env")
+                    columns.put("the plots' ids", trials, "env")
             roles.by_structure(columns)
-            return _interpret(columns, packed, hints, layout)
+            plots = _interpret(columns, packed, layout)
+            traits += plots.observations
+            return plots
         finally:
-            described += (_described(columns, name) for name in written.columns)
+            described += _described(columns, list(written.columns), traits)
 
 
-def _described(columns: PlotColumns, name: str) -> Column:
-    role = columns.roles[name]
-    if role == "trait":
-        return Column(name, role, guess_direction(name))
-    return Column(name, role, why=columns.whys.get(name, "") if role == "ignore" else "")
+def _with_headings(table: SheetTable) -> SheetTable:
+    """Headings between the rows may name their sites or replicates, and so count as a column."""
+    headings = table.headings()
+    if not all(headings) or len(set(headings)) < 2:
+        return table
+    return replace(
+        table, columns=table.columns | {HEADING_COLUMN: table.columns.get(HEADING_COLUMN, headings)}
+    )
 
 
-def _interpret(
-    columns: PlotColumns, packed: dict[str, list[str]], hints: Hints, layout: Layout
-) -> PlotsTable:
-    table, blank = columns.table, [""] * len(columns)
-    _refuse_gaps(columns)
+def _described(columns: PlotColumns, written: list[str], traits: list[str]) -> Iterator[Column]:
+    """Every column, and then the traits that are named by cells or dates."""
+    table = columns.table
+    for name in dict.fromkeys([*written, *traits]):
+        role = columns.roles[name] if name in written else "trait"
+        if role == "trait":
+            yield Column(name, role, guess_direction(name), table.unit(name))
+        else:
+            yield Column(name, role, why=columns.whys.get(name, "you asked") if role == "ignore" else "")
 
-    def labels(names: list[str]) -> list[str]:
-        if not names:
-            return blank
-        cells = whole(table.texts(names[0]))
-        return _one_spelling(cells, table) if columns.roles[names[0]] in _TYPED_OFTEN else cells
 
-    cells = {
-        role: labels(columns.of(role))
-        for role in (*headers.DESIGN, *_ORIGINS, "stage", "design", "trait_name")
-    }
+def _interpret(columns: PlotColumns, packed: dict[str, list[str]], layout: Layout) -> PlotsTable:
+    table, hints = columns.table, columns.table.hints
+    labelled = (*headers.DESIGN, *_ORIGINS, "stage", "design", "trait_name")
+    cells = {role: labels.read_labels(columns, columns.of(role)) for role in labelled}
     for thing, keys in headers.OUTSIDE_IDS.items():
-        cells[f"{thing}_id"] = labels(
-            [n for n in table.columns if words.key(n) in keys and columns.roles[n] != "ignore"]
-        )
-    form, source = _format(table)
-    lines = table.columns[(columns.of("line") or columns.of("name"))[0]]
+        named = [n for n in table.columns if words.key(n) in keys and columns.roles[n] != "ignore"]
+        cells[f"{thing}_id"] = labels.read_labels(columns, named)
+    if columns.of("line"):
+        lines, checks = labels.read_lines(columns, cells["family"])
+    else:
+        lines, checks = table.columns[columns.of("name")[0]], [False] * len(columns)
+    family = {each: "" if labels.is_check_family(each) else each for each in set(cells["family"])}
+    cells["family"], cells["outside_id"] = [family[each] for each in cells["family"]], cells["plot_id"]
     if columns.of("env") and not columns.of("set"):
         cells["set"] = cells["trial"]
+    form, source = _format(table)
     cells["env"], trials = name_trials(cells, table.sheet.file, source)
-    cells["outside_id"] = cells["plot_id"]
     table.assumed.extend(repetition.unexplained(columns))
 
-    plots = measures.plot_of_rows(columns, hints)
-    observations = measures.with_rules(
-        measures.read_observations(columns, plots, cells["trait_name"], packed), columns, hints
-    )
+    plots = measures.plot_of_rows(columns)
+    observations = measures.read_observations(columns, plots, cells["trait_name"], packed)
     first_rows = np.unique(plots, return_index=True)[1].tolist()
-    checks = words.checks(labels(columns.of("check")), lines)
 
     def by_plot(column: list[str]) -> list[str]:
         return column if len(first_rows) == len(column) else [column[row] for row in first_rows]
@@ -144,12 +154,9 @@ def _interpret(
         trials=trials if hints.lenient else as_told(trials, hints.envs, table.sheet.label),
         origins={role: by_plot(cells[role]) for role in _ORIGINS},
         checks=[checks[row] for row in first_rows],
-        labels={
-            role: by_plot(cells[role])
-            for role in ("env", "name", "outside_id", "set", "rep", "block", "plot")
-        },
-        numbers={role: _positions(by_plot(cells[role])) for role in ("row", "col")},
-        observations=observations,
+        labels={role: by_plot(cells[role]) for role in _LABELS},
+        numbers={role: labels.read_positions(by_plot(cells[role])) for role in ("row", "col")},
+        observations=measures.with_rules(observations, columns),
         assumed=table.assumed,
         layout=layout,
         questions=table.questions,
@@ -157,34 +164,6 @@ def _interpret(
         if source
         else None,
     )
-
-
-def _refuse_gaps(columns: PlotColumns) -> None:
-    table = columns.table
-    for name in columns.of("env") or columns.of("location", "year"):
-        if "" in columns.levels(name):
-            role = columns.roles[name].replace("env", "environment")
-            raise UserError(
-                f"{table.place(table.texts(name).index(''), name)} is blank. Give every plot its {role}."
-            )
-    if bool(columns.of("trait_name")) != ("value" in columns.roles.values()) and columns.of(
-        "trait_name", "value"
-    ):
-        raise UserError(
-            f"{table.sheet.label} needs both a column that says what was measured (trait_name) and one of "
-            "values (value), or neither."
-        )
-
-
-def _one_spelling(cells: list[str], table: SheetTable) -> list[str]:
-    """A site, family or trait that was typed in several ways, in the commonest of them."""
-    commonest: dict[str, str] = {}
-    spelling = {
-        cell: commonest.setdefault(words.folded(cell), cell) for cell, _ in Counter(cells).most_common()
-    }
-    if changed := [f'"{cell}" as "{usual}"' for cell, usual in spelling.items() if cell != usual]:
-        table.assumed.append(f"Spellings were read alike: {words.some(changed)}.")
-    return [spelling[cell] for cell in cells]
 
 
 def _format(table: SheetTable) -> tuple[str, str | None]:
@@ -200,14 +179,3 @@ def _format(table: SheetTable) -> tuple[str, str | None]:
         if "gid" in keys and keys & {"desig", "designation"}
         else ("plots table", None)
     )
-
-
-def _positions(cells: list[str]) -> Floats:
-    """Rows or columns as numbers. Labels such as A, B or R1, R2 count in their natural order."""
-    distinct = set(cells) - {""}
-    try:
-        number = {cell: float(cell.replace(",", ".")) for cell in distinct}
-    except ValueError:
-        number = {cell: rank for rank, cell in enumerate(sorted(distinct, key=lambda c: (len(c), c)), 1)}
-    found = np.array([number.get(cell, np.nan) for cell in cells], dtype=float)
-    return np.where(np.isfinite(found), found, np.nan)

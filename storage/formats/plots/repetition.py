@@ -18,7 +18,8 @@ from storage.formats.plots.times import read_times
 _MOST_COLUMNS = 3
 """That are tried together, as a site, a year and a replicate."""
 _NEARLY_ALL = 0.9
-_REPLICATE = re.compile(r"(?:r|rep|b|blk?|block)? ?(?:\d|i{1,3}|iv|vi?)|[a-f]")
+_REPLICATE = re.compile(r"\d|i{1,3}|iv|vi?|[a-f]")
+"""As replicates may be labelled, and sites too."""
 _VAGUE = {"trait", "score", "index", "value"}
 
 
@@ -91,7 +92,9 @@ def _splitting(columns: PlotColumns, key: _Key) -> tuple[_Key, list[str]] | None
     # A score with many values would tell the rows apart by chance.
     counts = [name for name in columns.counts() if 1 < len(columns.levels(name)) <= 2 * most]
     left = {name: key.repeats(columns.codes(name)) for name in texts + counts}
-    useful = sorted((n for n in left if left[n] < repeats), key=lambda n: (n in counts, left[n]))[:8]
+    useful = sorted(
+        (n for n in left if left[n] < repeats), key=lambda n: (n in counts, left[n], len(columns.levels(n)))
+    )[:8]
     for size in range(1, _MOST_COLUMNS + 1):
         for names in combinations(useful, size):
             solved = 1 - key.repeats(columns.groups(names)) / repeats
@@ -139,7 +142,11 @@ def _give_role(columns: PlotColumns, key: _Key, name: str, others: list[str]) ->
     if same_plots and traits and len(measures) == 1 and of_traits and not counted:
         return columns.settle(name, "trait_name")
     one_kind = len(measures) > 1 or not traits or any(_is_one_trait(columns, name, each) for each in measures)
-    replicates = not columns.of("rep") and all(map(_REPLICATE.fullmatch, levels))
+    replicates = not columns.of("rep") and all(
+        _REPLICATE.fullmatch(each) or words.names_a_replicate(each) for each in levels
+    )
+    if replicates and all(map(words.names_a_replicate, levels)):
+        return columns.settle(name, "rep")
     plain = not (key.loose or replicates) and (key.locates or 5 * key.repeats() > len(columns))
     other_plots = not same_plots or (one_kind and not key.locates)
     if place and plain and other_plots and not (counted and place == free):

@@ -1,16 +1,15 @@
 """What each column of a table of plots is: as the breeder says, as its header says, or as its cells show."""
 
-from collections.abc import Collection
 from itertools import combinations
 
 import numpy as np
 import pandas as pd
 
 from storage.formats import words
-from storage.formats.contents import Hints
 from storage.formats.directions import names_a_trait
 from storage.formats.plots import headers, repetition
 from storage.formats.plots.columns import OF_TRIAL, PlotColumns
+from storage.formats.plots.records import year_in
 from storage.formats.plots.times import read_times
 from storage.formats.roles import guess_columns
 from storage.formats.table import SHEET_COLUMN, SheetTable
@@ -21,17 +20,17 @@ _FEWEST_PLOTS = 8
 """In fewer, numbers may fall into a pattern by chance."""
 
 
-def by_headers(table: SheetTable, hints: Hints) -> PlotColumns:
+def by_headers(table: SheetTable) -> PlotColumns:
     """The roles that need no whole table, and the column of lines."""
     names = list(table.columns)
-    chosen = headers.chosen_roles(names, hints, table.sheet.label)
+    chosen = headers.chosen_roles(names, table.hints, table.sheet.label)
     roles = headers.assign(names, chosen)
     for name in [name for name, role in roles.items() if name not in chosen and not _fits(table, name, role)]:
         del roles[name]
     columns = PlotColumns(table, roles, [name for name in names if name not in roles])
     columns.whys = {name: "not a measurement" for name in roles if name not in chosen}
     if "line" not in roles.values():
-        _find_lines(columns, hints.known_lines)
+        _find_lines(columns)
     settled = {name: role if role in headers.OF_LINES else "text" for name, role in roles.items()}
     if "line" not in roles.values():
         settled |= dict.fromkeys(columns.of("name"), "line")
@@ -47,7 +46,7 @@ def by_headers(table: SheetTable, hints: Hints) -> PlotColumns:
             columns.settle(guess.name, "ignore", "not a measurement" if headed else "having no header")
         else:
             roles[guess.name] = "trait" if guess.role == "trait" else "ignore"
-            columns.whys[guess.name] = guess.why or _why(table, guess.name)
+            columns.whys[guess.name] = guess.why or ("a label" if table.is_numeric(guess.name) else "text")
     return columns
 
 
@@ -70,10 +69,6 @@ def by_structure(columns: PlotColumns) -> None:
             columns.settle(name, "ignore", "differing within a trial")
 
 
-def _why(table: SheetTable, name: str) -> str:
-    return "a label" if table.is_numeric(name) else "text" if any(table.texts(name)) else "empty"
-
-
 def _fits(table: SheetTable, name: str, role: str) -> bool:
     """Whether the cells bear out a header that a trait could have as well."""
     if role == "time":
@@ -81,8 +76,8 @@ def _fits(table: SheetTable, name: str, role: str) -> bool:
     return not (role in ("stage", "design") or words.key(name) == "test") or not table.is_numeric(name)
 
 
-def _find_lines(columns: PlotColumns, known: Collection[str]) -> None:
-    table = columns.table
+def _find_lines(columns: PlotColumns) -> None:
+    table, known = columns.table, columns.table.hints.known_lines
     named = words.find((name for name in columns.open if any(table.columns[name])), words.LINE_HEADERS)
     if named and (words.key(named) == "line" or not table.is_numeric(named)):
         return columns.settle(named, "line")
@@ -157,7 +152,10 @@ def _find_numbering(columns: PlotColumns) -> None:
         values = np.unique(np.array(columns.levels(name), dtype=float))
         running = len(values) > 1 and values[0] % 100 <= 1 and np.mean(np.diff(values) == 1) >= 0.7
         once = columns.count([*trial, *columns.of("trait_name", "sample", "time"), name]) == len(columns)
-        if (
+        years = all(str(year_in(level)) == level for level in columns.levels(name))
+        if years and not columns.of("year") and columns.follows_from(name, trial):
+            columns.settle(name, "year")
+        elif (
             line
             and running
             and columns.follows_from(name, trial + line)

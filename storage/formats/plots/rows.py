@@ -1,61 +1,57 @@
 """Rows of a table of plots that are no plots of a line."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 
 from storage.formats import words
-from storage.formats.contents import Hints, Question, Reply
+from storage.formats.contents import Hints, Reply
 from storage.formats.table import SheetTable
 
-_FILLER = re.compile(
-    r"(?:fill(?:er)?|border|guard|buffer|blank|empty|fuller|rand|bordure|borde|bordadura|relleno)s?(?:plot|row)?\d*"
-)
+_FILLER = re.compile(r"(?:fill(?:er)?|fuller|relleno)s?(?:plot|row)?\d*")
+_BORDER = re.compile(r"(?:border|guard|buffer|blank|empty|rand|bordure|borde|bordadura)s?(?:plot|row)?\d*")
+"""Guard is also a variety of wheat, and Border one of oats."""
 _PLACEHOLDER = re.compile(r"9{4,}")
 
 
-def without_placeholders(table: SheetTable, hints: Hints) -> SheetTable:
-    """Old programs learn how wide each column is from a row of nines."""
-    nines: Counter[int] = Counter()
-    for cells in table.columns.values():
-        if codes := {cell for cell in set(cells) if cell[:4] == "9999" and _PLACEHOLDER.fullmatch(cell)}:
-            nines.update(row for row, cell in enumerate(cells) if cell in codes)
-    rows = [
-        row
-        for row, count in nines.items()
-        if count == sum(cells[row][:1].isdigit() for cells in table.columns.values()) > 2
-    ]
-    return table.without(rows, "placeholders")
+def without_placeholders(table: SheetTable) -> SheetTable:
+    """Old programs learn how wide each column is from a first row of nines."""
+    numbers = [cells[0] for cells in table.columns.values() if cells[0][:1].isdigit()]
+    nines = len(numbers) > 2 and all(map(_PLACEHOLDER.fullmatch, numbers)) and not table.is_kept(0)
+    return table.without([0], "placeholders") if nines else table
 
 
-def without_strays(table: SheetTable, line: str, measured: list[str], hints: Hints) -> SheetTable:
+def without_strays(table: SheetTable, line: str, measured: list[str]) -> SheetTable:
     """The table less fillers, rows with no line, and the plants that Breedbase lists with their plots."""
-    names = table.columns[line]
-    counts = Counter(names)
-    missing = set(filter(words.is_missing, counts))
-    # NA is a name where it was measured, unless it stands more often than any other.
-    valued = {
-        name
-        for row, name in enumerate(names)
-        if name in missing and name.isalpha() and _has(table, row, measured)
+    counts = Counter(table.columns[line])
+    suspects = {
+        name: "naming no line" if words.is_missing(name) else "filler plots"
+        for name in counts
+        if words.is_missing(name) or any(kind.fullmatch(words.key(name)) for kind in (_FILLER, _BORDER))
     }
-    commonest = max((count for name, count in counts.items() if name not in missing), default=0)
-    for name in sorted(valued - {*hints.keep, *hints.known_lines}):
-        if counts[name] > commonest:
-            answers = [Reply("No line", Hints(leave_out=[name])), Reply("A line", Hints(keep=[name]))]
-            table.questions.append(Question(f'Is "{name}" in "{line}" the name of a line?', answers, [line]))
-            valued.remove(name)
-    table = table.without(
-        (row for row, name in enumerate(names) if name in missing - valued), "naming no line"
-    )
-    fillers = {name for name in counts if _FILLER.fullmatch(words.key(name))} - {*hints.keep}
-    table = table.without(
-        (row for row, name in enumerate(table.columns[line]) if name in fillers), "filler plots"
-    )
+    rows_of = defaultdict(list)
+    for row, name in enumerate(table.columns[line]) if suspects else ():
+        if name in suspects and not (name and table.is_kept(row)):
+            rows_of[name].append(row)
+    commonest = max((count for name, count in counts.items() if name not in suspects), default=0)
+    gone: dict[int, str] = {}
+    for name, rows in rows_of.items():
+        valued = any(not words.is_missing(table.columns[each][row]) for each in measured for row in rows)
+        if any(map(str.isalpha, name)) and not _FILLER.fullmatch(words.key(name)):
+            # NA is a name too where it was measured, unless it stands more often than any other.
+            is_name = valued and words.is_missing(name) and len(rows) <= commonest
+            if is_name or name in table.hints.known_lines:
+                continue
+            if valued or not measured:
+                leaving = table.named(rows) if words.is_missing(name) else [name]
+                answers = [
+                    Reply("No, leave it out", Hints(leave_out=leaving)),
+                    Reply("Yes", Hints(keep=[name])),
+                ]
+                table.ask(f'Is "{name}" in column "{line}" the name of a line?', answers, line, rows)
+        gone |= dict.fromkeys(rows, suspects[name])
     if level := words.find(table.columns, ["observationlevel"]):
         others = [row for row, cell in enumerate(table.columns[level]) if cell.lower() != "plot"]
-        table = table.without(others, "plants or subplots") if len(others) < len(table.row_numbers) else table
-    return table
-
-
-def _has(table: SheetTable, row: int, measured: list[str]) -> bool:
-    return not all(words.is_missing(table.columns[name][row]) for name in measured)
+        gone |= dict.fromkeys(others, "plants or subplots") if len(others) < len(table.row_numbers) else {}
+    for why in set(gone.values()):
+        table.without((row for row in gone if gone[row] == why), why)
+    return table.only([row for row in range(len(table.row_numbers)) if row not in gone]) if gone else table

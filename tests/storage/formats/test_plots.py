@@ -4,6 +4,7 @@ import pytest
 from recommender.errors import UserError
 from storage.formats import telling
 from storage.formats.registry import read_file
+from tests.fields import csv, field
 
 # Format, plots, lines and environments; then one trait, and how many values it has.
 SAMPLES = {
@@ -38,12 +39,24 @@ SAMPLES = {
 }
 
 
+def answered(read, text, words):
+    """The table as read with the answer that has these words, which must leave no question."""
+    (question,) = read(text).questions
+    table = read(text, **vars(next(each.hints for each in question.answers if words in each.text)))
+    assert not table.questions
+    return table
+
+
+def roles(table):
+    return {column.name: column.role for column in table.layout.columns}
+
+
 @pytest.mark.parametrize("name", SAMPLES)
 def test_real_files(shared, name):
     *expected, trait, measured = SAMPLES[name]
     table = read_file(shared / "formats" / name)
     assert [table.format, len(table.lines), len(set(table.lines)), len(set(table.labels["env"]))] == expected
-    assert np.isfinite(table.traits[trait]).sum() == measured
+    assert (np.isfinite(table.traits[trait]).sum(), table.questions) == (measured, [])
     assert not {"GID", "ENTRY", "Plot_Area_ha", "plotWidth", "number", "study_db_id"} & table.traits.keys()
 
 
@@ -92,11 +105,17 @@ def test_breedbase_values_are_read_without_their_timestamps(read):
     np.testing.assert_equal(table.traits, {"yield|CO_334:0000013": [7.5, 8, 9, 10]})
 
 
-def test_a_blank_environment_or_trait_is_pointed_out(read):
+def test_a_blank_trait_is_pointed_out(read):
     with pytest.raises(UserError, match=r"row 3.*blank. Say what was measured"):
         read("line,env,trait,value\nA,North,yield,5\nB,North,,6\n")
-    with pytest.raises(UserError, match=r"row 3.*blank. Give every plot its environment"):
-        read("line,env,rep,yield\nA,North,1,5\nB,,1,6\n")
+
+
+def test_a_site_named_only_in_its_first_row_is_asked_about(read):
+    text = "line,env,rep,yield\nA,North,1,5\nB,,1,6\nA,South,1,7\nB,,1,8\n"
+    (question,) = read(text).questions
+    assert "blank in row 3 and 1 more" in question.text
+    assert answered(read, text, "row above").labels["env"] == ["North", "North", "South", "South"]
+    assert answered(read, text, "Leave").lines == ["A", "A"]
 
 
 def test_a_selection_sheet_that_says_where_lines_stood_is_no_plots_table(read):
@@ -105,3 +124,134 @@ def test_a_selection_sheet_that_says_where_lines_stood_is_no_plots_table(read):
 
 def test_checks_may_be_marked_t_beside_f(read):
     assert read("line,env,is_check,yield\nA,Hill,T,1\nB,Hill,F,2\n", kind="plots").checks == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("name", "plots", "trials", "traits"),
+    [
+        ("belamkar.augmented.txt", 2700, 8, ["yield"]),
+        ("besag.met.txt", 1188, 6, ["yield"]),
+        ("edwards.oats.txt", 3694, 34, ["yield", "testwt"]),
+        ("john.alpha.txt", 72, 1, ["yield"]),
+        ("stroup.nin.txt", 242, 1, ["yield"]),
+    ],
+)
+def test_textbook_trials_need_no_question(shared, name, plots, trials, traits):
+    table = read_file(shared / "trials" / "textbook" / name)
+    assert (len(table.lines), len(table.trials), list(table.traits), table.questions) == (
+        plots,
+        trials,
+        traits,
+        [],
+    )
+
+
+def test_fillers_are_left_out_and_a_border_is_asked_about(read):
+    plots = field(1)
+    plots.loc[[0, 9], "line"], plots.loc[5, "line"] = ["FILL", "Filler 2"], "Guard"
+    table = answered(read, csv(plots), "Yes")
+    assert table.lines == plots["line"].drop([0, 9]).tolist()
+    assert 'filler plots, rows 2, 11: "FILL", "Filler 2"' in telling.left_out(table.layout)[0]
+    assert "Guard" not in answered(read, csv(plots), "No").lines
+    assert read(csv(plots), keep=["FILL", "Filler 2", "Guard"]).lines == plots["line"].tolist()
+
+
+@pytest.mark.parametrize(
+    "columns", ["line Farm rep yield", "line Farm row col yield", "line Farm plot yield"]
+)
+def test_sites_under_any_header_are_told_apart(read, columns):
+    plots = field(2, ["Hill", "Vale", "Coast"]).rename(columns={"location": "Farm"})
+    table = read(csv(plots, columns))
+    assert (table.labels["env"], table.questions) == (plots["Farm"].tolist(), [])
+
+
+def test_sites_named_in_headings_are_told_apart(read):
+    plots = field(2, ["At Hill", "At Vale"])
+    parts = (
+        f"{site},,,\n{csv(rows, 'line rep plot yield').partition(chr(10))[2]}"
+        for site, rows in plots.groupby("location")
+    )
+    assert read("line,rep,plot,yield\n" + "".join(parts)).labels["env"] == plots["location"].tolist()
+
+
+def test_positions_that_nothing_tells_apart_are_kept_and_reported(read):
+    table = read(csv(field(2, ["Hill", "Vale"]), "line row col yield"))
+    assert (len(table.lines), table.questions) == (32, [])
+    assert table.assumed[-1].startswith("16 rows repeat the row and column of another")
+
+
+def test_a_column_that_may_name_traits_is_asked_about(read):
+    plots = field(3).rename(columns={"yield": "GY", "height": "PL"})
+    text = csv(plots.melt(["line", "rep", "plot"], ["GY", "PL"], "Item", "Figure"))
+    table = answered(read, text, "What was measured")
+    np.testing.assert_equal(table.traits, {"GY": plots["GY"].to_numpy(), "PL": plots["PL"].to_numpy()})
+    assert (roles(table)["Figure"], roles(table)["GY"]) == ("value", "trait")
+
+
+def test_numbers_of_plots_entries_and_positions_are_no_traits(read):
+    plots = field(4).rename(columns={"line": "Code", "plot": "Stake", "row": "Bed", "col": "Run"})
+    plots["Ent"] = plots["Code"].str[1:].astype(int) + 1
+    header, rows = csv(plots, "Stake Ent Code rep Bed Run yield").split("\n", 1)
+    table = read(f"{header}\n9999,9999,xxxx,9999,9999,9999,99999\n{rows}")
+    assert list(roles(table).values()) == ["plot", "ignore", "line", "rep", "row", "col", "trait"]
+    assert (table.lines, table.questions) == (plots["Code"].tolist(), [])
+
+
+def test_an_id_that_replicates_share_is_several_plots(read):
+    rows = (f"{n},W{n},{rep},yield,{10 * rep + n},2024-07-01 10:00\n" for rep in (1, 2) for n in (1, 2))
+    table = read("plot_id,line,rep,trait,value,timestamp\n" + "".join(rows))
+    assert (table.traits["yield"].tolist(), table.labels["rep"]) == ([11, 12, 21, 22], ["1", "1", "2", "2"])
+
+
+@pytest.mark.parametrize(
+    "times",
+    [
+        ("2024-07-20 10:00:00.5-05:00", "2024-06-01 23:00:00+0100"),
+        ("20.07.2024", "1.6.2024"),
+        ("7/20/2024 9:00", "6/1/2024 9:00"),
+    ],
+)
+def test_the_later_measure_goes_by_its_time_and_not_its_row(read, times):
+    text = "plot_id,line,trait,value,timestamp,number\np1,A,height,90,{},2\np1,A,height,40,{},1\n".format(
+        *times
+    )
+    table = read(text)
+    assert (table.traits["height"].tolist(), table.observations["height"].values.tolist()) == ([90], [90, 40])
+    assert not table.questions
+    np.testing.assert_equal(read(text, repeats={"height": "first"}).traits, {"height": [40]})
+    by_time = {"height 2024-06-01": [40], "height 2024-07-20": [90]}
+    np.testing.assert_equal(read(text, repeats={"": "by-time"}).traits, by_time)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "plot_id,line,trait,value,timestamp,number\n"
+        + "".join(f"p1,A,height|CO_1:1,{v},2024-06-01 10:0{n},{n}\n" for n, v in enumerate((80, 90, 130), 1)),
+        "germplasmName,observationLevel,replicate,plotNumber,height|CO_1:1\nA,plot,1,1,80|90|130\n",
+    ],
+)
+def test_measures_of_one_day_or_of_none_are_asked_about(read, text):
+    for words, value in (("mean", 100), ("last", 130), ("first", 80)):
+        np.testing.assert_equal(answered(read, text, words).traits, {"height|CO_1:1": [value]})
+
+
+def test_field_books_own_location_hides_no_site(read):
+    rows = (f"{site}1,A,{site},height,80,2024-06-01 10:00,39.1;-96.5\n" for site in ("Hill", "Vale"))
+    table = read("plot_id,line,location,trait,value,timestamp,location\n" + "".join(rows))
+    assert table.labels["env"] == ["Hill", "Vale"]
+
+
+def test_a_line_spelt_in_several_ways_is_one_unless_each_has_its_plots(read):
+    rows = ["QB-1,1", "AB-1,1", "ab1,1", "Alba (check),1", "qb 1,2", "AB-1,2", "ab1,2", "Alba,2", "QB-1,3"]
+    table = read("line,rep,env,yield\n" + "".join(f"{row},Hill,{at}.5\n" for at, row in enumerate(rows)))
+    assert table.lines == ["QB-1", "AB-1", "ab1", "Alba"] * 2 + ["QB-1"]
+    assert table.checks[3]
+
+
+def test_every_column_is_accounted_for(read):
+    text = "germplasmName,observationLevel,replicate,plotNumber,height|CO_1:1,,notes\nA,plot,1,1,40,90,tall\n"
+    said = " ".join(telling.left_out(read(text).layout))
+    assert 'having no header, column "Column 6"' in said
+    assert '"notes"' in said
+    assert roles(read(csv(field(1)), roles={"height": "text"}))["height"] == "ignore"

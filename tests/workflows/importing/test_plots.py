@@ -2,6 +2,8 @@ import numpy as np
 import pytest
 
 from recommender.errors import UserError
+from storage.formats.contents import Hints
+from workflows.catalogue.traits import list_traits
 from workflows.importing.run import import_files
 from workflows.prediction.loading import plot_data
 
@@ -35,3 +37,15 @@ def test_a_corrected_file_mends_plots_and_doubles_none(empty, upload):
     report = upload("second.csv", header + "A,Hill,2,52\nB,Hill,1,\nB,Hill,2,61\n")
     assert plot_data(empty).values["yield"].tolist() == [50, 52, 60, 61]
     assert "1 are new and 2 are the same plots" in report.changed[0]
+
+
+def test_directions_and_units_are_taken_for_plots_too(empty, upload):
+    text = "line,env,rep,trait,value\nA,Hill,1,HD,130\nA,Hill,1,rust,3\nB,Hill,1,HD,134\n"
+    upload("plots.csv", text, directions={"HD": -1}, hints=Hints(units={"HD": "days"}))
+    assert [(each.name, each.direction, each.unit) for each in list_traits(empty)] == [
+        ("HD", -1, "days"),
+        ("rust", -1, None),
+    ]
+    upload("plots.csv", text, directions={"HD": 0})
+    assert next(iter(list_traits(empty))).direction == 0
+    assert len(plot_data(empty).layout) == 2
