@@ -57,9 +57,9 @@ def import_awkward_plots(workspace, folder):
     run.import_files(workspace, [folder / "plots.csv"])
 
 
-def accept_awkward(workspace, verdict="accept", **settings):
+def accept_awkward(workspace, verdict="accept", title=ALL, **settings):
     """A selection on the last cohort, in which each of `NAMES` is its line's note, tag and reason."""
-    mine = Work(workspace, COHORTS[2023], ALL, **settings)
+    mine = Work(workspace, COHORTS[2023], title, **settings)
     marks = [Decision(mine.entry(name), verdict, name, name, [name]) for name in NAMES]
     log.mark(workspace, mine.selection, marks)
     return mine

@@ -56,7 +56,7 @@ def site(tmp_path_factory):
     import_awkward_plots(workspace, folder)
     rules = {"limits": (Limit("A*B*C", 80, None, "percent", CHECK),), "against_check": CHECK}
     mine = accept_awkward(workspace, target=2, weights={"007": 1}, **rules)
-    other = accept_awkward(workspace.acting_as(CHECK), "reject")
+    other = accept_awkward(workspace.acting_as(CHECK), "reject", f"{ALL} 2")
     late = folder / "late A-B-C.csv"
     late.write_text("line,A*B*C,<b>x</b>\n" + "".join(f"{name},60,61\n" for name in NAMES))
     run.import_files(workspace, [late], run.Options(cohort=COHORTS[2023]))
