@@ -88,16 +88,16 @@ def _report_disagreements(job: ImportJob, fit: Alignment, again: int, names: lis
     if not again:
         return
     job.report.matched.append(
-        f"{counted(again, 'line')} had markers already. Nothing is overwritten: the calls of the earlier "
-        "file stand, and the later one fills their gaps."
+        f"{counted(again, 'line')} had markers already. The calls of the earliest year's file stand, or "
+        "within a year those imported first, and other files fill their gaps."
     )
     worst = sorted(fit.disagreements, key=lambda each: -each.differing / each.compared)
     said = {each: f"{names[each.row]} ({each.differing:,} of {each.compared:,} calls)" for each in worst}
     if strangers := [said[each] for each in worst if each.is_other_line]:
         job.report.warnings.append(
-            f"The samples of {some(strangers)} disagree too much with those in earlier files to be the same "
-            "line, so only the earlier ones are used. Match or part the wrong sample under Names "
+            f"The samples of {some(strangers)} disagree too much with those in other files to be the same "
+            "line, so only the earliest are used. Match or part the wrong sample under Names "
             "(`breeders-eye names --file`), or remove the wrong file."
         )
     if slips := [said[each] for each in worst if not each.is_other_line]:
-        job.report.warnings.append(f"Some calls disagree with those in earlier files: {some(slips)}.")
+        job.report.warnings.append(f"Some calls disagree with those in other files: {some(slips)}.")
