@@ -117,6 +117,13 @@ def _finish(opened: OpenSelection) -> None:
     text.subheading("Finish")
     text.paragraph("Finishing makes your accepts and rejects history for later cohorts. You can reopen it.")
     _doubts(opened)
+    workspace, cohort = opened.workspace, opened.cohort
+    if (left := len(finishing.left_to_files(workspace, cohort, opened.state))) and st.button(
+        f"Keep the imported decisions on the other {counted(left, 'line')}", width="stretch"
+    ):
+        taken = finishing.take_over_imported(workspace, cohort, opened.selection)
+        text.tell_after_rerun(f"Took over {counted(taken, 'imported decision')}.")
+        st.rerun()
     _way_to(opened, "second_look", "Take a second look first")
     if not _carry(opened, "Finish and carry") and st.button(
         "Finish this selection", icon=":material/check:", width="stretch", key=f"finish-{opened.selection.id}"

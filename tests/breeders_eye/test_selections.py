@@ -49,9 +49,10 @@ def test_bad_input_gets_a_message_and_starts_nothing(command, arguments, said):
     assert "no selection" in command("export", "2023")
 
 
-def test_an_undecided_cohort_is_exported_and_names_are_matched_as_on_import(command, upload):
+def test_an_undecided_cohort_is_exported_and_names_are_matched_as_on_import(command, upload, tmp_path):
     upload("names.csv", "line,cohort,yield\nZx-07,2030,1\nRo-ma,2030,2\nRoma,2030,3\n")
     assert {row["decision"] for row in command("export", "2030", "--all")} == {"not reviewed"}
+    assert command("export", "2030", "--all", "-o", tmp_path / "all.xlsx") == []
     assert "Ro-ma or Roma" in command("decide", "2030", "ro ma", "accept")
     command("decide", "2030", "zx 07", "accept", "--destination", "parent")
     assert [(row["line"], row["destination"]) for row in command("export", "2030")] == [("Zx-07", "parent")]

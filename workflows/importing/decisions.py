@@ -183,6 +183,8 @@ def _copy_again(workspace: Workspace, connection: Connection, cohort_id: int) ->
 
 def _made_in_the_app(workspace: Workspace, connection: Connection, cohort_id: int) -> list[Writer]:
     """The cohort's selections but for the imported one, oldest first."""
+    # The cohort before its selections, as everywhere, or two writers could wait for each other.
+    selections.lock_cohort(connection, workspace.programme.id, cohort_id)
     known = selections.list_selections(connection, workspace.programme.id)
     return [
         Writer(workspace, connection, each.id)

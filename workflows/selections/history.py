@@ -80,24 +80,25 @@ class DecidedCohort:
 def decided(workspace: Workspace, cohort: CohortInfo, learn_from: str | None = None) -> DecidedCohort | None:
     """Line by line, the user's own finished decision, else the named colleague's, else the programme's."""
     finished = [each for each in log.list_selections(workspace, cohort.id) if each.finished_at]
+    # Of the programme's lists, a meeting's goes over the imported one, and over an earlier meeting's.
+    finished.sort(key=lambda each: not each.import_id)
     standings: dict[int, Standing] = {}
     for breeder in dict.fromkeys((None, learn_from, workspace.user)):
-        theirs: dict[int, Standing] = {}
-        # Of the programme's lists, a meeting's goes over the imported one, and over an earlier meeting's.
-        for selection in sorted(finished, key=lambda each: not each.import_id):
-            for entry, new in (
-                log.load(workspace, selection.id).standings.items() if selection.breeder == breeder else ()
-            ):
-                # A breeder's selections are segments, and a line wanted in any of them was wanted.
-                if new.verdict and not (breeder and _weight(theirs.get(entry)) > _weight(new)):
-                    theirs[entry] = new
-        standings |= theirs
+        standings |= _verdicts([log.load(workspace, each.id) for each in finished if each.breeder == breeder])
     standings = {entry: each for entry, each in standings.items() if each.answer is not None}
     return DecidedCohort(load_cohort(workspace, cohort.id), standings) if standings else None
 
 
-def _weight(standing: Standing | None) -> int:
-    return [None, False, True].index(standing.answer if standing else None)
+def _verdicts(states: list[State]) -> dict[int, Standing]:
+    """A breeder's selections are segments, and a line wanted in any of them was wanted."""
+    weight = [None, False, True].index
+    found: dict[int, Standing] = {}
+    for state in states:
+        for entry, new in state.standings.items():
+            old = found.get(entry, new)
+            if new.verdict and not (state.selection.breeder and weight(old.answer) > weight(new.answer)):
+                found[entry] = new
+    return found
 
 
 def decided_so_far(workspace: Workspace, cohort: CohortInfo, under_way: State) -> DecidedCohort:

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from storage.formats.words import some
 from storage.queries.cohort_data import CohortData
-from storage.queries.selections import Destination, Verdict
+from storage.queries.selections import Decision, Destination, EventKind, Selection, Verdict
 from workflows.core.wording import counted
 from workflows.core.workspace import Workspace
-from workflows.selections import lists, verdicts
-from workflows.selections.state import DESTINATIONS, State
+from workflows.selections import lists, log, verdicts
+from workflows.selections.state import DESTINATIONS, FROM_FILE, State
 from workflows.shortlist import meeting, stages
 
 
@@ -22,13 +22,39 @@ def doubts(workspace: Workspace, cohort: CohortData, state: State) -> Iterator[s
         yield f"The meeting has yet to settle {counted(left, 'line')}."
     if stale := stages.out_of_date(workspace, cohort, state):
         yield stale
-    for other in lists.selections_of(workspace, cohort.info.id):
-        rows = verdicts.accepted_rows(cohort, other).tolist() if other.selection.import_id else []
-        if missed := [cohort.names[row] for row in rows if not state.of(cohort.entry_ids[row]).verdict]:
-            yield (
-                f"Accepted in {other.selection.name}, but not reviewed here and so not in this list: "
-                f"{counted(len(missed), 'line')} ({some(missed)})."
-            )
+    missed = [
+        mark.entry_id for mark in left_to_files(workspace, cohort, state) if mark.verdict == Verdict.ACCEPT
+    ]
+    if missed:
+        yield (
+            "Accepted in the imported decisions, but not reviewed here and so not in this list: "
+            f"{counted(len(missed), 'line')} ({some(cohort.names[cohort.row_of[each]] for each in missed)})."
+        )
+
+
+def left_to_files(workspace: Workspace, cohort: CohortData, state: State) -> list[Decision]:
+    """The imported decisions on the candidates that this selection has not reviewed."""
+    return [
+        Decision(
+            entry,
+            theirs.verdict,
+            theirs.reason or None,
+            destination=theirs.destination,
+            merit=theirs.merit if theirs.reason else None,
+        )
+        for other in lists.selections_of(workspace, cohort.info.id)
+        if other.selection.import_id
+        for entry, row in cohort.row_of.items()
+        if (theirs := other.of(entry)).verdict and not (state.of(entry).verdict or cohort.is_check[row])
+    ]
+
+
+def take_over_imported(workspace: Workspace, cohort: CohortData, selection: Selection) -> int:
+    """Make a selection that corrects a few imported decisions the whole list. Returns how many it took."""
+    with log.writing(workspace, selection.id) as writer:
+        if marks := left_to_files(workspace, cohort, writer.state):
+            writer.add(EventKind.MARK, marks=marks, detail={FROM_FILE: True})
+    return len(marks)
 
 
 def destinations(cohort: CohortData, state: State) -> str:

@@ -1,4 +1,4 @@
-"""Whatever two breeders do, in whatever order, each acknowledged decision stands or was knowingly overruled."""
+"""In any order of events, each acknowledged decision stands or was knowingly overruled."""
 
 from collections import Counter
 from copy import deepcopy
@@ -8,7 +8,13 @@ from uuid import uuid4
 import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule, run_state_machine_as_test
+from hypothesis.stateful import (
+    RuleBasedStateMachine,
+    invariant,
+    precondition,
+    rule,
+    run_state_machine_as_test,
+)
 
 from recommender.errors import UserError
 from storage.backups import BackupReason
@@ -185,7 +191,9 @@ class Season(RuleBasedStateMachine):
         if self.workbook is None:
             self.export(0)
         book, file = self.workbook, self.folder / "list.xlsx"
-        cells = {line: book.exported.get(line) if cell == "as it was" else cell for line, cell in cells.items()}
+        cells = {
+            line: book.exported.get(line) if cell == "as it was" else cell for line, cell in cells.items()
+        }
         book.unread |= {line for line, cell in cells.items() if cell != book.cells.get(line)}
         book.written_in |= book.unread
         book.cells = book.cells | cells
@@ -224,7 +232,10 @@ class Season(RuleBasedStateMachine):
             return
         path, name, kept, self.yields = self.backup
         restore(self.workspace.database.url, path)
-        self.workspace, self.lists = ensure_programme(self.workspace.database, LocalOwner(), name), deepcopy(kept)
+        self.workspace, self.lists = (
+            ensure_programme(self.workspace.database, LocalOwner(), name),
+            deepcopy(kept),
+        )
         self.upheavals["restore"] += 1
         self.met["restores"] += 1
 
@@ -248,7 +259,9 @@ class Season(RuleBasedStateMachine):
         assert dict(zip(cohort.names, cohort.values[:, 0], strict=True)) == self.yields
         assert [state.selection.lasting_uid for state in states] == list(self.lists)
         for state, model in zip(states, self.lists.values(), strict=True):
-            decided = {row: state.of(entry) for entry, row in cohort.row_of.items() if state.of(entry).verdict}
+            decided = {
+                row: state.of(entry) for entry, row in cohort.row_of.items() if state.of(entry).verdict
+            }
             assert {cohort.names[row]: each.verdict for row, each in decided.items()} == model.verdicts
             assert state.finished == model.finished
             for row, standing in decided.items():

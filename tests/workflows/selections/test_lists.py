@@ -74,6 +74,9 @@ def test_history_is_laid_over_line_by_line(sheet, season, work):
     assert learns(sheet) == {"B": True, "C": True, "D": False, "E": False, "F": False}
     assert learns(sheet.acting_as("Ben")) == imported
     assert "1 line (B)" in list(finishing.doubts(sheet, mine.cohort, mine.state))[-1]
+    log.reopen(sheet, mine.selection)
+    assert finishing.take_over_imported(sheet, mine.cohort, mine.selection) == 4
+    assert mine.verdicts() == dict.fromkeys("ADEF", "reject") | dict.fromkeys("BC", "accept")
 
 
 def test_everyone_names_the_meetings_list_once_there_is_one(sheet, season, work):
