@@ -28,7 +28,7 @@ def rename_or_delete(workspace: Workspace, cohorts: list[CohortSummary]) -> None
     turn = st.session_state.get("selections changed", 0)
     with st.expander("Rename or delete a selection", key=f"managing-{turn}"):
         chosen = st.selectbox(
-            "Selection",
+            "Selection to change",
             list(known),
             index=None,
             format_func=lambda key: known[key][0],

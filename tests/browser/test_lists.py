@@ -61,7 +61,7 @@ def test_a_selection_is_started_renamed_and_deleted(page, server, workspace):
 
     visit(page, "home")
     unfold(page, "Rename or delete a selection")
-    choose(page, "Selection", "2024 · Organic (Ana's)")
+    choose(page, "Selection to change", "2024 · Organic (Ana's)")
     page.get_by_label("New name").fill("")
     click_twice(page, "Rename")
     expect(page.locator(".be-error")).to_contain_text("name has 1 to")
@@ -71,7 +71,7 @@ def test_a_selection_is_started_renamed_and_deleted(page, server, workspace):
 
     page.reload()
     unfold(page, "Rename or delete a selection")
-    choose(page, "Selection", "2024 · Low *input* (Ana's)")
+    choose(page, "Selection to change", "2024 · Low *input* (Ana's)")
     expect(page.get_by_label("New name")).to_have_value("Low *input*")
     page.get_by_text("Delete it").click()
     expect(page.get_by_text("will go, with its 0 decisions")).to_be_visible()
