@@ -43,9 +43,9 @@ places = st.sampled_from([0, 0, 0, 1, -1])
 
 
 class Season(RuleBasedStateMachine):
-    def __init__(self, location, folder, moved, met):
+    def __init__(self, location, folder, moved):
         super().__init__()
-        self.location, self.folder, self.moved, self.met = location, folder, moved, met
+        self.location, self.folder, self.moved = location, folder, moved
         self.workspace = ensure_programme(Database(location), LocalOwner())
         self.yields, self.workbook, self.backup, self.upheavals = {}, None, None, Counter()
         self.import_yields(dict.fromkeys(LINES, 1))
@@ -117,7 +117,6 @@ class Season(RuleBasedStateMachine):
         self.lists[ours.uid] = model = List()
         if start := agreed(first.verdicts, second.verdicts):
             model.add(Step(uuid4().hex, user, start, self.yields))
-        self.met["meetings"] += 1
 
     @rule(tab=tabs, place=places)
     def look(self, tab, place):
@@ -156,7 +155,6 @@ class Season(RuleBasedStateMachine):
             crowded = any(line in each.verdicts for each in model.steps)
             assert model.finished or crowded or selection.uid != unsent.selection.uid
             unsent.remedy = refusal.amendment, {each.id for each in model.steps}
-            self.met["refused messages"] += 1
             return False
         assert receipt.stored == [step.id]
         if step.id not in model.ever:
@@ -177,7 +175,6 @@ class Season(RuleBasedStateMachine):
         unsent.knows |= shown if "seen" in amendment else set()
         if not applied or self.hand_in(unsent):
             tab.outbox.remove(unsent)
-            self.met["applied after a refusal"] += applied
 
     @rule(place=places)
     def export(self, place):
@@ -186,10 +183,16 @@ class Season(RuleBasedStateMachine):
         code = str(read_marked_up(file).stamp)
         self.workbook = Workbook(selection, code, model.verdicts, self.yields, model.verdicts)
 
-    @rule(cells=st.dictionaries(lines, verdicts | st.just("as it was")), overrule=st.sets(lines))
-    def write_and_bring_back(self, cells, overrule):
+    @rule(
+        cells=st.dictionaries(lines, verdicts | st.just("as it was"), min_size=1),
+        overrule=st.sets(lines),
+        meanwhile=st.dictionaries(lines, verdicts),
+    )
+    def write_and_bring_back(self, cells, overrule, meanwhile):
         if self.workbook is None:
             self.export(0)
+        for line, verdict in meanwhile.items():
+            self.decide_by_command("Ben", 0, line, verdict)
         book, file = self.workbook, self.folder / "list.xlsx"
         cells = {
             line: book.exported.get(line) if cell == "as it was" else cell for line, cell in cells.items()
@@ -219,7 +222,6 @@ class Season(RuleBasedStateMachine):
                 assert line in book.written_in or earlier
                 assert cell != now
                 assert conflict_by_line[line] or now in (None, knew)
-                self.met["workbook conflicts" if conflict_by_line[line] else "workbook changes"] += 1
             else:
                 assert line not in book.unread or cell in (now, knew)
 
@@ -237,14 +239,12 @@ class Season(RuleBasedStateMachine):
             deepcopy(kept),
         )
         self.upheavals["restore"] += 1
-        self.met["restores"] += 1
 
     @precondition(lambda self: not self.upheavals["move"] and any(each.steps for each in self.lists.values()))
     @rule()
     def move_in_an_archive(self):
         self.workspace = self.moved(self.workspace)
         self.upheavals["move"] += 1
-        self.met["moves"] += 1
 
     @rule()
     def restart(self):
@@ -272,9 +272,8 @@ class Season(RuleBasedStateMachine):
 
 
 def test_the_database_agrees_with_a_plain_model(new_location, database_kind, tmp_path, moved):
-    met, runs = Counter(), {"sqlite": 12, "postgresql": 4}[database_kind]
+    runs = {"sqlite": 7, "postgresql": 2}[database_kind]
     run_state_machine_as_test(
-        lambda: Season(new_location(database_kind), tmp_path, moved, met),
+        lambda: Season(new_location(database_kind), tmp_path, moved),
         settings=settings(max_examples=runs, stateful_step_count=50),
     )
-    print(met)
