@@ -94,6 +94,13 @@ def intact(page, *shown):
     assert "Something went wrong" not in text, page.url
 
 
+def visit_own(page, name):
+    """Export opens on the meeting's list, in which nothing is accepted yet."""
+    visit(page, name)
+    if name == "finish":
+        at_rest(page, lambda: choose(page, "List", f"{ALL} (", exact=False))
+
+
 def test_a_spoilt_name_would_be_noticed(page):
     spoilt = ["A<em>B</em>C", "<b>x</b>", "&amp;lt;b&amp;gt;x", "100000", r"A\*B\*C"]
     page.set_content("<br>".join(spoilt))
@@ -104,7 +111,7 @@ def test_every_page_and_tab(deciding):
     page = deciding
     showing_all = ("review", "limits", "explore", "finish", "chosen", "second_look", "learnt")
     for name in (name for titles in PAGES.values() for name in titles):
-        visit(page, name)
+        visit_own(page, name)
         intact(page, *NAMES * (name in showing_all))
         for tab in page.get_by_role("tab").all()[1:]:
             tab.click()
@@ -152,7 +159,7 @@ def test_the_desk_explore_and_the_meeting(deciding, site):
 
 def test_files_on_their_way_in(deciding, site, tmp_path):
     page = deciding
-    visit(page, "finish")
+    visit_own(page, "finish")
     path = download(page, "Excel workbook", tmp_path / "list.xlsx")
     mark_up(path, decision=dict.fromkeys(NAMES, "hold"))
     visit(page, "bring_back")
@@ -194,7 +201,7 @@ def test_a_viewer_reads_every_page_of_a_selection_and_is_offered_no_change(page,
         expect(page.locator("input[type=file]")).to_have_count(0)
 
     for name in ("finish", "chosen", "second_look", "limits"):
-        visit(page, name)
+        visit_own(page, name)
         only_reads(*NAMES)
     expect(page.locator("input:enabled")).to_have_count(0)
     visit(page, "explore")
