@@ -1,10 +1,12 @@
 import socket
+import sys
 
 import pandas as pd
 import psutil
 from playwright.sync_api import expect
 
 from tests.browser.main_job import select_restart_and_export
+from tests.browser.server import PYTHON
 
 
 def test_potato_from_upload_to_the_downloaded_list(shared, page, serve, tmp_path):
@@ -29,6 +31,9 @@ def test_the_demo_from_an_empty_app_to_the_downloaded_list(page, serve, tmp_path
     expect(page.get_by_text("Simulated data")).to_be_visible()
     select_restart_and_export(page, server)
 
+    # Wine keeps a program's sockets in a process of its own.
+    if sys.executable not in PYTHON:
+        return
     sockets = psutil.Process(server.process.pid).net_connections()
     listening = [each for each in sockets if each.status == psutil.CONN_LISTEN]
     assert [(each.family, each.laddr.ip) for each in listening] == [(socket.AF_INET, "127.0.0.1")]
