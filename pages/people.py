@@ -29,8 +29,7 @@ def render() -> None:
     text.heading("People", "Only those listed here can sign in.")
     left, right = st.columns([3, 2], gap="large")
     with left:
-        with st.container():
-            _show_passwords(visit)
+        above = st.container()
         text.table(
             ["Name", "Login", "Rights"],
             [[each.person.name, each.person.login, each.rights] for each in members],
@@ -48,17 +47,20 @@ def render() -> None:
         if chosen:
             with st.container(border=True), text.mendable():
                 _change(others[chosen], visit)
+                # Beside the button that gave it: under a long list, the top of the page is out of sight.
+                _show_password(chosen, visit)
+        with above:
+            for login in sorted(visit.passwords.keys() - {chosen}):
+                _show_password(login, visit)
     # A new key empties the form, so what was typed stays when it is refused.
     with right, st.form(f"add {visit.added}"), text.mendable():
         _add(visit)
 
 
-def _show_passwords(visit: _Visit) -> None:
-    if visit.passwords:
-        with st.container(border=True):
-            for login, password in list(visit.passwords.items()):
-                text.message(f"The password for {login}, shown only this once: {password}", "warning")
-            st.button("I have passed it on", on_click=visit.passwords.clear)
+def _show_password(login: str, visit: _Visit) -> None:
+    if password := visit.passwords.get(login):
+        text.message(f"The password for {login}, shown only this once: {password}", "warning")
+        st.button("I have passed it on", f"passed {login}", on_click=visit.passwords.pop, args=(login, None))
 
 
 def _add(visit: _Visit) -> None:
