@@ -82,7 +82,7 @@ def open_file(path: Path, wait_seconds: float | None = None) -> sqlite3.Connecti
     uri = f"file:///{quote(path.as_posix().removeprefix('/'), safe='/:')}?mode=rw"
     wait = LOCK_WAIT_SECONDS if wait_seconds is None else wait_seconds
     # The driver's own transactions would leave schema changes outside them.
-    return sqlite3.connect(uri, wait, uri=True, isolation_level=None, check_same_thread=False)
+    return sqlite3.connect(uri, timeout=wait, uri=True, isolation_level=None, check_same_thread=False)
 
 
 def side_files(path: Path) -> tuple[Path, Path]:
