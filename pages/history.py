@@ -6,7 +6,7 @@ import streamlit as st
 
 from pages.components import session, text
 from pages.components.importing import cards
-from pages.components.importing.files import empty_tray, tray
+from pages.components.importing.files import Tray, empty_tray, tray
 from recommender.errors import UserError
 from storage.queries.cohorts import CohortInfo
 from workflows.catalogue.cohorts import load_cohort
@@ -72,8 +72,15 @@ def _from_file(workspace: Workspace, cohort: CohortInfo, checks: list[str]) -> N
             text.message(str(outcome), "error")
             outcome = []
         if outcome and outcome[0].stored:
-            _confirm(cohort, lambda: run.store(workspace, files.drafts)[0])
-        cards.card(upload, outcome[0] if outcome else None, [])
+            _confirm(cohort, lambda: _store(workspace, files))
+        cards.card(upload, outcome[0] if outcome else None, workspace)
+
+
+def _store(workspace: Workspace, files: Tray) -> Report:
+    if not files.take_likely_answers(workspace):
+        text.tell_after_rerun("Nothing is saved yet: those answers raise a further point.", "info")
+        st.rerun()
+    return run.store(workspace, files.drafts)[0]
 
 
 def _confirm(cohort: CohortInfo, store: Callable[[], Report]) -> None:

@@ -9,7 +9,6 @@ from pages.components.importing import cards
 from pages.components.importing.files import Tray, empty_tray, tray
 from recommender.errors import UserError
 from storage.formats.words import some
-from workflows.catalogue.traits import list_traits
 from workflows.core.wording import counted
 from workflows.importing import run
 from workflows.importing.report import Report
@@ -82,9 +81,12 @@ def _preview(files: Tray) -> None:
             disabled=not ready,
             icon=":material/check:",
         )
-        if ready:
-            traits_too = ", above all each trait's good direction" * any(r.kind == "lines" for r in reports)
-            text.paragraph(f"Look over the preview below first{traits_too}.", quiet=True)
+        if ready and any(
+            upload.questions(report) for upload, report in zip(files.uploads, reports, strict=True)
+        ):
+            text.paragraph("There is a question below. Importing takes the answer that is shown.", quiet=True)
+        elif ready:
+            text.paragraph("Look over the preview below first.", quiet=True)
         elif len(files.drafts) < len(files.uploads):
             text.paragraph("Mend or take out the file that has a message below.", quiet=True)
         elif reports:
@@ -93,13 +95,15 @@ def _preview(files: Tray) -> None:
         text.message(str(outcome), "error")
     if pressed and workspace and ready:
         with text.mendable(), st.spinner("Importing…"):
-            st.session_state["imported"] = {workspace.programme.id: run.store(workspace, files.drafts)}
-            empty_tray("upload")
+            if files.take_likely_answers(workspace):
+                st.session_state["imported"] = {workspace.programme.id: run.store(workspace, files.drafts)}
+                empty_tray("upload")
+            else:
+                text.tell_after_rerun("Nothing is imported yet: those answers raise a further point.", "info")
             st.rerun()
-    traits = list(list_traits(workspace)) if workspace else []
     each_report = iter(reports)
     for upload in files.uploads:
-        cards.card(upload, next(each_report, None) if upload.draft else None, traits)
+        cards.card(upload, next(each_report, None) if upload.draft else None, workspace)
 
 
 def _imported(reports: list[Report]) -> None:

@@ -23,6 +23,7 @@ from workflows.catalogue.markers import genotyped_lines
 from workflows.core.workspace import LocalOwner, open_programme
 from workflows.importing import run
 from workflows.importing.inventory import list_imports
+from workflows.importing.reading import known_lines, read_drafts
 from workflows.review.delivery import deliver
 from workflows.selections import log
 
@@ -82,7 +83,7 @@ class Importing(Job):
         self.before, self.drafts = self.counts(workspace), []
 
     def counts(self, workspace):
-        names, genotyped = run.known_lines(workspace), genotyped_lines(workspace)
+        names, genotyped = known_lines(workspace), genotyped_lines(workspace)
         return np.array([len(list_imports(workspace)), len(names), len(genotyped)])
 
     def step(self, workspace, step):
@@ -102,7 +103,7 @@ class Importing(Job):
         }
         for path, rows in files.items():
             path.write_text("\n".join(rows))
-        return run.read_drafts(workspace, files)
+        return read_drafts(workspace, files)
 
     def steps_found(self, workspace):
         added = [info for info in list_cohorts(workspace) if info.year >= 2030]

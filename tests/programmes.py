@@ -6,6 +6,7 @@ from itertools import count
 import pytest
 
 from recommender.simulation import Design, simulate
+from storage.formats.contents import Hints
 from workflows.admin.archiving import export_programme
 from workflows.core.workspace import LocalOwner, ensure_programme
 from workflows.importing import run
@@ -40,7 +41,8 @@ def filled(empty):
 def upload(empty, tmp_path):
     """`upload(name, text, **options)` imports a file with that text into `empty`, and returns its report."""
 
-    def import_text(name, text, **options):
+    def import_text(name, text, cohort=None, **options):
+        options["hints"] = options.get("hints", Hints()).plus(Hints(cohort=cohort))
         (tmp_path / name).write_text(text, encoding="utf-8")
         return run.import_files(empty, [tmp_path / name], Options(**options))[0]
 

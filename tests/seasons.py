@@ -1,6 +1,7 @@
 """A programme with something in every table, and all that can be said of one without using its ids."""
 
 from recommender.simulation import Design
+from storage.formats.contents import Hints
 from storage.queries.selections import Decision
 from storage.queries.traits import Basis
 from storage.schema.selections import issued_plot_ids
@@ -68,7 +69,11 @@ def work_a_season(workspace, folder):
         )
 
     upload(
-        "late.csv", "line,cohort,GY\nNickname,2022,7.5\n", names={"Nickname": names[0]}, traits={"GY": trait}
+        "late.csv",
+        "line,cohort,GY\nNickname,2022,7.5\n",
+        hints=Hints(units={"GY": "t/ha"}),
+        names={"Nickname": names[0]},
+        traits={"GY": trait},
     )
     plots = (f"{name},{at},Field,{rep},{at + rep / 4}\n" for at, name in enumerate(names) for rep in (1, 2))
     upload("plots.csv", "line,germplasmDbId,env,rep,Height\n" + "".join(plots))

@@ -5,8 +5,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from pages.components import charts, session, text
-from pages.components.importing.controls import choice
-from pages.components.importing.corrections import DIRECTIONS
+from pages.components.importing.controls import DIRECTIONS, choice
 from storage.formats.words import some
 from storage.queries.traits import Basis, Trait
 from workflows.catalogue.cohorts import list_cohorts, load_cohort

@@ -1,5 +1,6 @@
 """The account of a file: every sheet, row and column as used, or as left out and why."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -60,6 +61,13 @@ def rows_left_out(sheet: SheetAccount) -> Mapping[str, list[RowSpan]]:
 
 def numbered(first: int, last: int) -> str:
     return str(first) if first == last else f"{first}-{last}"
+
+
+def rows_in(text: str) -> tuple[int, int] | None:
+    """The first and last of rows typed as 3 or 3-4; None for anything else."""
+    found = re.fullmatch(r"\s*([0-9]{1,7})\s*(?:[-–]\s*([0-9]{1,7})\s*)?", text)
+    ends = [int(end) for end in found.groups() if end] if found else []
+    return (min(ends), max(ends)) if ends else None
 
 
 def ranges(rows: Iterable[int]) -> list[str]:

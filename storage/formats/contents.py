@@ -61,8 +61,23 @@ class Hints:
     """By trait, and under "" for all the others."""
     envs: Mapping[str, str] = field(default_factory=dict)
     """The trial that plots are of: by the name that the file gives theirs, or under "" for its only one."""
+    cohort: str | None = None
+    """For rows that name no cohort."""
+    reused: Literal["same", "new"] | None = None
+    """Whether known names that come with other parents are the same lines or new ones."""
     lenient: bool = False
     """Pass over a column or row that the file lacks, as suits hints that were given for another file."""
+
+    def overlaps(self, other: "Hints") -> bool:
+        """Whether both say something on one point."""
+        for name in (each.name for each in fields(self)):
+            ours, theirs, unset = getattr(self, name), getattr(other, name), getattr(Hints(), name)
+            if isinstance(ours, Mapping) or name in ("leave_out", "keep"):
+                if not set(ours).isdisjoint(theirs):
+                    return True
+            elif unset not in (ours, theirs):
+                return True
+        return False
 
     def plus(self, later: "Hints") -> "Hints":
         """These hints with `later` ones, such as an answer's, which overrule them."""

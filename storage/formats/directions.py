@@ -20,6 +20,11 @@ _HIGHER = words.listed(
     index gebv blup blue ebv merit score ertrag kornertrag rendement rendimiento proteine proteina"""
 )
 
+_SCALES = words.listed("score rating scale note bonitur index rank class")
+_ESTIMATES = words.listed("gebv blup blue ebv")
+_AMOUNTS = words.listed("severity sev incidence damage loss mortality audpc don toxin aflatoxin")
+"""Without one of these, a disease is a score on which 9 is resistant in some countries and dead in others."""
+
 
 def guess_direction(trait: str) -> int:
     """+1 where higher is better, -1 where lower is, 0 where it depends on the programme."""
@@ -28,6 +33,16 @@ def guess_direction(trait: str) -> int:
         if said.intersection(vocabulary):
             return direction
     return 1
+
+
+def leaves_no_doubt(trait: str) -> bool:
+    """Yield does. A score may run either way, and the best height depends on the programme."""
+    said = set(words.split(trait))
+    if said.intersection(_SCALES) or said.intersection(_NEITHER):
+        return False
+    if said.intersection(_RESISTANT) or said.intersection(_LOWER):
+        return bool(said.intersection(_AMOUNTS))
+    return bool(said.intersection(_HIGHER) - set(_ESTIMATES))
 
 
 def names_a_trait(header: str) -> bool:

@@ -21,6 +21,8 @@ def _settings(hints: Hints) -> Iterator[tuple[str, str | None]]:
     yield from _pairs("--unit", hints.units)
     yield from _pairs("--repeats", hints.repeats)
     yield from _pairs("--env", hints.envs)
+    yield "--cohort", hints.cohort
+    yield "--reused", hints.reused
     yield "--blank", {True: "rejected", False: "undecided", None: None}[hints.blank_is_rejected]
     yield "--decimal", {".": "point", ",": "comma", None: None}[hints.decimal]
     yield "--lines-in", hints.lines_in

@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, delete, exists, func, select, update
+from sqlalchemy import Connection, delete, exists, func, insert, select, update
 
 from storage.database import now
 from storage.queries.bulk import insert_row
 from storage.schema.germplasm import cohorts, entries, imports
-from storage.schema.names import listings
+from storage.schema.names import listings, readings
 from storage.schema.selections import events, marks, selections
 
 
@@ -21,6 +21,15 @@ class Import:
     made_by: str
     made_at: datetime
     report: dict[str, Any]
+
+
+class Reading(NamedTuple):
+    """The answers that a file with these headers was read with."""
+
+    headers: str
+    header_row: int
+    hints: dict[str, Any]
+    file_name: str = ""
 
 
 def add_import(connection: Connection, programme_id: int, kind: str, file_name: str, made_by: str) -> int:
@@ -54,6 +63,18 @@ def list_imports(connection: Connection, programme_id: int) -> list[Import]:
     query = select(*imports.c["id", "kind", "file_name", "made_by", "made_at", "report"])
     query = query.where(imports.c.programme_id == programme_id).order_by(imports.c.id)
     return [Import(*row) for row in connection.execute(query)]
+
+
+def add_reading(connection: Connection, import_id: int, reading: Reading) -> None:
+    stored = {name: getattr(reading, name) for name in ("headers", "header_row", "hints")}
+    connection.execute(insert(readings).values(import_id=import_id, **stored))
+
+
+def read_readings(connection: Connection, programme_id: int) -> dict[str, Reading]:
+    """The latest for each set of headers."""
+    query = select(*readings.c["headers", "header_row", "hints"], imports.c.file_name).join(imports)
+    query = query.where(imports.c.programme_id == programme_id).order_by(imports.c.id)
+    return {row.headers: Reading._make(row) for row in connection.execute(query)}
 
 
 def cohorts_listed_by(connection: Connection, import_id: int) -> set[int]:

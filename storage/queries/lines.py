@@ -10,6 +10,8 @@ from storage.schema.germplasm import cohorts, entries, imports, lines
 from storage.schema.markers import samples
 from storage.schema.names import listings
 
+_MOST_PARAMETERS = 900
+
 Facts = dict[str, Any]
 """What one row of a file said: any of family, female_parent, male_parent, check, texts, decision and note."""
 
@@ -97,6 +99,14 @@ def listings_of_import_lines(connection: Connection, import_id: int) -> list[Lis
     own = listings.alias()
     ours = select(own.c.line_id).where(own.c.import_id == import_id)
     return _read_listings(connection, listings.c.line_id.in_(ours))
+
+
+def listings_of_lines(connection: Connection, line_ids: Sequence[int]) -> list[Listing]:
+    """Each line's oldest first."""
+    batches = (
+        line_ids[start : start + _MOST_PARAMETERS] for start in range(0, len(line_ids), _MOST_PARAMETERS)
+    )
+    return [each for batch in batches for each in _read_listings(connection, listings.c.line_id.in_(batch))]
 
 
 def check_lines(connection: Connection, cohort_ids: Collection[int]) -> set[int]:

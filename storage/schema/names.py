@@ -38,3 +38,15 @@ cohort_listings = Table(
     Column("stage_given", Boolean, nullable=False),
     sqlite_autoincrement=True,
 )
+
+
+# How the breeder said that a file is to be read. Later files with the same headers are read so too.
+readings = Table(
+    "readings",
+    metadata,
+    owner("import_id", "imports", key=True, index=False),
+    # A digest of the headers, as they are found without any answer.
+    Column("headers", Text, nullable=False),
+    Column("header_row", Integer, nullable=False),
+    Column("hints", JSON, nullable=False),
+)

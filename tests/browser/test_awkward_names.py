@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 from app import PAGES
 from storage.database import Database
+from storage.formats.contents import Hints
 from storage.queries.people import Role
 from tests.awkward import ALL, CHECK, COHORTS, NAMES, accept_awkward, import_awkward, import_awkward_plots
 from tests.browser.desk import Desk
@@ -59,7 +60,7 @@ def site(tmp_path_factory):
     other = accept_awkward(workspace.acting_as(CHECK), "reject", f"{ALL} 2")
     late = folder / "late A-B-C.csv"
     late.write_text("line,A*B*C,<b>x</b>\n" + "".join(f"{name},60,61\n" for name in NAMES))
-    run.import_files(workspace, [late], run.Options(cohort=COHORTS[2023]))
+    run.import_files(workspace, [late], run.Options(Hints(cohort=COHORTS[2023])))
     meeting.begin(workspace, meeting.compare(workspace, [mine.selection, other.selection]))
     passwords = {}
     for login, name, role in (("ana", ALL, None), ("vera", "Vera A*B*C", Role.VIEW)):

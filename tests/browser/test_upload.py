@@ -88,14 +88,13 @@ def test_a_workbook_and_plink_files_are_corrected_and_imported(page, visit, prog
     assert genotyped(programme, "PYT 2024") == names[:3]
 
 
-def test_a_bad_file_stores_nothing_until_it_is_mended(page, visit, programme, tmp_path):
+def test_a_column_in_doubt_is_asked_about_and_can_be_given_a_role(page, visit, programme, tmp_path):
     (tmp_path / "2024.csv").write_text("line,yield,<b>rust</b>\na,5.5,1\nb,6.5,2\nc,4.5,*heavy*\n")
     visit("upload")
     give(page, tmp_path / "2024.csv")
-    expect(page.get_by_role("alert")).to_contain_text(
-        'row 4, column "<b>rust</b>": "*heavy*" is not a number'
+    expect(page.locator('[class*="st-key-questions-"]')).to_contain_text(
+        re.compile(r"<b>rust</b>.*\*heavy\*")
     )
-    expect(page.get_by_role("button", name="Import 1 file")).to_be_disabled()
     assert inventory.list_imports(programme) == []
     choose(page, "Role of column 3", "Text to show and filter on")
     see(page, "Kept as text: <b>rust</b>.")
@@ -171,3 +170,38 @@ def test_the_columns_of_plots_are_corrected_in_the_preview(page, visit, programm
     see(page, "Imported plots.csv")
     held = plot_data(programme)
     assert (list(held.values), sorted(set(held.layout["row"]))) == (["yield"], [1, 2, 3, 4])
+
+
+def test_the_sheet_is_shown_as_read_and_its_questions_are_answered_once(page, visit, programme, tmp_path):
+    def write(year, title):
+        rows = [f"N{year}-{n},{60.5 + n},{(3, 'dead', 5, 7, 2, 4)[n]}" for n in range(6)]
+        (tmp_path / f"{year}.csv").write_text("\n".join([*title, "Line,Yield,Rust", *rows, "Guard,50.5,1"]))
+        return tmp_path / f"{year}.csv"
+
+    visit("upload")
+    give(page, write(2024, ["Spring trial"]))
+    expect(page.locator(".be-sheet .be-left-out")).to_contain_text("Spring trial")
+    expect(page.locator(".be-sheet .be-data .be-as-line")).to_have_count(6)
+    see(page, "Which way is better for this new trait?")
+    choose(page, "Direction of Rust", "Higher is better")
+    type_in(page.get_by_label("Also leave out rows", exact=True), "9")
+    expect(page.locator(".be-sheet .be-left-out").last).to_contain_text("Guard")
+    unfold(page, "Rename a trait, or give its unit")
+    type_in(page.get_by_label("Unit of trait 1"), "dt/ha")
+    page.get_by_label("Cohort name", exact=True).fill("Spring 2024")
+    page.get_by_role("button", name="Import 1 file").dblclick()
+    see(page, "Imported 2024.csv.")
+    first = cohort(programme, "Spring 2024")
+    assert (len(first.names), [(t.direction, t.unit) for t in first.traits]) == (6, [(1, "dt/ha"), (1, None)])
+
+    give(settled(page), write(2025, []))
+    see(page, "Read with the answers given for 2024.csv")
+    expect(page.get_by_role("combobox", name="Answer 1")).to_be_hidden()
+    expect(page.get_by_text("Which way is better")).to_be_hidden()
+    see(page, "2025: 6 lines")
+    press(page, "Forget the earlier answers")
+    see(page, "2025: 7 lines")
+    choose(page, "Goes into", "Spring 2024")
+    see(page, "7 lines added to Spring 2024")
+    choose(page, "Goes into", "Find it from the lines")
+    see(page, "so its lines are a new one, 2025")

@@ -10,7 +10,7 @@ from storage.queries import cohorts, lines
 from storage.queries.cohort_data import CohortData, read_cohort
 from storage.queries.cohorts import CohortInfo
 from workflows.catalogue.pedigree import origins_in
-from workflows.catalogue.spelling import loose
+from workflows.catalogue.spelling import loose, without_season
 from workflows.core.cache import cached
 from workflows.core.workspace import Workspace
 
@@ -61,6 +61,7 @@ def find_entry(cohort: CohortData, name: str) -> int:
         row for row, known in enumerate(cohort.names) if known.casefold() == name.strip().casefold()
     ]
     rows = rows or [row for row, known in enumerate(cohort.names) if loose(known) == loose(name) != ""]
+    rows = rows or [row for row, known in enumerate(cohort.names) if without_season(known) == name.strip()]
     if len(rows) > 1:
         fitting = " or ".join(cohort.names[row] for row in rows)
         raise UserError(

@@ -17,7 +17,6 @@ from workflows.core.workspace import Workspace
 
 _PEDIGREE_HEADINGS = words.listed("pedigree parentage purdy cross abstammung kreuzung croisement genealogia")
 _UNKNOWN = {"", "na", "0 ", "unknown"}
-
 Parents = tuple[str | None, str | None]
 
 
@@ -27,6 +26,7 @@ class Ancestor(NamedTuple):
     """0 for the line itself, 1 for its parents."""
     female: str | None
     male: str | None
+    family: str | None
     pedigree: str | None
     """As a file wrote it."""
 
@@ -50,7 +50,8 @@ class Pedigree:
         while waiting:
             line, generation = waiting.popleft()
             parents = self.parents.get(line, (None, None))
-            yield Ancestor(line, generation, *parents, self.origins.get(line, Origin()).pedigree)
+            origin = self.origins.get(line, Origin())
+            yield Ancestor(line, generation, *parents, origin.family, origin.pedigree)
             for parent in parents:
                 if parent and parent not in seen:
                     seen.add(parent)
@@ -65,7 +66,7 @@ def origins_in(listings: Iterable[Listing], year: int | None = None) -> dict[int
     origins: dict[int, Origin] = {}
     for listing in listings:
         if listing.facts and (year is None or (listing.year or year) <= year):
-            origins[listing.line_id] = _origin(origins.get(listing.line_id, Origin()), listing.facts)
+            origins[listing.line_id] = origin_after(origins.get(listing.line_id, Origin()), listing.facts)
     return origins
 
 
@@ -79,15 +80,22 @@ def load_pedigree(workspace: Workspace, year: int | None = None) -> Pedigree:
     return Pedigree(ids, origins, _parents(origins, ids, spellings))
 
 
-def _origin(before: Origin, facts: Facts) -> Origin:
+def parents_of(origin: Origin) -> Parents:
+    """As written: in their own columns, or else in a pedigree string, which may be the family's name."""
+    stated = origin.female_parent, origin.male_parent
+    written = origin.pedigree or origin.family
+    return stated if any(stated) or not written else parents_in(written) or stated
+
+
+def origin_after(before: Origin, facts: Facts) -> Origin:
     female = facts.get("female_parent", before.female_parent)
     male = facts.get("male_parent", before.male_parent)
     named = before.family if before.family != _cross(before.female_parent, before.male_parent) else None
     texts = facts.get("texts", {})
     written = texts[heading] if texts and (heading := words.find(texts, _PEDIGREE_HEADINGS)) else None
-    family = facts.get("family")
-    written = written or (family if family and family != before.family and parents_in(family) else None)
-    return Origin(family or named or _cross(female, male), female, male, written or before.pedigree)
+    return Origin(
+        facts.get("family") or named or _cross(female, male), female, male, written or before.pedigree
+    )
 
 
 def _cross(female: str | None, male: str | None) -> str | None:
@@ -117,13 +125,9 @@ def _parents(
                 parents[written] = line_of(crossed[0]), line_of(crossed[1])
         return exact[written]
 
-    strings = {
-        written: parents_in(written) for written in {each.pedigree for each in origins.values()} if written
-    }
+    pairs = {origin: parents_of(origin) for origin in set(origins.values())}
     for name, origin in sorted(origins.items()):
-        stated = origin.female_parent, origin.male_parent
-        pair = stated if any(stated) else strings.get(origin.pedigree or "") or stated
-        female, male = (None if parent == name else parent for parent in map(line_of, pair))
+        female, male = (None if parent == name else parent for parent in map(line_of, pairs[origin]))
         if female or male:
             parents[name] = female, male
     return parents

@@ -89,3 +89,8 @@ def _breaks(name: str) -> set[int]:
 def _stems(name: str) -> Iterator[str]:
     """The name cut at each suffix, longest first."""
     return (name[: found.start()].strip() for found in reversed(list(_LAB_SUFFIX.finditer(name))))
+
+
+def without_season(line: str) -> str:
+    """The name in the files, of a line that is called "101 (2025)" because an earlier one is "101"."""
+    return line.rpartition(" (")[0] if line.endswith(")") and " (" in line else line

@@ -12,6 +12,7 @@ from storage.queries import traits, trials
 from storage.queries.traits import Basis, Trait, TraitListing
 from workflows.catalogue import spelling
 from workflows.catalogue.cohorts import list_cohorts
+from workflows.core.cache import cached
 from workflows.core.workspace import Workspace
 
 DIRECTIONS = {1: "higher", -1: "lower", 0: "neither"}
@@ -19,6 +20,7 @@ MEASURED = (Basis.UPLOADED, Basis.OBSERVED)
 """The bases that files bring. The app works the others out."""
 
 
+@cached
 def list_traits(workspace: Workspace) -> dict[Trait, list[str]]:
     """Each trait, with the names of the cohorts that have values of it."""
     known = list_cohorts(workspace)

@@ -13,7 +13,8 @@ from storage.formats.plots.records import Observations, PlotsTable, TrialFacts
 from workflows.catalogue.cohorts import list_cohorts
 from workflows.core.workspace import User, Workspace, ensure_programme
 from workflows.importing.job import Options
-from workflows.importing.run import Draft, store_any
+from workflows.importing.reading import Draft
+from workflows.importing.run import store_any
 
 DEMO_PROGRAMME = "Demo"
 

@@ -1,9 +1,11 @@
 """Putting lines in a cohort. An entry's text and check mark follow from its line's listings."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from recommender.errors import UserError
+from storage.database import Connection
 from storage.formats.words import some
 from storage.queries import cohorts, lines
 from storage.queries.cohorts import CohortInfo, CohortListing, Description
@@ -50,6 +52,30 @@ def enter_known(job: ImportJob, cohort: CohortInfo, said: Mapping[int, Facts]) -
     return enter(job, {cohort: [Listing(names[line], line, facts) for line, facts in said.items()]})[cohort]
 
 
+def annotate(job: ImportJob, said: Iterable[Listing]) -> bool:
+    """List lines outside any cohort, so that their texts reach all of their entries. True if one changed."""
+    job.add_listings(said)
+    described, _ = descriptions(lines.listings_of_import_lines(job.connection, job.import_id))
+    changed = store_descriptions(job.connection, job.programme_id, described)
+    if changed:
+        job.report.changed.append(f"The text of {counted(changed, 'entry', 'entries')}.")
+    return bool(changed)
+
+
+def store_descriptions(
+    connection: Connection, programme_id: int, described: Mapping[int, Description]
+) -> int:
+    """Returns how many differed from those stored."""
+    changed = {
+        entry: described[entry]
+        for cohort in cohorts.list_cohorts(connection, programme_id)
+        for entry, old in cohorts.read_descriptions(connection, cohort.id).items()
+        if described.get(entry, old) != old
+    }
+    cohorts.set_descriptions(connection, changed)
+    return len(changed)
+
+
 def descriptions(listings: Iterable[Listing]) -> tuple[dict[int, Description], set[int]]:
     """Each entry's description, and the ids of the listings that named a check.
 
@@ -57,17 +83,29 @@ def descriptions(listings: Iterable[Listing]) -> tuple[dict[int, Description], s
     became a check later was a candidate first.
     """
     found: dict[int, Description] = {}
-    years_as_check: dict[int, dict[int, int]] = {}
+    years_of: dict[int, dict[int, int]] = defaultdict(dict)
+    annotations: dict[int, list[Listing]] = defaultdict(list)
     checks = set()
+
+    def add_texts(entry: int, year: int, annotation: Listing) -> None:
+        if (annotation.year or 0) <= year:
+            found[entry] = _described(found[entry], annotation)
+
     for listing in listings:
+        years, year = years_of[listing.line_id], listing.year or 0
         if (entry := listing.entry_id) is None:
+            if "texts" in listing.facts:
+                annotations[listing.line_id].append(listing)
+                for own in years.items():
+                    add_texts(*own, listing)
             continue
-        years, year = years_as_check.setdefault(listing.line_id, {}), listing.year or 0
-        usual = "decision" not in listing.facts and any(each <= year for each in years.values())
-        found[entry] = _described(found.get(entry) or Description(usual, {}), listing)
-        years.pop(entry, None)
+        if entry not in found:
+            usual = any(found[other].is_check and then <= year for other, then in years.items())
+            found[entry], years[entry] = Description(usual and "decision" not in listing.facts, {}), year
+            for annotation in annotations.get(listing.line_id, ()):
+                add_texts(entry, year, annotation)
+        found[entry] = _described(found[entry], listing)
         if found[entry].is_check:
-            years[entry] = year
             checks.add(listing.id)
     return found, checks
 
@@ -91,7 +129,8 @@ def _conclude(
     assumed = {
         entry: each.name for entry, each in new.items() if each.id in checks and "check" not in each.facts
     }
-    cohorts.set_descriptions(job.connection, updated | {entry: after[entry] for entry in assumed})
+    inherited = {e: after[e] for e, each in new.items() if after[e] != _described(UNDESCRIBED, each)}
+    cohorts.set_descriptions(job.connection, updated | inherited)
     if before and new:
         report.changed.append(f"{counted(len(new), 'line')} added to {cohort.name}.")
     if updated:

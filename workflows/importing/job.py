@@ -26,8 +26,6 @@ class Options:
     """The breeder's corrections to one file. Whatever is left out is guessed."""
 
     hints: Hints = field(default_factory=Hints)
-    cohort: str | None = None
-    """For rows that name no cohort."""
     year: int | None = None
     stage: str | None = None
     directions: Mapping[str, int] = field(default_factory=dict)
@@ -37,6 +35,8 @@ class Options:
     names: Mapping[str, str] = field(default_factory=dict)
     """The line that a name stands for, which is remembered. A name given as itself matches no other."""
     checks: Sequence[str] = ()
+    afresh: bool = False
+    """Pass over the answers that were given for files with the same headers, and forget them."""
     follows: str | None = None
     """The cohort whose next trial this file lists: the lines that reappear in it were selected."""
 

@@ -6,9 +6,10 @@ from itertools import count
 from pathlib import PurePath
 
 from storage.database import now
-from storage.formats.contents import LinesTable
-from storage.queries import cohorts, lines, traits
+from storage.formats.contents import Hints, LinesTable, Question, Reply
+from storage.queries import cohorts, lines, selections, traits
 from storage.queries.cohorts import CohortInfo, CohortListing
+from storage.queries.selections import Verdict
 from workflows.catalogue.cohorts import (
     FIRST_YEAR,
     cohort_named,
@@ -19,6 +20,7 @@ from workflows.catalogue.cohorts import (
 from workflows.importing.job import ImportJob
 
 _NUMBER = re.compile(r"\d+")
+_DATE = re.compile(r"(?<!\d)(?:\d{4}[-_.]\d\d?[-_.]\d\d?|\d\d?[-_.]\d\d?[-_.]\d{4})(?!\d)")
 _MOSTLY = 0.8
 
 
@@ -27,7 +29,7 @@ def group_rows(job: ImportJob, table: LinesTable, line_ids: Sequence[int]) -> di
     names = table.cohorts
     if not all(names):
         unnamed = {line for line, name in zip(line_ids, names, strict=True) if not name}
-        default = (job.options.cohort or "").strip() or _guess_name(job, table, unnamed)
+        default = (job.options.hints.cohort or "").strip() or _guess_name(job, table, unnamed)
         names = [name or default for name in names]
     spelling: dict[str, str] = {}
     stages: dict[str, set[str]] = {}
@@ -52,7 +54,8 @@ def ensure_cohort(
     known = cohorts.list_cohorts(job.connection, job.programme_id)
     found = cohort_named(known, name) or _renamed(job, known, name, line_ids)
     others = [each for each in known if each != found]
-    year = job.options.year or year_in(name) or _next_year(others, decided)
+    stated = job.options.year or year_in(name)
+    year = stated or _next_year(others, decided)
     cohort_id = found.id if found else cohorts.add_cohort(job.connection, job.programme_id, name, year)
     given = bool(job.options.year), job.options.stage or stage, bool(job.options.stage)
     cohorts.add_cohort_listing(job.connection, CohortListing(cohort_id, job.import_id, name, year, *given))
@@ -61,7 +64,7 @@ def ensure_cohort(
         job.report.changed.append(
             f"Cohort {cohort.name} is now year {cohort.year}, stage {cohort.stage or 'none'}."
         )
-    if not found and known and not (job.options.year or year_in(name)):
+    if not found and known and not stated:
         job.report.assumed.append(f"The name {name} holds no year, so it is placed after {known[-1].name}.")
     earlier = [each for each in others if each.year <= year]
     if (
@@ -100,28 +103,76 @@ def _next_year(known: list[CohortInfo], decided: bool) -> int:
     return max(last + (last < FIRST_YEAR), 0 if decided else now().year)
 
 
+def new_cohort_name(file: str, known: Sequence[CohortInfo]) -> str:
+    names = (_stem(file) if copy == 1 else f"{_stem(file)} ({copy})" for copy in count(1))
+    return next(name for name in names if not cohort_named(known, name))
+
+
+def _stem(file: str) -> str:
+    return PurePath(file.removesuffix(".gz")).stem.strip() or "Lines"
+
+
 def _guess_name(job: ImportJob, table: LinesTable, line_ids: set[int]) -> str:
     """The cohort that the file updates, or else a new one named after the file."""
-    stem = PurePath(job.report.file.removesuffix(".gz")).stem.strip() or "Lines"
+    stem = _stem(job.report.file)
     known = cohorts.list_cohorts(job.connection, job.programme_id)
-    own = line_ids - lines.check_lines(job.connection, [cohort.id for cohort in known])
+    own = line_ids - lines.check_lines(job.connection, [cohort.id for cohort in known]) or line_ids
+    new = new_cohort_name(job.report.file, known)
     namesake = cohort_named(known, stem) or _renamed(job, known, stem, own)
-    # A few of a cohort's lines, bare or with new values of the same traits, are more likely its next stage.
-    repeated = {cohort.id for cohort in known} if table.format == "name list" else _cohorts_with_traits(job)
-    for cohort in [*filter(None, [namesake]), *reversed(known)]:
-        shared = len(own & cohorts.entry_ids(job.connection, cohort.id).keys())
-        if cohort == namesake:
-            updates = _holds_half(job, cohort, own)
-        else:
-            enough = _MOSTLY * max(len(own), cohort.candidates if cohort.id in repeated else 1)
-            updates = shared >= enough and year_in(stem) in (None, cohort.year)
-        if updates:
-            job.report.assumed.append(f"The file names no cohort. Its lines are those of {cohort.name}.")
-            return cohort.name
-    names = (stem if copy == 1 else f"{stem} ({copy})" for copy in count(1))
-    name = next(name for name in names if not cohort_named(known, name))
-    job.report.assumed.append(f"The file names no cohort, so its lines are a new one, {name}.")
-    return name
+    # The day on which a file was made says nothing of the season that it is about.
+    year = year_in(_DATE.sub("", stem))
+    holders = [
+        cohort
+        for cohort in reversed(known)
+        if len(own & cohorts.entry_ids(job.connection, cohort.id).keys()) >= _MOSTLY * len(own)
+    ]
+    holder = min(holders, key=lambda cohort: cohort.year != year, default=None)
+    if namesake and _holds_half(job, namesake, own):
+        holder = namesake
+    elif holder and (updates := _updates(job, table, own, holder, year)) is None:
+        text = f"The file names no cohort, and its lines are in {holder.name}. What is it?"
+        answers = [
+            Reply(f"New values for {holder.name}", Hints(cohort=holder.name)),
+            Reply(f"A cohort of its own, {new}", Hints(cohort=new)),
+        ]
+        job.report.questions.append(Question(text, answers))
+        return holder.name
+    elif holder and not updates:
+        holder = None
+    where = f". Its lines are those of {holder.name}" if holder else f", so its lines are a new one, {new}"
+    job.report.assumed.append(f"The file names no cohort{where}.")
+    return holder.name if holder else new
+
+
+def _updates(
+    job: ImportJob, table: LinesTable, own: set[int], cohort: CohortInfo, year: int | None
+) -> bool | None:
+    """Whether lines of this cohort are its own again, and not its next stage. None where either may be."""
+    if year not in (None, cohort.year):
+        return False
+    if len(own) >= _MOSTLY * cohort.candidates:
+        return True
+    if not (table.traits or any(table.decisions) or any(table.checks)):
+        return False
+    if cohort.id not in _cohorts_with_traits(job):
+        return True
+    made = [
+        each
+        for each in selections.list_selections(job.connection, job.programme_id)
+        if each.cohort_id == cohort.id
+    ]
+    if any(not each.finished_at for each in made):
+        return True
+    marks = (
+        mark
+        for each in made
+        for event in selections.read_events(job.connection, each.id)
+        for mark in event.marks
+    )
+    verdicts = {mark.entry_id: mark.verdict for mark in marks if mark.verdict}
+    entry_of = cohorts.entry_ids(job.connection, cohort.id)
+    kept = sum(verdicts.get(entry_of.get(line, 0)) == Verdict.ACCEPT for line in own)
+    return False if kept >= _MOSTLY * len(own) else None
 
 
 def _cohorts_with_traits(job: ImportJob) -> set[int]:

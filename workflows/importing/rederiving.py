@@ -21,15 +21,11 @@ def rederive(connection: Connection, programme_id: int, names: Iterable[str]) ->
     """
     _match_again(connection, programme_id, names)
     cohorts.delete_unlisted_entries(connection, programme_id)
-    known = derive_cohorts(connection, programme_id)
+    derive_cohorts(connection, programme_id)
     derive_traits(connection, programme_id)
     remaining = lines.read_listings(connection, programme_id)
     described, checks = entries.descriptions(remaining)
-    for cohort in known:
-        stored = cohorts.read_descriptions(connection, cohort.id)
-        cohorts.set_descriptions(
-            connection, {entry: described[entry] for entry, old in stored.items() if described[entry] != old}
-        )
+    entries.store_descriptions(connection, programme_id, described)
     plots.replay(connection, programme_id)
     samples.link(connection, programme_id)
     lines.delete_unused_lines(connection, programme_id)

@@ -25,6 +25,10 @@ class Report:
     """The line that each differently spelt name was taken for."""
     traits: dict[str, str] = field(default_factory=dict)
     """The trait that each column was taken for."""
+    directions: dict[str, int] = field(default_factory=dict)
+    """That of each column's trait."""
+    new_traits: list[str] = field(default_factory=list)
+    """The columns whose traits are new to the programme."""
     unmatched: list[str] = field(default_factory=list)
     """Names in the file that were expected to be known and are not."""
     unclaimed: list[str] = field(default_factory=list)

@@ -1,93 +1,39 @@
-"""Importing files: read them, rehearse to show what would happen, then store all or nothing."""
+"""Importing files that have been read: rehearse to show what would happen, then store all or nothing."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field, replace
 from itertools import zip_longest
-from pathlib import Path, PurePath
+from pathlib import Path
 from typing import Any
 
 from recommender.errors import UserError
 from storage.database import Connection
 from storage.formats import questions, telling
-from storage.formats.contents import Genotypes, Hints, LinesTable
-from storage.formats.marked_up import refuse_exported
 from storage.formats.plots.reader import FIELD_BOOK
-from storage.formats.registry import Contents, read_file, read_names
 from storage.formats.words import some
-from storage.queries import lines
+from storage.queries import imports
 from workflows.catalogue import spelling
 from workflows.core.workspace import Workspace
 from workflows.importing import maps, panels, plots, tables, trial_lists
 from workflows.importing.job import ImportJob, Options, importing
+from workflows.importing.reading import Draft, read_drafts
 from workflows.importing.report import Report
-
-
-@dataclass(frozen=True, eq=False)
-class Draft:
-    """A file that has been read and not yet stored."""
-
-    name: str
-    contents: Contents
-    options: Options = field(default_factory=Options)
-
-    @property
-    def kind(self) -> str:
-        return trial_lists.KIND if self.options.follows else self.contents.kind
+from workflows.importing.reused_names import with_distinct_names
 
 
 class _Rehearsed(Exception):
     """Rolls a rehearsal back."""
 
 
-def files_to_read(paths: Iterable[Path]) -> list[Path]:
-    """Each file once, without the .bim and .fam that are read with their .bed."""
-    distinct = dict.fromkeys(paths)
-    beds = {path.with_suffix("") for path in distinct if path.suffix.lower() == ".bed"}
-    return [p for p in distinct if p.suffix.lower() not in (".bim", ".fam") or p.with_suffix("") not in beds]
-
-
-def known_lines(workspace: Workspace | None) -> set[str]:
-    if workspace is None:
-        return set()
-    with workspace.read() as connection:
-        return set(lines.line_ids(connection, workspace.programme.id))
-
-
-def read_draft(path: Path, options: Options, known: set[str], name: str | None = None) -> Draft:
-    """`known` line names show which way round a marker grid is."""
-    name = name or PurePath(path).name
-    reader = read_names if options.follows else read_file
-    contents = reader(path, name, replace(options.hints, known_lines=known))
-    if isinstance(contents, LinesTable) and not (options.follows or options.hints.sheets):
-        refuse_exported(name, contents.layout)
-    return Draft(name, contents, options)
-
-
-def read_drafts(
-    workspace: Workspace | None,
-    paths: Iterable[Path],
-    options: Options | None = None,
-    hints: Mapping[Path, Hints] | None = None,
-) -> list[Draft]:
-    """A file's own `hints` take the place of those in `options`."""
-    options = options or Options()
-    wanted, known, drafts = files_to_read(paths), known_lines(workspace), {}
-    # Tables are smaller than the marker files that their names help to read.
-    for path in sorted(wanted, key=lambda path: path.stat().st_size if path.is_file() else 0):
-        names = {name.removeprefix(f"{path.name}:"): line for name, line in options.names.items()}
-        own = replace(options, hints=(hints or {}).get(path, options.hints), names=names)
-        drafts[path] = read_draft(path, own, known)
-        known = known.union(drafts[path].contents.lines)
-    genotypes = {d.name: d.contents for d in drafts.values() if isinstance(d.contents, Genotypes)}
-    panels.refuse_shared_matches(genotypes, options.names)
-    return [drafts[path] for path in wanted]
-
-
 def store(workspace: Workspace, drafts: Sequence[Draft]) -> list[Report]:
     """All of the files or none. One report a file, in the order given."""
     refuse_simulated(workspace)
-    refuse_unanswered(drafts)
+    if any(draft.contents.questions for draft in drafts):
+        # The programme's data may raise more, and all are named at once.
+        reports: list[Report] = []
+        with suppress(UserError):
+            reports = preview(workspace, drafts)
+        refuse_unanswered(drafts, reports)
     return store_any(workspace, drafts)
 
 
@@ -145,11 +91,13 @@ def _store(workspace: Workspace, connection: Connection, drafts: Sequence[Draft]
         draft: Report(draft.name, draft.kind, assumed=list(draft.contents.assumed)) for draft in drafts
     }
     for draft in sorted(drafts, key=_precedence):
-        if not isinstance(draft.contents, Genotypes) and draft.contents.layout:
-            reports[draft].read += telling.used(draft.contents.layout)
-            reports[draft].dropped += telling.left_out(draft.contents.layout)
+        if draft.layout:
+            reports[draft].read += telling.used(draft.layout)
+            reports[draft].dropped += telling.left_out(draft.layout)
         with importing(workspace, connection, reports[draft], draft.options) as job:
-            STORES[draft.kind](job, draft.contents)
+            STORES[draft.kind](job, with_distinct_names(job, draft.contents))
+            if draft.reading:
+                imports.add_reading(connection, job.import_id, draft.reading)
     _refuse_unused_corrections(reports)
     return list(reports.values())
 

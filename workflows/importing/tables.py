@@ -13,7 +13,7 @@ from storage.queries.lines import Facts, Listing
 from storage.queries.traits import Basis
 from workflows.core.wording import counted
 from workflows.importing import decisions, placing
-from workflows.importing.entries import Entered, enter
+from workflows.importing.entries import Entered, annotate, enter
 from workflows.importing.job import ImportJob, Unchanged
 from workflows.importing.values import Values, file_columns, list_columns, store_values
 
@@ -23,17 +23,28 @@ def store(job: ImportJob, table: LinesTable) -> None:
     line_ids = job.find_lines(table.lines)
     if known := len(listed.intersection(line_ids)):
         job.report.matched.insert(0, f"{known:,} of {counted(len(set(line_ids)), 'line')} are known already.")
-    said = [Listing(table.lines[row], line, _facts(table, row)) for row, line in enumerate(line_ids)]
-    if table.format == "pedigree" and not job.options.cohort and not any(table.cohorts):
-        with_parents = sum(bool(each.facts.keys() & {"female_parent", "male_parent"}) for each in said)
-        job.report.read.append(f"A pedigree of {counted(len(said), 'line')}, {with_parents:,} with parents.")
-        job.report.assumed.append("With no traits and no cohort, it describes lines and makes no cohort.")
-        job.add_listings(each._replace(year=job.options.year) for each in said)
-        changed = job.conclude_listings()
+    said = [Listing(table.lines[row], line, facts_in(table, row)) for row, line in enumerate(line_ids)]
+    if job.options.hints.cohort and all(table.cohorts):
+        raise UserError(f"Every row of {job.report.file} names its cohort, so it cannot be given another.")
+    if _only_describes(job, table, known):
+        job.report.read.append(f"What is known of {counted(len(said), 'line')}, without traits.")
+        job.report.assumed.append(
+            "It describes the lines in whichever cohorts they are, and makes no cohort."
+        )
+        changed = annotate(job, [each._replace(year=job.options.year) for each in said])
+        changed |= job.conclude_listings()
     else:
         changed = _store_cohorts(job, table, said)
     if not changed and listed.issuperset(line_ids):
         raise Unchanged
+
+
+def _only_describes(job: ImportJob, table: LinesTable, known: int) -> bool:
+    """A pedigree, or words on lines that the programme has."""
+    if table.traits or job.options.hints.cohort or any(table.cohorts + table.stages) or any(table.decisions):
+        return False
+    wordy = (table.texts or any(table.notes)) and not any(table.checks)
+    return table.format == "pedigree" or bool(wordy and 2 * known >= len(table.lines))
 
 
 def named_checks(job: ImportJob) -> set[int]:
@@ -86,7 +97,7 @@ def _store_cohorts(job: ImportJob, table: LinesTable, said: list[Listing]) -> bo
     return changed
 
 
-def _facts(table: LinesTable, row: int) -> Facts:
+def facts_in(table: LinesTable, row: int) -> Facts:
     texts = {header: cells[row] for header, cells in table.texts.items() if cells[row]}
     facts = {
         "family": table.families[row],

@@ -86,6 +86,8 @@ def _report_traits(
             )
         changed |= bool(old and (old.direction, old.unit) != (trait.direction, trait.unit))
     new = [each for each in listed if each.trait_id not in before]
+    report.directions = {each.heading: after[each.trait_id].direction for each in listed}
+    report.new_traits = [each.heading for each in new]
     for direction, words in (
         (1, "Higher is better"),
         (-1, "Lower is better"),

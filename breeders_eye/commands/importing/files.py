@@ -28,6 +28,9 @@ if TYPE_CHECKING:
 
 SameOption = Annotated[Many, repeatable("--same", "NAME=LINE", "A name in the file is this line.")]
 CheckOption = Annotated[Many, repeatable("--check", "LINE", "This line is a check.")]
+AfreshOption = Annotated[
+    bool, typer.Option("--afresh", help="Forget the answers given for earlier files with the same headers.")
+]
 DryRunOption = Annotated[bool, typer.Option("--dry-run", help="Say what would happen, and store nothing.")]
 
 
@@ -37,7 +40,10 @@ def import_files(
         list[Path], typer.Argument(help="Tables of lines, marker files or plots, in any order.")
     ],
     reading: ReadingOptions,
-    cohort: Annotated[str | None, typer.Option(help="The cohort of rows that name none.")] = None,
+    cohort: Annotated[Many, typer.Option(metavar="NAME", help="The cohort of rows that name none.")] = None,
+    reused: Annotated[
+        Many, typer.Option(metavar="same|new", help="The lines that known names with other parents are.")
+    ] = None,
     year: Annotated[
         int | None, typer.Option(min=1, max=9999, help="The year of the cohort, or of a marker file.")
     ] = None,
@@ -46,6 +52,7 @@ def import_files(
     trait: Annotated[Many, repeatable("--trait", "COLUMN=TRAIT", "A column holds this trait.")] = None,
     same: SameOption = None,
     check: CheckOption = None,
+    afresh: AfreshOption = False,
     dry_run: DryRunOption = False,
     database: DatabaseOption = None,
     programme: ProgrammeOption = None,
@@ -53,29 +60,29 @@ def import_files(
 ) -> None:
     """Import files: all of them, or none if one cannot be used."""
     from storage.database import Database
-    from storage.formats.contents import Hints
     from workflows.core.workspace import MAIN_PROGRAMME, LocalOwner, open_programme
     from workflows.importing import run
     from workflows.importing.job import Options
+    from workflows.importing.reading import read_drafts
 
     options = Options(
-        Hints(),
-        cohort,
-        year,
-        stage,
-        directions(direction),
-        pairs("--trait", trait),
-        pairs("--same", same),
-        check or (),
+        year=year,
+        stage=stage,
+        directions=directions(direction),
+        traits=pairs("--trait", trait),
+        names=pairs("--same", same),
+        checks=check or (),
+        afresh=afresh,
     )
     opened = Database(database)
     try:
         existing = open_programme(opened, LocalOwner(), programme or MAIN_PROGRAMME)
     except UserError:
         existing = None
-    hints = {file: reading.hints(file, files) for file in files}
-    drafts = run.read_drafts(existing, files, options, hints)
-    run.refuse_unanswered(drafts)
+    hints = {file: reading.with_more(cohort=cohort, reused=reused).hints(file, files) for file in files}
+    drafts = read_drafts(existing, files, options, hints)
+    if existing is None:
+        run.refuse_unanswered(drafts)
     workspace = open_workspace(database, programme, breeder, create=True)
     reports = (run.preview if dry_run else run.store)(workspace, drafts)
     run.refuse_unanswered(drafts, reports)
@@ -91,6 +98,7 @@ def history(
     reading: ReadingOptions,
     same: SameOption = None,
     check: CheckOption = None,
+    afresh: AfreshOption = False,
     dry_run: DryRunOption = False,
     database: DatabaseOption = None,
     programme: ProgrammeOption = None,
@@ -99,6 +107,7 @@ def history(
     from workflows.catalogue.cohorts import cohort_named, list_cohorts
     from workflows.importing import run, writing
     from workflows.importing.job import Options
+    from workflows.importing.reading import read_drafts
 
     workspace = open_workspace(database, programme)
     if not Path(next_trial).is_file() and (later := cohort_named(list_cohorts(workspace), next_trial)):
@@ -107,8 +116,8 @@ def history(
         )
         return
     hints = reading.hints(Path(next_trial))
-    options = Options(hints, names=pairs("--same", same), checks=check or (), follows=cohort)
-    drafts = run.read_drafts(workspace, [Path(next_trial)], options)
+    options = Options(hints, names=pairs("--same", same), checks=check or (), afresh=afresh, follows=cohort)
+    drafts = read_drafts(workspace, [Path(next_trial)], options)
     run.refuse_unanswered(drafts)
     show((run.preview if dry_run else run.store)(workspace, drafts), dry_run)
 

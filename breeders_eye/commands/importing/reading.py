@@ -42,6 +42,10 @@ class ReadingOptions:
     def __init__(self, given: dict[str, Many]) -> None:
         self._given = {name: values or [] for name, values in given.items()}
 
+    def with_more(self, **given: Many) -> "ReadingOptions":
+        """With options that only one command has."""
+        return ReadingOptions({**self._given, **given})
+
     def hints(self, file: Path, among: Sequence[Path] = ()) -> "Hints":
         tied = tuple(f"{path.name}:" for path in (file, *among))
         shared = {name: [v for v in values if not v.startswith(tied)] for name, values in self._given.items()}
@@ -83,9 +87,9 @@ def _hints(given: dict[str, list[str]]) -> "Hints":
     from storage.formats.contents import FileKind, Hints, Repeats
 
     def one(name: str) -> str | None:
-        if len(set(given[name])) > 1:
+        if len(set(given.get(name, ()))) > 1:
             raise UserError(f"{_flag(name)} takes one value for a file, not {' and '.join(given[name])}.")
-        return next(iter(given[name]), None)
+        return next(iter(given.get(name, ())), None)
 
     def one_of(name: str, meanings: dict[str, Any]) -> Any:
         return choice(_flag(name), one(name), meanings)
@@ -111,6 +115,8 @@ def _hints(given: dict[str, list[str]]) -> "Hints":
         units=pairs("--unit", given["unit"]),
         repeats={trait.strip(): choice("--repeats", rule.strip(), rules) for trait, _, rule in repeats},
         envs={name.strip(): trial.strip() for name, _, trial in (v.rpartition("=") for v in given["env"])},
+        cohort=one("cohort"),
+        reused=one_of("reused", {"same": "same", "new": "new"}),
         blank_is_rejected=one_of("blank", {"rejected": True, "undecided": False}),
         decimal=one_of("decimal", {"point": ".", "comma": ",", ".": ".", ",": ","}),
         lines_in=one_of("lines_in", {"rows": "rows", "columns": "columns"}),

@@ -7,11 +7,13 @@ from pathlib import Path
 import streamlit as st
 
 from pages.components import text
-from pages.components.importing import corrections, names
+from pages.components.importing import asking, columns, corrections, names, sheet
 from pages.components.importing.files import Upload
 from recommender.errors import UserError
-from storage.queries.traits import Trait
+from workflows.catalogue.cohorts import list_cohorts
+from workflows.catalogue.traits import list_traits
 from workflows.core.wording import counted
+from workflows.core.workspace import Workspace
 from workflows.importing.report import Report
 
 STYLE = Path(__file__).with_name("style.css")
@@ -27,7 +29,7 @@ def sections(titled: Mapping[str, Sequence[str]]) -> None:
     st.html(f'<dl class="be-report">{"".join(rows)}</dl>')
 
 
-def card(upload: Upload, report: Report | None, traits: list[Trait]) -> None:
+def card(upload: Upload, report: Report | None, workspace: Workspace | None) -> None:
     def settle(line_of: Mapping[str, str]) -> None:
         upload.correct(names={**upload.options.names, **line_of})
 
@@ -35,15 +37,15 @@ def card(upload: Upload, report: Report | None, traits: list[Trait]) -> None:
         text.subheading(upload.name)
         if isinstance(upload.outcome, UserError):
             text.message(str(upload.outcome), "error")
-        corrections.reading(upload, report)
-        if upload.layout:
-            direction_of = {trait.name: trait.direction for trait in traits}
-            taken_for = report.traits.items() if report else ()
-            known = {header: direction_of[name] for header, name in taken_for if name in direction_of}
-            corrections.columns(upload, upload.layout, known)
+        asking.show(upload, report)
+        corrections.reading(upload, report, list_cohorts(workspace) if workspace else [])
+        if layout := upload.layout:
+            sheet.show(upload, layout, upload.questions(report))
+            columns.roles(upload, layout, report.directions if report else {})
         if report is None:
             return
-        corrections.trait_names(upload, report, traits)
+        if layout and report.traits and workspace:
+            columns.traits(upload, layout, report, list(list_traits(workspace)))
         sections(report.sections)
         if report.unmatched and report.unclaimed:
             with st.expander(f"Settle {counted(len(report.unmatched), 'name')} that did not match"):

@@ -5,6 +5,10 @@ from typing import Any
 
 import streamlit as st
 
+from pages.components.fields import show_saved
+
+DIRECTIONS = {1: "Higher is better", -1: "Lower is better", 0: "No direction"}
+
 
 def choice(
     label: str,
@@ -34,13 +38,14 @@ def choice(
     )
 
 
-def entry(label: str, key: str, entered: Callable[[str | None], None], **look: Any) -> None:
+def entry(label: str, key: str, current: str, entered: Callable[[str | None], None], **look: Any) -> None:
     """A line of text; `entered` gets None for a blank."""
     key = f"{key} {label}"
+    show_saved(key, current)
     st.text_input(
         label,
         key=key,
-        max_chars=100,
+        max_chars=300,
         on_change=lambda: entered(st.session_state[key].strip() or None),
         **look,
     )

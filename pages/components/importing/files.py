@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import reduce
 from hashlib import sha256
 from itertools import count
 from pathlib import Path, PurePath
@@ -12,12 +13,12 @@ import streamlit as st
 from streamlit.typing import UploadedFile
 
 from recommender.errors import UserError
-from storage.formats.contents import Genotypes, Layout, LayoutError
+from storage.formats.contents import Hints, Layout, LayoutError, Question, Reply
 from workflows.core.workspace import Workspace
 from workflows.importing import run
 from workflows.importing.job import Options
+from workflows.importing.reading import Draft, earlier_readings, files_to_read, known_lines, read_draft
 from workflows.importing.report import Report
-from workflows.importing.run import Draft
 
 
 @dataclass
@@ -26,26 +27,59 @@ class Upload:
     name: str
     path: Path
     options: Options = field(default_factory=Options)
+    answers: dict[str, tuple[Question, Reply]] = field(default_factory=dict)
+    """By the question's text. They stay on screen, so that the breeder can change them."""
     outcome: Draft | UserError | None = None
-    """Of reading the file with the hints in `options`; None until that is done."""
+    """Of reading the file with `hints`; None until that is done."""
+
+    @property
+    def hints(self) -> Hints:
+        """The answers, and over them what the breeder has set unasked."""
+        answered = reduce(Hints.plus, (answer.hints for _, answer in self.answers.values()), Hints())
+        return answered.plus(self.options.hints)
+
+    @property
+    def answered_options(self) -> Options:
+        return replace(self.options, hints=self.hints)
 
     @property
     def draft(self) -> Draft | None:
-        return replace(self.outcome, options=self.options) if isinstance(self.outcome, Draft) else None
+        return (
+            replace(self.outcome, options=self.answered_options) if isinstance(self.outcome, Draft) else None
+        )
 
     @property
     def layout(self) -> Layout | None:
-        if isinstance(self.outcome, Draft):
-            return None if isinstance(self.outcome.contents, Genotypes) else self.outcome.contents.layout
-        return self.outcome.layout if isinstance(self.outcome, LayoutError) else None
+        return self.outcome.layout if isinstance(self.outcome, Draft | LayoutError) else None
+
+    def questions(self, report: Report | None) -> list[Question]:
+        """Those that are open."""
+        asked = (self.draft.contents.questions if self.draft else []) + (report.questions if report else [])
+        return [question for question in asked if question.text not in self.answers]
 
     def correct(self, **options: Any) -> None:
         self.options = replace(self.options, **options)
 
     def hint(self, **hints: Any) -> None:
-        """A correction for which the file must be read again."""
-        self.correct(hints=replace(self.options.hints, **hints))
-        self.outcome = None
+        """A correction for which the file must be read again. It takes the place of answers on that point."""
+        new, self.outcome = replace(self.options.hints, **hints), None
+        changed = Hints(**{name: value for name, value in hints.items() if value})
+        self.answers = {
+            text: (question, answer)
+            for text, (question, answer) in self.answers.items()
+            if not any(answer.hints.overlaps(changed) for answer in question.answers)
+        }
+        self.correct(hints=new)
+
+    def answer(self, question: Question, answer: Reply) -> None:
+        self.answers[question.text], self.outcome = (question, answer), None
+
+    def start_over(self, **hints: Any) -> None:
+        """For a correction after which the file has other columns."""
+        whole_file = ("kind", "sheets", "encoding", "header_rows", "cohort")
+        kept = {name: getattr(self.options.hints, name) for name in whole_file}
+        self.correct(hints=Hints(**kept | hints), directions={}, traits={}, names={})
+        self.answers, self.outcome = {}, None
 
 
 class Tray:
@@ -68,7 +102,7 @@ class Tray:
                 path = self._place(file.name)
                 path.write_bytes(file.getbuffer())
                 self._held[file.file_id] = Upload(file.file_id, file.name, path)
-        wanted = run.files_to_read(upload.path for upload in self._held.values())
+        wanted = files_to_read(upload.path for upload in self._held.values())
         self.uploads = [upload for upload in self._held.values() if upload.path in wanted]
         for upload in self.uploads:
             # A new file may be the missing part of another, or name the lines of a marker grid.
@@ -78,11 +112,11 @@ class Tray:
     def read(self, workspace: Workspace | None) -> None:
         if all(upload.outcome for upload in self.uploads):
             return
-        known = run.known_lines(workspace)
+        known, earlier = known_lines(workspace), earlier_readings(workspace)
         for upload in sorted(self.uploads, key=lambda upload: upload.path.stat().st_size):
             try:
-                upload.outcome = upload.outcome or run.read_draft(
-                    upload.path, upload.options, known, upload.name
+                upload.outcome = upload.outcome or read_draft(
+                    upload.path, upload.answered_options, known, earlier, upload.name
                 )
             except UserError as error:
                 upload.outcome = error
@@ -101,6 +135,23 @@ class Tray:
             except UserError as error:
                 self._previewed = (basis, error)
         return self._previewed[1]
+
+    def take_likely_answers(self, workspace: Workspace) -> bool:
+        """Give the open questions the answers that are shown. False if those raise further questions."""
+        for upload, question in self._open_questions(workspace):
+            upload.answer(question, question.answers[0])
+        self.read(workspace)
+        return len(self.drafts) == len(self.uploads) and not self._open_questions(workspace)
+
+    def _open_questions(self, workspace: Workspace) -> list[tuple[Upload, Question]]:
+        reports = self.preview(workspace)
+        if isinstance(reports, UserError):
+            raise reports
+        return [
+            (each, q)
+            for each, report in zip(self.uploads, reports, strict=True)
+            for q in each.questions(report)
+        ]
 
     def _place(self, name: str) -> Path:
         """Users' names are no safe file names, but PLINK's three files must keep a common stem."""

@@ -115,6 +115,12 @@ def _create_tables() -> None:
     _create("bases_on_show", {"cohort_id": "cohorts", "trait_listing_id": "trait_listings"})
     run = required("settings", sa.JSON()), sa.Column("last_year", sa.Integer())
     _create("prediction_runs", {"import_id": "imports"}, *run)
+    reading = (
+        required("headers", sa.Text()),
+        required("header_row", sa.Integer()),
+        required("hints", sa.JSON()),
+    )
+    _create("readings", {"import_id": "imports"}, *reading)
     _create("prediction_sources", {"import_id": "imports", "source_id": "imports"})
     for table, name, owner in (
         ("plots", "listing_id", "listings"),

@@ -37,6 +37,7 @@ WITHOUT_IDS = {
     "trials": "year",
     "prediction_runs": "settings last_year",
     "programmes": "settings",
+    "readings": "header_row hints",
     "samples": "position",
     "trait_listings": "direction",
     "traits": "direction",

@@ -9,6 +9,7 @@ from tests.workflows.importing.reading import cohort, cohort_names, genotyped, m
 from workflows.catalogue import quality
 from workflows.catalogue.markers import genotyped_lines
 from workflows.importing import inventory, naming, run
+from workflows.importing.reading import known_lines
 
 LINES = "line,yield\nAB-1,5\nAB-2,4\nAB-3,3\nRoyal,2\n"
 MARKERS = marker_file("ab 1", "AB-2:H7:1", "AB-3", "W-99")
@@ -25,7 +26,7 @@ def test_samples_find_their_lines_whichever_file_comes_first(empty, upload, orde
         ("AB-2:H7:1", "AB-2", "matched", "markers.csv"),
         ("ab 1", "AB-1", "matched", "markers.csv"),
     ]
-    assert run.known_lines(empty) == {"AB-1", "AB-2", "AB-3", "Royal", "W-99"}
+    assert known_lines(empty) == {"AB-1", "AB-2", "AB-3", "Royal", "W-99"}
 
 
 def test_settled_names_outlast_later_imports(empty, upload):
@@ -87,6 +88,6 @@ def test_real_pedigrees_import(empty, shared, upload, file):
     rows = [row.replace("\t", ",").split(",") for row in path.read_text().splitlines()[1:]]
     name, female, male, *_ = next(row for row in rows if not {"", "NA"} & set(row[:3]))
     run.import_files(empty, [path])
-    assert len(run.known_lines(empty)) == len({row[0] for row in rows})
+    assert len(known_lines(empty)) == len({row[0] for row in rows})
     upload("2020.csv", f"line,yield\n{name},1\n")
     assert cohort(empty, "2020").parents == [(female, male)]

@@ -5,8 +5,8 @@ from tests.work import Work
 from tests.workflows.importing.reading import cohort, cohort_names, genotyped, history, marker_file, values
 from workflows.catalogue.cohorts import find_entry
 from workflows.importing import inventory
+from workflows.importing.reading import known_lines
 from workflows.importing.removal import remove_cohort, remove_import
-from workflows.importing.run import known_lines
 from workflows.ranking.background import latest_ranking
 from workflows.review.screen import View, screen
 from workflows.selections import log

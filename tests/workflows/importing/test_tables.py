@@ -10,6 +10,7 @@ from workflows.catalogue.traits import list_traits
 from workflows.importing import inventory, run, writing
 from workflows.importing.corrections import edit_traits
 from workflows.importing.job import Options, importing
+from workflows.importing.reading import known_lines, read_drafts
 from workflows.importing.report import Report
 from workflows.importing.template import template
 from workflows.selections import log
@@ -52,9 +53,9 @@ def test_importing_again_changes_nothing_even_under_another_name(empty, upload):
 
 def test_a_preview_says_what_storing_will_and_keeps_nothing(empty, tmp_path):
     (tmp_path / "lines.csv").write_text(TWO_YEARS)
-    drafts = run.read_drafts(empty, [tmp_path / "lines.csv"])
+    drafts = read_drafts(empty, [tmp_path / "lines.csv"])
     previewed = run.preview(empty, drafts)
-    assert (list_cohorts(empty), inventory.list_imports(empty), run.known_lines(empty)) == ([], [], set())
+    assert (list_cohorts(empty), inventory.list_imports(empty), known_lines(empty)) == ([], [], set())
     assert run.store(empty, drafts) == previewed
 
 
@@ -112,7 +113,9 @@ def test_cohorts_stand_by_year_else_in_import_order(empty, upload):
 def test_a_file_without_a_cohort_joins_one_only_when_it_clearly_updates_it(empty, upload):
     upload("lines.csv", "line,yield\n" + "".join(f"L{n},{n}\n" for n in range(10)))
     assert upload("quality.csv", "line,protein\nL1,12\nL2,13\n").cohorts == ["lines"]
-    assert upload("advanced.csv", "line,yield\nL1,7\nL2,8\n").cohorts == ["advanced"]
+    with pytest.raises(UserError, match="--cohort advanced"):
+        upload("advanced.csv", "line,yield\nL1,7\nL2,8\n")
+    assert upload("advanced 2030.csv", "line,yield\nL1,7\nL2,8\n").cohorts == ["advanced 2030"]
     assert upload("lines.csv", "line,yield\nM1,7\nM2,8\n").cohorts == ["lines (2)"]
     assert values(empty, "lines", "yield")["L1"] == 1
 
