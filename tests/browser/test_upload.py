@@ -142,7 +142,7 @@ def test_the_data_page_shows_filters_and_removes(page, visit, programme):
     view("Markers")
     assert len(downloaded(page, "Download every sample's figures")) == 96 + 96 + 120 + 3
     unfold(page, re.compile("^Filters$"))
-    type_in(page.get_by_role("spinbutton", name="rarer minor allele"), 49)
+    type_in(page.get_by_role("textbox", name="rarer minor allele"), 49)
     press(page, "Apply")
     see(page, "markers pass the filters")
     assert read_filters(programme).min_allele_frequency == 0.49
