@@ -1,8 +1,7 @@
 """The account of a file: every sheet, row and column as used, or as left out and why."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -49,14 +48,6 @@ def spans(uses: Iterable[tuple[int, RowUse, str]]) -> list[RowSpan]:
             first, current = number, (use, why)
         last = number
     return [*found, RowSpan(first, last, *current)] if current else []
-
-
-def rows_left_out(sheet: SheetAccount) -> Mapping[str, list[RowSpan]]:
-    by_reason = defaultdict(list)
-    for span in sheet.rows:
-        if span.use == "left out":
-            by_reason[span.why].append(span)
-    return by_reason
 
 
 def numbered(first: int, last: int) -> str:

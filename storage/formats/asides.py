@@ -58,7 +58,7 @@ def _marked(columns: dict[str, list[str]]) -> Iterator[int]:
     for name, cells in columns.items():
         if words.key(name) in words.DECISION_HEADERS + words.CHECK_HEADERS:
             for row in range(max(0, len(cells) - _TAIL), len(cells)):
-                if cells[row].isalpha() and not words.is_missing(cells[row]) and cells[row] in cells[:row]:
+                if cells[row].replace(" ", "").isalpha() and not words.is_missing(cells[row]):
                     yield row
 
 
@@ -79,10 +79,17 @@ class _Rows:
             for row in self.alone:
                 filled[row] += cells[row] != ""
             self.alone = [row for row in self.alone if filled[row] < 2]
-        self.alone = set(self.alone)
+        # A heading that was merged across the table may have been written into each of its cells.
+        pairs = enumerate(zip(self.names, self.numeric[0] if self.numeric else (), strict=False))
+        spread = (row for row, (name, cell) in pairs if name == cell and not numbers.is_number(name))
+        self.alone = {
+            *self.alone,
+            *(row for row in spread if len({cells[row] for cells in self.columns}) == 1),
+        }
         self.counts = Counter(name for row, name in enumerate(self.names) if row not in self.alone)
-        self.patterns = Counter(map(names.pattern, self.counts))
-        self.coded = 2 * sum(self.patterns[names.pattern(n)] > 2 for n in self.counts) > len(self.counts)
+        self.pattern_of = {name: names.pattern(name) for name in set(self.names)}
+        self.patterns = Counter(map(self.pattern_of.get, self.counts))
+        self.coded = 2 * sum(count for count in self.patterns.values() if count > 2) > len(self.counts)
 
     def _first_cell(self, row: int) -> str:
         cells = (cells[row] for cells in self.columns)
@@ -94,7 +101,7 @@ class _Rows:
 
     def _like_a_line(self, name: str, others: int = 3) -> bool:
         return (
-            name in self.known or self.patterns[names.pattern(name)] >= others or names.as_check(name) != ""
+            name in self.known or self.patterns[self.pattern_of[name]] >= others or names.as_check(name) != ""
         )
 
     def bare(self) -> Iterator[Aside]:
@@ -144,7 +151,7 @@ class _Rows:
         distinct = {
             name
             for name, count in self.counts.items()
-            if not name or not (self._like_a_line(name) or (count >= usual > 1 and not self.coded))
+            if not name or not (self._like_a_line(name) or count >= usual > 1)
         }
         odd = [row for row in body if self.names[row] in distinct and row not in self.alone]
         if not odd or not self.numeric:
@@ -154,12 +161,13 @@ class _Rows:
             size += 1
         tail, rest = body[len(body) - size :], body[: len(body) - size]
         lines = [row for row in rest if not is_summary(self.labels[row])]
+        block: list[int] = []
         if tail:
             block = summaries.closing_block(list(map(self._suspect, tail)), self._values[lines], self.coded)
             for row, points in zip(tail[len(tail) - len(block) :], block, strict=True):
                 yield Aside(row, self.labels[row], SUMMARY, points)
         if self.coded and len(odd) <= _MOST_SUSPECTS:
-            found = list(self._among_lines(rest, set(odd)))
+            found = list(self._among_lines(body[: len(body) - len(block)], set(odd)))
             # One such row may be a check that matches by luck.
             yield from found if len(found) > 1 else (aside._replace(points=DOUBT) for aside in found)
 
@@ -218,5 +226,6 @@ class _Rows:
             np.array(steps),
             self._after_gap(row),
             any(not cells[row] for cells in self._always_filled),
-            bool(np.isnan(values).all()) and len({c for c in cells if not words.is_missing(c)}) > 1,
+            bool(np.isnan(values).all())
+            and len({c for c in cells if not words.is_missing(c)}) > (" " not in self.labels[row]),
         )

@@ -1,13 +1,15 @@
 """Which of a workbook's sheets to read."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import zip_longest
 
 from storage.formats import words
 from storage.formats.contents import Hints, Question, Reply
+from storage.formats.headings import is_year
 from storage.formats.sheet import Sheet
-from storage.formats.table import header_of
+from storage.formats.table import SHEET_COLUMN, header_of
 
 _TELLING = (*words.COHORT_HEADERS, *words.listed("env environment location loc site"))
 
@@ -28,7 +30,7 @@ def merit(sheet: Sheet) -> tuple[bool, bool, bool, int, int]:
 
 
 def with_sisters(
-    chosen: Sheet, sheets: Sequence[Sheet], hints: Hints, is_list: bool
+    chosen: Sheet, sheets: Sequence[Sheet], hints: Hints, *, is_list: bool, of_lines: bool
 ) -> tuple[Sheet, list[Question]]:
     """Sheets like the chosen one are read with it if a column tells them apart, and else asked about."""
     why, together = {}, []
@@ -55,6 +57,12 @@ def with_sisters(
         Reply(f'Only "{name}"', Hints(sheets=(name,))) for name in dict.fromkeys([chosen.name or "", *names])
     ]
     answers.insert(not (is_list or _other_lines(together)), Reply("All together", Hints(sheets=tuple(names))))
+    if of_lines and not is_list and not words.find(header_of(chosen), words.COHORT_HEADERS):
+        cohorts = Reply("All, each as a cohort", Hints(sheets=tuple(names), roles={SHEET_COLUMN: "cohort"}))
+        dated = all(any(map(is_year, re.findall(r"\d+", name))) for name in names)
+        answers.insert(
+            0 if dated and len({re.sub(r"\D", "", name) for name in names}) == len(names) else 2, cohorts
+        )
     quoted = words.some((f'"{name}"' for name in names), 12)
     return chosen, [Question(f"Sheets {quoted} hold tables of one kind. Which should be read?", answers)]
 

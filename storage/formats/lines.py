@@ -22,41 +22,36 @@ from storage.formats.contents import (
 )
 from storage.formats.directions import guess_direction, names_a_trait
 from storage.formats.repeats import Entries
-from storage.formats.roles import SHARED_ROLES, correctable, guess_columns
+from storage.formats.roles import correctable, guess_columns, marked_checks, single_columns
 from storage.formats.sheet import Sheet
 from storage.formats.table import ABOVE, SheetTable, read_table
 
 KIND: FileKind = "lines"
-_Form = Literal["lines table", "name list", "pedigree"]
 _UNKNOWN_PARENTS = ("0", "unknown", "unk")
-_NAMING_ROLES = ("line", "check", "family")
 
 
 def recognises(sheet: Sheet, hints: Hints) -> bool:
     return True
 
 
-def read(sheet: Sheet, hints: Hints, *, names_only: bool = False) -> LinesTable:
+def read(sheet: Sheet, hints: Hints) -> LinesTable:
     table = read_table(sheet, hints)
     columns = guess_columns(table, hints.roles, long_form.roles(table))
-    if names_only:
-        columns = [
-            c if c.role in _NAMING_ROLES else Column(c.name, "ignore", why="not needed") for c in columns
-        ]
-    elif any(column.role == "value" for column in columns):
+    if any(column.role == "value" for column in columns):
         beside = {c.name for c in columns if c.role == "trait" and c.name not in hints.roles}
         columns = [
             Column(c.name, "ignore", why="beside the values") if c.name in beside else c for c in columns
         ]
     with correctable(table, columns, KIND) as layout:
-        return _interpret(table, layout, columns, names_only)
+        return _interpret(table, layout, columns)
 
 
-def _interpret(table: SheetTable, layout: Layout, columns: list[Column], names_only: bool) -> LinesTable:
-    single = _single_columns(table, columns)
-    if not names_only:
-        _doubt_the_layout(table, columns, single["line"])
-    table = _named_rows(table, single["line"], names_only)
+def _interpret(table: SheetTable, layout: Layout, columns: list[Column]) -> LinesTable:
+    single = single_columns(table, columns)
+    _doubt_the_layout(table, columns, single["line"])
+    table = _named_rows(table, single["line"])
+    if "trait_name" in single:
+        table.columns[single["trait_name"]] = names.one_label(table, table.columns[single["trait_name"]])
     if "value" in single:
         table = long_form.without_summaries(table, single["line"], single["trait_name"], single["value"])
     blank = [""] * len(table.row_numbers)
@@ -69,14 +64,9 @@ def _interpret(table: SheetTable, layout: Layout, columns: list[Column], names_o
         cohorts = _filled_down(table, single["cohort"], cohorts)
     written = table.columns[single["line"]]
     marks = table.columns[single["decision"]] if "decision" in single else blank
-    said = {cell for cell in {*marks, *(f for f in families if len(f) > 3)} if words.names_a_check(cell)}
-    rows = zip(words.checks(labels("check"), written), written, marks, families, strict=True)
-    checks = [
-        flag or bool(names.as_check(name)) or mark in said or cross in said
-        for flag, name, mark, cross in rows
-    ]
+    checks = marked_checks(table, single)
     table.columns[single["line"]] = [names.as_check(name) or name for name in written]
-    form: _Form = "name list" if names_only else _format(single, columns)
+    form = _format(single, columns)
     places = [cohorts, stages, labels("trait_name")]
     lines = _spelt_alike(table, single["line"], [] if form == "name list" else places)
     limits.check(len(set(lines)), limits.LINES, "lines", table.sheet.label)
@@ -104,7 +94,12 @@ def _interpret(table: SheetTable, layout: Layout, columns: list[Column], names_o
         layout=layout,
         lines=entries.labels(lines),
         cohorts=cohorts,
-        families=entries.labels(["" if cross in said else cross for cross in families]),
+        families=entries.labels(
+            [
+                "" if check and words.names_a_check(cross) else cross
+                for check, cross in zip(checks, families, strict=True)
+            ]
+        ),
         female_parents=female,
         male_parents=male,
         stages=entries.labels(stages),
@@ -145,6 +140,8 @@ def _spelt_alike(table: SheetTable, column: str, places: list[list[str]]) -> lis
     """Two spellings that each have a row in one place, where a line has but one, may be two lines."""
     spellings: dict[tuple[str, ...], dict[str, None]] = defaultdict(dict)
     alike = names.one_spelling(replace(table, assumed=[]), column)
+    if alike == table.columns[column]:
+        return alike
     for name, *place in zip(table.columns[column], alike, *places, strict=True):
         spellings[tuple(place)][name] = None
     twins = [
@@ -192,27 +189,6 @@ def _traits(
     return traits
 
 
-def _single_columns(table: SheetTable, columns: list[Column]) -> dict[str, str]:
-    """The column of each role that only one column can have."""
-    single: dict[str, str] = {}
-    for column in columns:
-        if column.role not in SHARED_ROLES and single.setdefault(column.role, column.name) != column.name:
-            raise UserError(
-                f'{table.sheet.label}: both "{single[column.role]}" and "{column.name}" are marked as '
-                f"{column.role.replace('_', ' ')}. Choose one."
-            )
-    if "line" not in single:
-        raise UserError(
-            f'{table.sheet.label}: no column holds the names of lines. Head that column "line", or mark it '
-            f"as the line (--role COLUMN=line). The columns are {words.some(table.columns, 10)}."
-        )
-    if "value" in single and "trait_name" not in single:
-        raise UserError(
-            f"{table.sheet.label}: mark the column that names the traits (--role COLUMN=trait_name)."
-        )
-    return single
-
-
 def _doubt_the_layout(table: SheetTable, columns: list[Column], line: str) -> None:
     cells, traits = table.columns[line], [column.name for column in columns if column.role == "trait"]
     if "line" not in table.hints.roles.values() and _is_sideways(cells, line, traits):
@@ -220,6 +196,15 @@ def _doubt_the_layout(table: SheetTable, columns: list[Column], line: str) -> No
             f"{table.sheet.label} has a row for each trait and a column for each line. Turn it round (in "
             "Excel: copy, Paste Special, Transpose) and import it again."
         )
+    again = f"{line} (2)"
+    if table.columns.get(again, cells) != cells and again not in table.hints.roles:
+        text = (
+            f'Two columns are headed "{line}". If two tables stand side by side, move one under the other. '
+            "Or do both columns describe the same lines?"
+        )
+        table.ask(text, [Reply("They do", Hints(roles={again: "text"}))], again)
+    if all(column.role != "decision" for column in columns):
+        verdicts.ask_about_text(table, [column.name for column in columns if column.role == "text"])
     if not table.header.absent or table.hints.header_rows:
         return
     first, *rest = map(names.pattern, cells)
@@ -241,13 +226,13 @@ def _is_sideways(cells: list[str], column: str, headers: list[str]) -> bool:
     return words.key(column) in ("trait", "traits") or 2 * traits >= len(cells)
 
 
-def _format(single: dict[str, str], columns: list[Column]) -> _Form:
+def _format(single: dict[str, str], columns: list[Column]) -> Literal["lines table", "name list", "pedigree"]:
     if any(column.role in ("trait", "value", "decision") for column in columns):
         return "lines table"
     return "pedigree" if single.keys() & {"female_parent", "male_parent", "family"} else "name list"
 
 
-def _named_rows(table: SheetTable, column: str, names_only: bool) -> SheetTable:
+def _named_rows(table: SheetTable, column: str) -> SheetTable:
     nameless = [row for row, name in enumerate(table.columns[column]) if not name]
     if len(nameless) == len(table.row_numbers):
         raise UserError(
@@ -256,7 +241,7 @@ def _named_rows(table: SheetTable, column: str, names_only: bool) -> SheetTable:
     valued = [
         row for row in nameless if sum(not words.is_missing(c[row]) for c in table.columns.values()) > 1
     ]
-    if valued and not names_only:
+    if valued:
         table.ask(
             f'Column "{column}" is blank in {words.some(map(table.row, valued))}. Give each line its name in '
             "the file, or go on without those rows?",

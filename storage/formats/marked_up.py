@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from recommender.errors import UserError
-from storage.formats import words
+from storage.formats import telling, words
 from storage.formats.contents import Hints, Layout, LayoutError
 from storage.formats.registry import clear_errors, sheets_of
 from storage.formats.sheet import Sheet
@@ -107,6 +107,7 @@ def read_marked_up(path: Path, name: str | None = None) -> MarkedUp:
             "workbook from the Export page, write in it, and bring that back."
         )
     assumed = [f"{table.sheet.label}: {sentence}" for table in tables for sentence in table.assumed]
+    assumed += [f"{file}: {sentence}" for table in tables for sentence in telling.rows(table.account()[0])]
     return MarkedUp(file, stamp, {table.sheet.name: list(_rows(table)) for table in tables}, assumed, log)
 
 

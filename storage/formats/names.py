@@ -43,7 +43,9 @@ def one_spelling(table: "SheetTable", column: str) -> list[str]:
 
     Names stay apart if the programme has them as different lines, or the breeder keeps one by name.
     """
-    cells, hints = table.columns[column], table.hints
+    # A name may be wrapped by hand in its cell.
+    cells = [cell if cell.isprintable() else " ".join(cell.split()) for cell in table.columns[column]]
+    hints = table.hints
     kept = set(hints.keep)
     groups = defaultdict(list)
     for name, _ in Counter(cells).most_common():
@@ -59,3 +61,14 @@ def one_spelling(table: "SheetTable", column: str) -> list[str]:
             f"Names that differ only in spelling were read alike: {words.some(changed, 12)}."
         )
     return [usual.get(cell, cell) for cell in cells]
+
+
+def one_label(table: "SheetTable", cells: list[str]) -> list[str]:
+    """A site, family or trait that was typed in several ways, in the commonest of them."""
+    commonest: dict[str, str] = {}
+    spelling = {
+        cell: commonest.setdefault(words.folded(cell), cell) for cell, _ in Counter(cells).most_common()
+    }
+    if changed := [f'"{cell}" as "{usual}"' for cell, usual in spelling.items() if cell != usual]:
+        table.assumed.append(f"Spellings were read alike: {words.some(changed)}.")
+    return [spelling[cell] for cell in cells]

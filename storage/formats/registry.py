@@ -9,7 +9,7 @@ from traceback import clear_frames
 from typing import Protocol, cast, get_args
 
 from recommender.errors import UserError
-from storage.formats import choosing, lines, lookalikes, text, words, workbook
+from storage.formats import choosing, lines, lookalikes, name_lists, text, words, workbook
 from storage.formats.contents import (
     ColumnRole,
     FileKind,
@@ -107,7 +107,9 @@ def _read(path: Path, file: str, hints: Hints, *, names_only: bool = False) -> C
         raise UserError(f"{sheet.label} {problem}")
     is_table, questions = reader in (lines, plots), list[Question]()
     if is_table and not hints.sheets:
-        sheet, questions = choosing.with_sisters(sheet, sheets, hints, names_only)
+        sheet, questions = choosing.with_sisters(
+            sheet, sheets, hints, is_list=names_only, of_lines=reader is lines
+        )
     elif (
         not is_table and not hints.lenient and (sheet.joined or hints.leave_out or hints.keep or hints.cells)
     ):
@@ -115,7 +117,7 @@ def _read(path: Path, file: str, hints: Hints, *, names_only: bool = False) -> C
             f"{sheet.label} is no table of lines or plots, so it is read whole and a sheet at a time. "
             "Leave out the options for rows, cells and further sheets."
         )
-    contents = lines.read(sheet, hints, names_only=True) if names_only else reader.read(sheet, hints)
+    contents = (name_lists.read if names_only else reader.read)(sheet, hints)
     contents.questions[:0] = questions
     if not is_table and len(sheets) > 1:
         contents.assumed.insert(0, f'Of {len(sheets)} sheets, "{sheet.name}" was read.')

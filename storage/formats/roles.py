@@ -7,13 +7,13 @@ from itertools import repeat
 from typing import get_args
 
 from recommender.errors import UserError
-from storage.formats import numbers, words
+from storage.formats import line_column, names, numbers, words
 from storage.formats.account import SheetAccount
 from storage.formats.appearance import UNCALCULATED
-from storage.formats.contents import Column, ColumnRole, FileKind, Hints, Layout, LayoutError, Reply
+from storage.formats.contents import Column, ColumnRole, FileKind, Layout, LayoutError
 from storage.formats.directions import guess_direction, names_a_trait
 from storage.formats.markers.naming import marker_likeness
-from storage.formats.table import SheetTable
+from storage.formats.table import SHEET_COLUMN, SheetTable
 
 SHARED_ROLES = ("trait", "text", "ignore")
 """Any other belongs to one column."""
@@ -49,7 +49,7 @@ def guess_columns(
 
     for name, role in (proposed or {}).items():
         offer(role, name)
-    offer("line", _named_line_column(table, free()))
+    offer("line", line_column.by_header(table, free()))
     offer("decision", _decision_column(table, free()))
     offer("check", next((name for name in free() if _holds_checks(table, name)), None))
     for role, keys in _BY_HEADER.items():
@@ -61,7 +61,7 @@ def guess_columns(
         ]
         offer(role, words.find((n for n in named if not _mixes_generations(table, n, roles)), keys))
     if "line" not in roles.values():
-        offer("line", _likely_line_column(table, free()))
+        offer("line", line_column.by_cells(table, free()))
     markers = {name for name in free() if marker_likeness([name])}
     columns = []
     for name in table.columns:
@@ -93,6 +93,41 @@ def correctable(table: SheetTable, columns: Sequence[Column], kind: FileKind) ->
         account += table.account()
 
 
+def single_columns(table: SheetTable, columns: list[Column]) -> dict[str, str]:
+    """The column of each role that only one column can have."""
+    single: dict[str, str] = {}
+    for column in columns:
+        if column.role not in SHARED_ROLES and single.setdefault(column.role, column.name) != column.name:
+            raise UserError(
+                f'{table.sheet.label}: both "{single[column.role]}" and "{column.name}" are marked as '
+                f"{column.role.replace('_', ' ')}. Choose one."
+            )
+    if "line" not in single:
+        raise UserError(
+            f'{table.sheet.label}: no column holds the names of lines. Head that column "line", or mark it '
+            f"as the line (--role COLUMN=line). The columns are {words.some(table.columns, 10)}."
+        )
+    if "value" in single and "trait_name" not in single:
+        raise UserError(
+            f"{table.sheet.label}: mark the column that names the traits (--role COLUMN=trait_name)."
+        )
+    return single
+
+
+def marked_checks(table: SheetTable, single: Mapping[str, str]) -> list[bool]:
+    """Which rows are checks: by their own column, by "check" for a decision or a cross, or by their name."""
+    written = table.columns[single["line"]]
+    flags, marks, crosses = (
+        table.texts(single[role]) if role in single else [""] * len(written)
+        for role in ("check", "decision", "family")
+    )
+    said = {cell for cell in {*marks, *(c for c in crosses if len(c) > 3)} if words.names_a_check(cell)}
+    return [
+        bool(name) and (flag or bool(names.as_check(name)) or mark in said or cross in said)
+        for flag, name, mark, cross in zip(words.checks(flags, written), written, marks, crosses, strict=True)
+    ]
+
+
 def _checked(table: SheetTable, chosen: Mapping[str, str]) -> dict[str, str]:
     roles: dict[str, str] = {}
     for wanted, role in chosen.items():
@@ -116,52 +151,6 @@ def _mixes_generations(table: SheetTable, name: str, roles: Mapping[str, str]) -
 
 def _has_decimals(table: SheetTable, name: str) -> bool:
     return table.is_numeric(name) and any(re.search(r"[.,]\d*[1-9]", c) for c in table.columns[name][:200])
-
-
-def _named_line_column(table: SheetTable, free: list[str]) -> str | None:
-    named = [name for name in free if words.key(name) in words.LINE_HEADERS and any(table.columns[name])]
-    best = words.find(named, words.LINE_HEADERS)
-    if best is None or words.key(best) == "line" or not table.is_numeric(best):
-        return best
-    # Entry numbers often stand beside the names.
-    spelt = [name for name in named if not table.is_numeric(name)]
-    if spelt or not numbers.count_up(table.columns[best]):
-        return words.find(spelt, words.LINE_HEADERS) or best
-    return None
-
-
-def _likely_line_column(table: SheetTable, free: list[str]) -> str | None:
-    """The column that can best name lines: text if there is any, else whole numbers that are no rank."""
-    rows, known = len(table.row_numbers), table.hints.known_lines
-    filled = [name for name in free[:8] if 2 * table.columns[name].count("") < rows and not _is_rank(name)]
-    distinct = {name: set(table.columns[name]) - {""} for name in filled}
-    texts = [name for name in filled if not table.is_numeric(name) and not _holds_dates(table, name)]
-    by_known = {name: sum(cell in known for cell in distinct[name]) for name in texts}
-    if recognised := [name for name in texts if 2 * by_known[name] > len(distinct[name]) > rows / 20]:
-        return max(recognised, key=by_known.__getitem__)
-    varied = [name for name in filled if 2 * len(distinct[name]) > rows or len(free) == 1]
-    whole = [n for n in varied[:2] if all(map(str.isdigit, table.columns[n])) and not names_a_trait(n)]
-    whole.sort(key=lambda name: numbers.count_up(table.columns[name]))
-    texts.sort(key=lambda name: -len(distinct[name]))
-    # Unique numbers beside many repeating names are plot numbers.
-    spelt = [name for name in texts if name in varied or len(distinct[name]) >= max(5, rows / 40)]
-    if spelt:
-        rivals = [name for name in spelt if len(distinct[name]) >= 0.9 * len(distinct[spelt[0]])]
-        rivals.sort(key=free.index)
-        if spelt[0] not in varied:
-            rivals += [name for name in whole[:1] if words.key(name) != "plot"]
-        if len(rivals) > 1 and rivals[0] != "Column 1":
-            examples = [f'"{name}" ({words.some(table.columns[name][:2])})' for name in rivals]
-            answers = [Reply(name, Hints(roles={name: "line"})) for name in rivals]
-            table.ask(f"Which column names the lines: {' or '.join(examples)}?", answers, rivals[0])
-        return rivals[0]
-    return next(iter(whole + [name for name in varied[:1] if name == "Column 1"]), None)
-
-
-def _holds_dates(table: SheetTable, name: str) -> bool:
-    return all(
-        re.match(r"\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d\d|$", cell) for cell in table.columns[name][:20]
-    )
 
 
 def _decision_column(table: SheetTable, free: list[str]) -> str | None:
@@ -197,29 +186,21 @@ def _holds_checks(table: SheetTable, name: str) -> bool:
     return words.key(name) in words.CHECK_HEADERS and (flags or not table.is_numeric(name))
 
 
-def _is_rank(name: str) -> bool:
-    return not {"rank", "ranking", "rnk", "rang"}.isdisjoint(words.split(name))
-
-
 def _plain_role(table: SheetTable, name: str) -> tuple[str, str]:
     """With the reason for ignoring the column."""
     said, cells = words.split(name), table.columns[name]
     if all(map(words.is_missing, cells)):
         return "ignore", "never calculated" if UNCALCULATED in cells else "empty"
-    if not table.is_numeric(name):
+    if not table.is_numeric(name) or (name == SHEET_COLUMN and table.sheet.joined):
         return "text", ""
-    if _is_rank(name) or words.key(name) in _EXPORTED:
+    if words.names_a_rank(name) or words.key(name) in _EXPORTED:
         return "ignore", "a rank"
     unheaded = said[:1] in (["column"], ["unnamed"], ["index"], ["x"], ["n"], ["v"], [])
     if unheaded and numbers.count_up(cells):
         return "ignore", "row numbers"
     serial = _SERIAL.fullmatch(words.key(name)) or (said and said[-1] in ("id", "code", "barcode"))
     # Each of 1 to n once is a numbering, whatever its header.
-    in_order = sorted(cells, key=_by_size) if cells.count("1") == 1 else [""]
-    telling = len(cells) >= 10 or (name == next(iter(table.columns)) and cells == in_order)
-    numbering = telling and in_order[0] == "1" and numbers.count_up(in_order) and not names_a_trait(name)
-    return "text" if numbering or (serial and not _has_decimals(table, name)) else "trait", ""
-
-
-def _by_size(cell: str) -> tuple[int, str]:
-    return len(cell), cell
+    telling = len(cells) >= 10 or (name == next(iter(table.columns)) and numbers.count_up(cells))
+    numbering = telling and "1" in cells and set(cells) == set(map(str, range(1, len(cells) + 1)))
+    is_label = (numbering and not names_a_trait(name)) or (serial and not _has_decimals(table, name))
+    return "text" if is_label else "trait", ""

@@ -1,6 +1,7 @@
 """The rows of one sheet under its header, less those that are no data, and the account of each."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -65,7 +66,9 @@ class SheetShare:
             ].append(aside)
         for (what, likely, _), group in groups.items():
             labels = {numbers[aside.row]: aside.label for aside in group}
-            rows = words.some((f'{number} ("{label[:40]}")' for number, label in labels.items()), 12)
+            rows = words.some(
+                (f'{number} ("{label[:40]}")' if label else number for number, label in labels.items()), 12
+            )
             text = f"Is row {rows} {what} or a line?"
             if len(labels) > 1:
                 text = f"Is each of rows {rows} {what}, or a line?"
@@ -130,12 +133,12 @@ def _all_rows(sheet: Sheet, width: int) -> list[NumberedRow]:
 
 def _chosen(part: SheetShare, rows: list[NumberedRow], hints: Iterable[str]) -> set[int]:
     """The rows that hints name, by number or by a cell."""
-    chosen = set()
+    chosen, numbers_here = set(), [number for number, _ in rows]
     for hint in hints:
         wanted = hint.removeprefix(f"{part.sheet.name}:")
         if (run := _RANGE.fullmatch(wanted)) and (wanted != hint or not part.prefix):
             first, last = int(run[1]), int(run[2] or run[1])
-            found = {number for number, _ in rows if first <= number <= last}
+            found = set(numbers_here[bisect_left(numbers_here, first) : bisect_right(numbers_here, last)])
         else:
             found = set() if run else {number for number, cells in rows if wanted in cells}
         chosen |= found

@@ -62,11 +62,35 @@ def closing_block(suspects: Sequence[Suspect], body: Floats, coded: bool) -> lis
             continue
         own = [points(suspect, lines, coded, tries) for suspect in block]
         plain = sum(each < DOUBT for each in own)
-        closes = 2 * plain <= len(own) or (coded and max(own) >= SURE)
+        leads = own[0] >= SURE and len(own) <= _FEW and not is_summary(block[0].label)
+        closes = 2 * plain <= len(own) or leads or (coded and max(own) >= SURE)
         if closes and (not best or sum(own) - plain > most):
             best, most = own, sum(own) - plain
-    company = DOUBT * (sum(each for each in best if each >= DOUBT) > SURE or max(best, default=0) >= SURE)
-    return [each + company * (each >= DOUBT) for each in best]
+    if not best:
+        return []
+    lines = Spread(values[: -len(best)])
+    block = suspects[-len(best) :]
+    if sum(_STATISTIC.fullmatch(suspect.label) is not None for suspect in block) > 1:
+        best = [each + DOUBT * (row.label.lower() == "max") for each, row in zip(best, block, strict=True)]
+    points_of = _in_company(best, [lines.near(suspect, 0.5) for suspect in block])
+    # An LSD comes with a mean, which may be an adjusted one and so match nothing exactly.
+    if len(block) < len(suspects) and not block[0].after_gap:
+        above, *below = (lines.near(suspect, 0.5) for suspect in suspects[-len(block) - 1 :])
+        if above and not any(below):
+            return [DOUBT if coded else 1, *points_of]
+    return points_of
+
+
+def _in_company(own: list[int], central: list[bool]) -> list[int]:
+    """Summaries confirm each other. But a check may stand just above them, and lie near their mean."""
+    if sum(each for each in own if each >= DOUBT) <= SURE and max(own) < SURE:
+        return own
+    first = next((at for at, each in enumerate(own) if each > DOUBT), len(own))
+    means = sum(central)
+    return [
+        each + DOUBT * (each >= DOUBT and at >= first and not (central[at] and means > 1))
+        for at, each in enumerate(own)
+    ]
 
 
 class Spread:
@@ -79,6 +103,11 @@ class Spread:
             np.array([statistic(column) if len(column) > 1 else np.nan for column in columns])
             for statistic in (np.mean, np.median, np.min, np.max, np.sum, np.std)
         )
+
+    def near(self, row: Suspect, within: float) -> bool:
+        """Whether all the row's values lie within so many standard deviations of the mean."""
+        used = ~np.isnan(row.values) & (self.sd > 0)
+        return bool(used.any() and (np.abs(row.values - self.mean) < within * self.sd)[used].all())
 
     def luck(self, row: Suspect) -> float:
         """The chance that a line would equal one statistic in all its columns as this row does; else 1."""
@@ -106,15 +135,16 @@ def points(row: Suspect, lines: Spread, coded: bool, tries: int = 1) -> int:
     elif luck < (0.5 if coded else 0.05) and lines.count >= _FEW:
         found += DOUBT
     elif used.any() and lines.count >= _FEW:
-        away = np.abs(row.values - lines.mean)[used] / lines.sd[used]
         beyond = np.maximum(lines.low - row.values, row.values - lines.high)[used] / lines.sd[used]
         # Adjusted means lie near the plain mean, and an LSD or a CV far from every line.
-        near = used.sum() > 1 and (away < 0.3).all()
+        near = used.sum() > 1 and lines.near(row, 0.3)
         found += (
             DOUBT
             if 2 * (beyond > (2 if used.sum() > 1 else 4)).sum() > used.sum()
             else int(near) * (1 + coded)
         )
-    hints = row.after_gap + row.lacks + bool(_PHRASE.search(row.label) or not row.label)
-    # Checks, too, may stand apart and lack a cross.
-    return found + DOUBT * row.wordy + (min(hints, DOUBT) if found or row.wordy else min(hints, 1))
+    found += DOUBT * row.wordy
+    # Checks, too, may stand apart and lack a cross, so that alone settles nothing.
+    if (row.after_gap or row.lacks) and found < SURE - 1:
+        found += 1
+    return found + bool(found and (_PHRASE.search(row.label) or not row.label))

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from storage.formats.account import RowSpan, SheetAccount, numbered, rows_left_out
+from storage.formats.account import RowSpan, SheetAccount, numbered
 from storage.formats.contents import Layout
 from storage.formats.words import some
 
@@ -32,12 +32,7 @@ def left_out(layout: Layout) -> list[str]:
     for sheet in layout.account:
         if sheet.why:
             sheets[sheet.why].append(f'"{sheet.name}"')
-        cells = dict(sheet.cells)
-        for why, spans in rows_left_out(sheet).items():
-            rows = [row for number, row in cells.items() if any(s.first <= number <= s.last for s in spans)]
-            labels = dict.fromkeys(f'"{_label(row)[:40]}"' for row in rows)
-            named = f": {some(labels, 12)}" if labels else ""
-            said.append(f"Left out as {why}, {_rows(spans)}{_on(sheet)}{named}.")
+        said += rows(sheet)
     for column in layout.columns:
         if column.role == "ignore":
             columns[column.why or "not used"].append(f'"{column.name}"')
@@ -46,6 +41,24 @@ def left_out(layout: Layout) -> list[str]:
         *said,
         *(f"Left out as {why}, {_listed('column', names)}." for why, names in columns.items()),
     ]
+
+
+def rows(sheet: SheetAccount) -> list[str]:
+    """A sentence for each reason for which rows were left out."""
+    by_reason = defaultdict(list)
+    for span in sheet.rows:
+        if span.use == "left out":
+            by_reason[span.why].append(span)
+    said = []
+    for why, spans in by_reason.items():
+        shown = [
+            row for number, row in sheet.cells if any(s.first <= number <= s.last for s in spans[:_SHOWN])
+        ]
+        labels = dict.fromkeys(f'"{_label(row)[:40]}"' for row in shown)
+        said.append(
+            f"Left out as {why}, {_rows(spans)}{_on(sheet)}{f': {some(labels, 12)}' if labels else ''}."
+        )
+    return said
 
 
 def _label(row: list[str]) -> str:

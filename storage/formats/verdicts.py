@@ -1,6 +1,7 @@
 """The decisions in a table of lines."""
 
 from collections import Counter
+from contextlib import suppress
 
 from storage.formats import words
 from storage.formats.contents import Hints, Reply, VerdictWord
@@ -35,6 +36,23 @@ def read(table: SheetTable, column: str) -> list[VerdictWord | None]:
         table.ask(text, [*answers, as_text], column, [row])
     meaning |= dict.fromkeys(unclear)
     return [meaning[cell] for cell in cells]
+
+
+def ask_about_text(table: SheetTable, columns: list[str]) -> None:
+    """A column of nothing but words such as keep and drop may hold decisions, whatever its header."""
+    for column in (name for name in columns if name not in table.hints.roles):
+        cells = set(table.texts(column)) - {""}
+        spelt_out = [cell for cell in cells if len(cell) > 3 and not words.is_flag(cell)]
+        with suppress(ValueError):
+            if len(spelt_out) == len(cells) and {"accept", "reject"} <= set(map(words.verdict, cells)):
+                replies = [
+                    Reply("Yes", Hints(kind="lines", roles={column: "decision"})),
+                    Reply("No, keep it as text", Hints(roles={column: "text"})),
+                ]
+                table.ask(
+                    f'Does column "{column}" ({words.some(sorted(cells))}) hold decisions?', replies, column
+                )
+                return
 
 
 def reject_blanks(

@@ -113,6 +113,10 @@ def names_a_replicate(cell: str) -> bool:
     return re.fullmatch(r"(?:r|rep|replicate|b|blk?|block?|wdh)(?:\d|i{1,3}|iv|vi?)", key(cell)) is not None
 
 
+def names_a_rank(header: str) -> bool:
+    return not {"rank", "ranking", "rnk", "rang"}.isdisjoint(split(header))
+
+
 def checks(flags: list[str], lines: list[str]) -> list[bool]:
     """Which rows a column marks as checks: by a word for that, by a yes, or by repeating the line's name."""
     distinct = set(flags)

@@ -49,6 +49,7 @@ def inspect_file(path: Path, hints: Hints) -> dict[str, object]:
             "sheet": contents.layout.sheet,
             "sheets": list(contents.layout.sheets),
             "roles": {column.name: column.role for column in contents.layout.columns},
+            "used": telling.used(contents.layout)[:-1],
             "left_out": telling.left_out(contents.layout),
         }
     return facts | {"assumed": contents.assumed, "questions": list(questions.as_text(contents.questions))}

@@ -32,7 +32,9 @@ def inspect(
         if isinstance(value, dict):
             value = [f"{column}: {role}" for column, role in value.items()]
         if value is not None and value != []:
-            between = "\n" + " " * 20 if name in ("roles", "left_out", "assumed", "questions") else ", "
+            between = (
+                "\n" + " " * 20 if name in ("roles", "used", "left_out", "assumed", "questions") else ", "
+            )
             heading = _HEADINGS.get(name, name.removeprefix("n_").replace("_", " "))
             shown = between.join(value) if isinstance(value, list) else value
             print_bytes(f"{heading:<20}{shown}\n".encode())

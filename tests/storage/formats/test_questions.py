@@ -74,6 +74,25 @@ DOUBTS = {
     "traits": (twice("mitta", "sato", "korkeus", 9), '"mitta" tells such rows apart', 8, "sato korkeus"),
     "dates": (twice("when", "2031-07-01", "2031-06-01"), "different values", 8, "mass"),
     "two names": ("a,b,oil\nKS-1,X7,1.5\nKS-2,X9,2.5\n", "Which column names the lines", 2, "oil"),
+    "side by side": ("line,oil,line,oil\na,1.5,c,3.5\nb,2.5,d,4.5\n", "side by side", 2, None),
+    "a sheet a year": (
+        sheets(**{"2030": [["line", "oil"], ["a", 1.5]], "2031": [["line", "oil"], ["a", 3.5]]}),
+        'Sheets "2030", "2031"',
+        1,
+        "oil",
+    ),
+    "a mean above its LSD": (
+        "line,oil\n" + "".join(f"KS-{i},{oil}\n" for i, oil in enumerate(OILS)) + "Ka,19.7\nPME,0.4\n",
+        '10 ("Ka"), 11',
+        8,
+        "oil",
+    ),
+    "decisions": (
+        "line,oil,tulos\na,1.5,keep\nb,2.5,drop\n",
+        '"tulos" (drop, keep) hold decisions',
+        2,
+        "oil",
+    ),
     "hidden rows": (book(filtered), "Rows 3 are hidden", 8, "yield"),
     "formulas": (
         sheets(A=[["line", "oil", "keep"], ["a", 5, "=IF(B2>4,1,0)"]]),
@@ -132,6 +151,11 @@ def test_summaries_are_told_in_any_language(read, rows):
 def test_a_line_at_the_end_stays(read, rows):
     table = read(TABLE + rows)
     assert (table.lines, table.questions) == ([*NAMES, rows.strip().split(",")[0]], [])
+
+
+def test_a_check_near_the_mean_is_not_dropped_with_it(read):
+    table = read(TABLE + "Kestrel,76.2,19.6\nMean,75.9,19.5\nMin,68,17\nMax,84,22\n")
+    assert [question.rows for question in table.questions] == [[10]]
 
 
 def test_a_line_under_the_mean_is_not_dropped(read):
@@ -260,3 +284,18 @@ def test_a_hint_is_obeyed_or_refused(read, hints, message):
 def test_hints_from_another_file_pass_over_what_is_not_there(read):
     table = read(TABLE, lenient=True, leave_out=["Mean", "KS-8", "2-3"], roles={"mass": "text"})
     assert table.lines == NAMES[2:7]
+
+
+def test_a_trial_list_that_goes_on_in_a_second_column(tmp_path):
+    (tmp_path / "next.csv").write_text(
+        "Entry,Materiaali,No,Jatkuu\n11,KS-1,13,KS-5\n12,KS-2,14,KS-7\n15,KS-3,,\n"
+    )
+    hints = Hints(known_lines=set(NAMES))
+    (question,) = read_names(tmp_path / "next.csv", hints=hints).questions
+    yes, no = (read_names(tmp_path / "next.csv", hints=hints.plus(each.hints)) for each in question.answers)
+    assert (yes.lines, no.lines) == ([*NAMES[:3], "KS-5", "KS-7"], NAMES[:3])
+    assert not yes.questions + no.questions
+
+
+def test_a_trait_that_is_typed_in_two_ways_is_one(read):
+    assert list(read("line,trait,blup\na,oil,1.5\nb,Oil.,2.5\nc,oil,3.5\n").traits) == ["oil"]
