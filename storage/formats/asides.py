@@ -50,16 +50,21 @@ def find(
     found = {aside.row: aside for aside in (*rows.bare(), *rows.named_summaries())}
     body = [row for row in range(len(row_numbers)) if row not in found or found[row].what == SUMMARY]
     found |= {aside.row: aside for aside in rows.summaries(body)}
-    return sorted(found[row] for row in found.keys() - {*settled, *_marked(columns)})
+    return sorted(
+        aside
+        for row, aside in found.items()
+        if row not in settled and (is_summary(aside.label) or not _is_marked(columns, row))
+    )
 
 
-def _marked(columns: dict[str, list[str]]) -> Iterator[int]:
-    """The last rows that are marked in words as checks, or as decided on."""
-    for name, cells in columns.items():
-        if words.key(name) in words.DECISION_HEADERS + words.CHECK_HEADERS:
-            for row in range(max(0, len(cells) - _TAIL), len(cells)):
-                if cells[row].replace(" ", "").isalpha() and not words.is_missing(cells[row]):
-                    yield row
+def _is_marked(columns: dict[str, list[str]], row: int) -> bool:
+    """Whether a row of several cells is marked in words as a check, or as decided on."""
+    cells = {name: cells[row] for name, cells in columns.items() if not words.is_missing(cells[row])}
+    return len(set(cells.values())) > 1 and any(
+        (len(cell) > 3 and words.names_a_check(cell))
+        or (words.key(name) in words.DECISION_HEADERS + words.CHECK_HEADERS and cell[0].isalpha())
+        for name, cell in cells.items()
+    )
 
 
 class _Rows:

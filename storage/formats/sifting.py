@@ -57,13 +57,11 @@ class SheetShare:
         self.left_out |= {numbers[aside.row]: aside.what for aside in found if aside.left_out}
         self.headings |= {numbers[a.row]: a.label for a in found if a.left_out and a.what == asides.HEADING}
         doubts = [aside for aside in found if aside.points < SURE]
-        # Of a few rows without values, one may be a heading and the next a line that failed.
-        singly = sum(aside.what != asides.SUMMARY for aside in doubts) <= _MOST_ASKED_SINGLY
+        # Of a few rows in doubt, one may be a mean and the next a check.
+        singly = len({aside.label for aside in doubts}) <= _MOST_ASKED_SINGLY
         groups = defaultdict(list)
         for aside in doubts:
-            groups[
-                aside.what, aside.left_out, singly and aside.what != asides.SUMMARY and aside.label
-            ].append(aside)
+            groups[aside.what, aside.left_out, aside.label * singly].append(aside)
         for (what, likely, _), group in groups.items():
             labels = {numbers[aside.row]: aside.label for aside in group}
             rows = words.some(

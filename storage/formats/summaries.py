@@ -17,10 +17,10 @@ _AVERAGE = (
     r"(?:means?|averages?|avg|totals?|mittel(?:wert)?|moyenne|promedio|lsd|hsd)"
 )
 _SUMMARY = re.compile(_AVERAGE + r"(?: ?[:(].*| of .*|[ _]?0?[.,]0?[15]0?| ?\d+ ?%|\.)?", re.IGNORECASE)
-# These could name lines: Max is a wheat.
+# These could name lines: Max is a wheat, and N 22 a rice.
 _STATISTIC = re.compile(
     rf"(?:{_AVERAGE}|c\.?v|s\.?[de]\.?[dm]?|l\.s\.d|min(?:imum)?|max(?:imum)?|median|sum|n|h2)"
-    r"\.?(?:[ :(%].*)?",
+    r"\.?(?:[:(%].*| \D.*| .*%.*| 0[.,]\d+)?",
     re.IGNORECASE,
 )
 _PHRASE = re.compile(r" [a-z]{3}|[%(:=]")
@@ -129,7 +129,8 @@ def points(row: Suspect, lines: Spread, coded: bool, tries: int = 1) -> int:
         return SURE
     used = ~np.isnan(row.values) & (lines.sd > 0)
     luck = lines.luck(row) * tries
-    found = DOUBT * bool(_STATISTIC.fullmatch(row.label) and row.label.lower() != "max")
+    named = bool(_STATISTIC.fullmatch(row.label)) and row.label.lower() != "max"
+    found = DOUBT * named
     if luck < 0.02 and used.sum() > 1:
         found += SURE - (luck > 0.0005)
     elif luck < (0.5 if coded else 0.05) and lines.count >= _FEW:
@@ -143,7 +144,7 @@ def points(row: Suspect, lines: Spread, coded: bool, tries: int = 1) -> int:
             if 2 * (beyond > (2 if used.sum() > 1 else 4)).sum() > used.sum()
             else int(near) * (1 + coded)
         )
-    found += DOUBT * row.wordy
+    found += DOUBT * row.wordy + (row.after_gap and named) * DOUBT
     # Checks, too, may stand apart and lack a cross, so that alone settles nothing.
     if (row.after_gap or row.lacks) and found < SURE - 1:
         found += 1

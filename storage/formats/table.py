@@ -161,6 +161,7 @@ def read_table(sheet: Sheet, hints: Hints) -> SheetTable:
     if not row_numbers:
         raise UserError(f"{sheet.label} has a header and no rows under it. Add the lines, one a row.")
     if sheet.joined:
+        _refuse_mixed_units(parts)
         columns.setdefault(SHEET_COLUMN, [part.sheet.name or "" for part in row_parts])
     header, assumed = parts[0].header, []
     if repeated := [name for name, n in Counter(header.cells).items() if name and n > 1]:
@@ -168,6 +169,17 @@ def read_table(sheet: Sheet, hints: Hints) -> SheetTable:
     table = SheetTable(sheet, header, columns, row_numbers, assumed, hints, parts, row_parts, questions)
     _apply_meanings(table)
     return table
+
+
+def _refuse_mixed_units(parts: Sequence[SheetShare]) -> None:
+    units: dict[str, str] = {}
+    for part in parts:
+        for column, unit in zip(part.columns, part.header.units, strict=False):
+            if unit and words.key(units.setdefault(column, unit)) != words.key(unit):
+                raise UserError(
+                    f'{part.sheet.label} has "{column}" in {unit}, and an earlier sheet in {units[column]}. '
+                    "Write them in one unit, or import one sheet at a time (--sheet)."
+                )
 
 
 def _counterpart(name: str, part: SheetShare, earlier: Collection[str]) -> str:

@@ -20,7 +20,7 @@ def used(layout: Layout) -> list[str]:
     by_role = defaultdict(list)
     for column in layout.columns:
         if column.role != "ignore":
-            by_role[column.role].append(f'"{column.name}"' + (f" in {column.unit}" if column.unit else ""))
+            by_role[column.role].append(f'"{column.name}"' + (f" ({column.unit})" if column.unit else ""))
     roles = (f"{some(names, _SHOWN)} as {role.replace('_', ' ')}" for role, names in by_role.items())
     return [*said, f"Columns: {'; '.join(roles)}."] if said else []
 

@@ -1,5 +1,7 @@
 """The commands that bring data in, show it and take it out, on the small simulated programme."""
 
+import shlex
+
 import pytest
 
 from tests.workflows.importing.reading import history, marker_file
@@ -106,3 +108,15 @@ def test_a_column_of_plots_can_be_given_its_role(command, filled, file):
     assert not command("import", plots, "--kind", "plots", "--role", "Farm=env")
     assert plot_data(filled).places == ["Coast", "Hill"]
     assert '"soil" is not a role' in command("import", plots, "--kind", "plots", "--role", "Farm=soil")
+
+
+def test_every_question_is_named_at_once_and_its_option_can_be_pasted(command, file):
+    first = file("my lines.csv", "line,year,oil,seed mass\nP1,2031,18.5,4\nP2,2031,lost,5\nP3,2031,19.5,x\n")
+    second = file("more.csv", "line,year,oil\nQ1,2032,17.5\n,2032,18\nQ3,2032,19\n")
+    said = command("import", first, second)
+    assert said == command("import", first, second, "--dry-run")
+    likely = [shlex.split(row.partition("(likely): ")[2]) for row in said.splitlines() if "(likely)" in row]
+    assert (len(likely), len(command("imports"))) == (3, 2)
+    assert "Say which file" in command("import", first, second, "--leave-out", 3)
+    command("import", first, second, *(word for option in likely for word in option))
+    assert column(command("cohorts"), "cohort")[-2:] == ["2031", "2032"]

@@ -7,6 +7,8 @@ from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, get_args
 
+import typer
+
 from breeders_eye.options import Many, choice, pairs, repeatable
 from recommender.errors import UserError
 
@@ -69,7 +71,7 @@ def with_reading_options(command: Callable[..., None]) -> Callable[..., None]:
         command(reading=reading, **given)
 
     own = [each for each in inspect.signature(command).parameters.values() if each.name != "reading"]
-    types = {name: Annotated[Many, repeatable(_flag(name), *said)] for name, said in _OPTIONS.items()}
+    types = {name: Annotated[Many, _option(name, *said)] for name, said in _OPTIONS.items()}
     added = [
         inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
         for name, annotation in types.items()
@@ -77,6 +79,12 @@ def with_reading_options(command: Callable[..., None]) -> Callable[..., None]:
     run.__signature__ = inspect.Signature([*own, *added])  # type: ignore[attr-defined]
     run.__annotations__ = {each.name: each.annotation for each in (*own, *added)}
     return run
+
+
+def _option(name: str, metavar: str, purpose: str) -> Any:
+    if "=" in metavar or name in ("sheet", "leave_out", "keep"):
+        return repeatable(_flag(name), metavar, purpose)
+    return typer.Option(_flag(name), metavar=metavar, help=purpose)
 
 
 def _flag(name: str) -> str:

@@ -81,12 +81,6 @@ DOUBTS = {
         1,
         "oil",
     ),
-    "a mean above its LSD": (
-        "line,oil\n" + "".join(f"KS-{i},{oil}\n" for i, oil in enumerate(OILS)) + "Ka,19.7\nPME,0.4\n",
-        '10 ("Ka"), 11',
-        8,
-        "oil",
-    ),
     "decisions": (
         "line,oil,tulos\na,1.5,keep\nb,2.5,drop\n",
         '"tulos" (drop, keep) hold decisions',
@@ -146,11 +140,26 @@ def test_summaries_are_told_in_any_language(read, rows):
 
 
 @pytest.mark.parametrize(
-    "rows", ["Max,81.0,18.2\n", "\nKestrel,70.3,20.8\n", "KS-9,,\n", "Kestrel,,\n", "KS-9,83.5,21.2\n"]
+    "rows",
+    [
+        "Max,81.0,18.2\n",
+        "\nKestrel,70.3,20.8\n",
+        "KS-9,,\n",
+        "\nN 22,70.3,20.8\n",
+        "Kestrel,,\n",
+        "KS-9,83.5,21.2\n",
+    ],
 )
 def test_a_line_at_the_end_stays(read, rows):
     table = read(TABLE + rows)
     assert (table.lines, table.questions) == ([*NAMES, rows.strip().split(",")[0]], [])
+
+
+def test_an_adjusted_mean_above_its_lsd_is_asked_about(read):
+    table = read(
+        "line,oil\n" + "".join(f"KS-{i},{oil}\n" for i, oil in enumerate(OILS)) + "Ka,19.7\nPME,0.4\n"
+    )
+    assert (len(table.lines), [question.rows for question in table.questions]) == (8, [[10], [11]])
 
 
 def test_a_check_near_the_mean_is_not_dropped_with_it(read):
@@ -238,6 +247,14 @@ def test_sheets_of_two_years_are_read_together_and_a_hidden_one_is_not(read):
         ("B", ""),
         ("Draft", "hidden"),
     ]
+
+
+def test_sheets_in_different_units_are_not_pooled(read):
+    def table(unit, *lines):
+        return [["line", "yield"], ["", unit], *([line, 5.5] for line in lines)]
+
+    with pytest.raises(UserError, match="in kg/ha, and an earlier sheet in t/ha"):
+        read(sheets(A=table("t/ha", "a", "b"), B=table("kg/ha", "c", "d")), sheets=["A", "B"])
 
 
 def test_a_trial_list_with_gaps_on_two_sheets(tmp_path):

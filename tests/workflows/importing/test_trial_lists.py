@@ -36,3 +36,9 @@ def test_a_later_cohort_serves_as_the_list(empty, upload):
     assert history(empty, "2020") == {}
     decide_from_cohort(empty, "2020", later)
     assert history(empty, "2020") == {"Old": False, "W-1": False, "W-2": False, "W-3": True}
+
+
+def test_a_list_may_write_its_numbers_with_other_zeros_and_have_gaps(empty, upload):
+    report = upload("list.csv", "Plot,Rep,Name\n101,1,W-002\n102,1,\n103,1,Old\n", follows="2020")
+    assert history(empty, "2020") == {"W-1": False, "W-2": True, "W-3": False, "Old": True}
+    assert report.spellings == {"W-002": "W-2"}
