@@ -1,6 +1,6 @@
 """The cells of a table of plots that name things, each thing in one spelling."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from dataclasses import replace
 
 import numpy as np
@@ -45,15 +45,7 @@ def read_labels(columns: PlotColumns, among: list[str]) -> list[str]:
     if not among:
         return [""] * len(columns)
     cells = whole(columns.table.texts(among[0]))
-    if columns.roles[among[0]] not in _TYPED_OFTEN:
-        return cells
-    commonest: dict[str, str] = {}
-    spelling = {
-        cell: commonest.setdefault(words.folded(cell), cell) for cell, _ in Counter(cells).most_common()
-    }
-    if changed := [f'"{cell}" as "{usual}"' for cell, usual in spelling.items() if cell != usual]:
-        columns.table.assumed.append(f"Spellings were read alike: {words.some(changed)}.")
-    return [spelling[cell] for cell in cells]
+    return names.one_label(columns.table, cells) if columns.roles[among[0]] in _TYPED_OFTEN else cells
 
 
 def read_lines(columns: PlotColumns, families: list[str]) -> tuple[list[str], list[bool]]:
