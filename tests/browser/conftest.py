@@ -1,15 +1,18 @@
+import os
 from contextlib import ExitStack, contextmanager
 
 import pytest
 
-from tests.browser.server import Server, find_chromium, launched_chromium
+from tests.browser.server import Server, find_chromium, launched_chromium, launched_firefox
 from tests.needs import require
 
 
 @pytest.fixture(scope="session")
 def browser():
-    require(find_chromium(), "needs Chromium on the PATH")
-    with launched_chromium() as launched:
+    """Chromium, or the Firefox at TEST_FIREFOX. Playwright 1.62 drives Firefox 153; 1.66 does not."""
+    firefox = os.environ.get("TEST_FIREFOX")
+    require(firefox or find_chromium(), "needs Chromium on the PATH")
+    with launched_firefox(firefox) if firefox else launched_chromium() as launched:
         yield launched
 
 

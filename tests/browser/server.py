@@ -1,4 +1,4 @@
-"""The real app in its own process, and Chromium to drive it."""
+"""The real app in its own process, and a browser to drive it."""
 
 import os
 import shutil
@@ -18,13 +18,22 @@ def find_chromium():
     return next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
 
 
-@contextmanager
 def launched_chromium():
+    return _launched("chromium", executable_path=find_chromium(), args=["--disable-gpu"])
+
+
+def launched_firefox(path):
+    """An ordinary Firefox, through WebDriver BiDi."""
+    return _launched("firefox", executable_path=path, channel="moz-firefox")
+
+
+@contextmanager
+def _launched(kind, **options):
     from playwright.sync_api import expect, sync_playwright
 
     expect.set_options(timeout=60_000)
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=find_chromium(), args=["--disable-gpu"])
+        browser = playwright[kind].launch(**options)
         yield browser
         browser.close()
 
@@ -44,12 +53,13 @@ def wait_for(url, process):
 class Server:
     """`breeders-eye serve` on a free loopback port. As a context manager it starts and is killed."""
 
-    def __init__(self, database, *, environment=None, command=None, folder=ROOT, port=None):
+    def __init__(self, database, *, environment=None, command=None, folder=ROOT, port=None, base=""):
         self.database = str(database)
         self.port = port or free_port()
-        self.url = f"http://127.0.0.1:{self.port}"
         self._command = command or [*PYTHON, "-m", "breeders_eye", "serve", "--no-browser", "--port"]
+        self.url = f"http://127.0.0.1:{self.port}{base}"
         self._environment = os.environ | {"BREEDERS_EYE_DATABASE": self.database} | (environment or {})
+        self._environment["STREAMLIT_SERVER_BASE_URL_PATH"] = base
         self._folder = folder
 
     def start(self):

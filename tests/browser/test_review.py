@@ -293,3 +293,11 @@ def test_back_goes_to_the_page_before(desk, page):
     for title in ("Limits", "Cohort 2023"):
         page.evaluate("history.back()")
         expect(page.locator("h1")).to_contain_text(title)
+
+
+def test_the_desk_loads_under_a_base_path(page, serve, workspace, selection, stored):
+    server = serve(workspace.database.name, base="/wheat")
+    desk = Desk(page).open(server, selection)
+    name = desk.press("a")
+    desk.saved()
+    assert stored() == [(name, "accept")]

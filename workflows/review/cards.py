@@ -49,6 +49,7 @@ class Cards:
                 {"name": each.title, "heading": each.heading, "direction": each.trait.direction}
                 for each in self._shown
             ],
+            "ownIndex": self._own is not None,
             "base": scales.base_in_force(cohort, settings),
             "baseSentence": scales.base_sentence(cohort, settings),
         }

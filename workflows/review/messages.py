@@ -1,4 +1,4 @@
-"""What a browser says of one key press or click. docs/architecture.md describes the parts."""
+"""What a browser says of one key press or click."""
 
 from dataclasses import dataclass
 from typing import Any

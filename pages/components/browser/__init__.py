@@ -40,12 +40,17 @@ def mount(module: str, styles: tuple[str, ...], key: str, data: dict[str, Any]) 
     component: Callable[..., object] = st.components.v2.component(
         Path(module).stem, js=loader, css=_css(styles) or None
     )
-    component(key=key, data=data, on_request_change=lambda: None)
+    component(key=_versioned(key), data=data, on_request_change=lambda: None)
 
 
 def request_of(key: str) -> dict[str, Any]:
     """What the component with that key last sent."""
-    return dict(st.session_state.get(key, {}).get("request") or {})
+    return dict(st.session_state.get(_versioned(key), {}).get("request") or {})
+
+
+def _versioned(key: str) -> str:
+    """In a tab that stays open through an upgrade, the new component replaces the old one."""
+    return f"{key}-{_VERSION}"
 
 
 @cache

@@ -71,7 +71,7 @@ export class DecidingScreen {
     }
     const last = news.findLast((event) => event.count || event.undo);
     if (!last) return;
-    const who = last.by === this.screen.user ? "In another tab you" : last.by;
+    const who = last.by !== this.screen.user ? last.by : last.sender ? "In another tab you" : "You";
     const what = last.undo ? "undid a decision" : last.count > 1 ? `decided ${counted(last.count, "line")}` : `${VERDICTS[last.verdict].done.toLowerCase()} ${last.name}`;
     this.say(`${who} ${what}.`);
   }

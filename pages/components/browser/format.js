@@ -3,7 +3,7 @@
 export const number = (value) => value.toLocaleString("en");
 export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 export const percent = (index) => (index == null ? "–" : index < 0.005 ? "<1%" : index > 0.995 ? ">99%" : `${Math.round(100 * index)}%`);
-export const signed = (value) => `${value < 0 ? "−" : "+"}${Math.abs(value).toFixed(2)}`;
+export const signed = (value) => (value == null ? "–" : `${value < 0 ? "−" : "+"}${Math.abs(value).toFixed(2)}`);
 export const spaced = (name) => name.replaceAll("_", "_\u200b");
 
 // "good" or "bad" by the trait's direction; "plain" where it has none.

@@ -98,8 +98,7 @@ export class Table {
     const wanted = this.wanted(lines);
     this.place(lines, wanted ?? []);
     this.drawTabs(lines);
-    const { traits, checks, moreChecks } = lines.screen;
-    const own = Object.values(lines.screen.lines)[0]?.own != null;
+    const { traits, checks, moreChecks, ownIndex: own } = lines.screen;
     const checkLines = checks.map((id) => lines.get(id));
     redraw(this.head, [traits, own, checkLines.map(shownParts), moreChecks], () => this.heading(traits, own, checkLines, moreChecks));
 
@@ -108,7 +107,7 @@ export class Table {
     const open = this.showsQueue() ? this.ids.filter((id) => !lines.get(id).verdict) : [];
     const later = new Set(open.slice(Math.max(inRound, 0)));
     const rows = new Map(this.ids.map((id) => [id, this.rows.get(id) ?? element("tr", { "data-line": id })]));
-    const look = [this.tab, this.desk.canDecide(), traits.map((trait) => trait.direction).join(), lines.screen.base];
+    const look = [this.tab, this.desk.canDecide(), traits.map((trait) => trait.direction).join(), lines.screen.base, own];
     for (const [id, row] of rows) {
       const line = lines.get(id);
       const classes = [line.verdict, later.has(id) && "later", id === open[inRound] && "boundary", id === this.desk.cardId && "viewed"];

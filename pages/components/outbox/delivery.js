@@ -101,12 +101,21 @@ export class Delivery {
   }
 }
 
+// Where site data is blocked, pages can still be read, and deciding says why it cannot go on.
+function browserStorage() {
+  try {
+    return localStorage;
+  } catch {
+    return {};
+  }
+}
+
 const deliveries = new Map();
 
 // The page's loop for the person whom the reply is to.
 export function deliveryFor({ person, database }) {
   if (!deliveries.has(person)) {
-    const delivery = new Delivery(new Outbox(localStorage, person, database));
+    const delivery = new Delivery(new Outbox(browserStorage(), person, database));
     addEventListener("storage", ({ key }) => key?.startsWith("breeders-eye:") && delivery.changedElsewhere());
     setInterval(() => delivery.tick(), TICK_MS);
     deliveries.set(person, delivery);
