@@ -51,6 +51,8 @@ def reliability(runs: int) -> Iterator[list[object]]:
 
 def noise(runs: int) -> Iterator[list[object]]:
     for name, plan in SERIES.items():
+        if plan.genetic != 1:
+            continue
         flat = replace(plan, genetic=0, interaction=0)
         fits = (fit_series(fit_trials(simulate_series(flat, seed)[0])[1]) for seed in range(runs))
         yield [name, f"{np.mean([not fit.differences_shown for fit in fits]):.0%}"]
@@ -75,7 +77,7 @@ STUDIES = {
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("studies", nargs="*", default=list(STUDIES))
-    parser.add_argument("--runs", type=int, default=200)
+    parser.add_argument("--runs", type=int, default=100)
     arguments = parser.parse_args()
     use_one_thread()
     for study, header in map(STUDIES.__getitem__, arguments.studies):

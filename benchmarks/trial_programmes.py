@@ -58,12 +58,21 @@ def next_year(folder: Path) -> Iterator[list[object]]:
     for name, pairs in PROGRAMMES.items():
         workspace = open_workspace(str(folder / f"{name}.db"), None)
         for years in pairs:
-            first, second = (trial_results_of(workspace, choose(workspace, "yield", years=[y])).lines for y in years)
-            both = first.join(second, how="inner", rsuffix="_next").query("~is_check")
+            first, second = (
+                trial_results_of(workspace, choose(workspace, "yield", years=[y])).lines for y in years
+            )
+            both = first.join(second.add_suffix("_next"), how="inner").query("~is_check")
             found = both["blup"].corr(both["blup_next"])
             promised, later = np.sqrt(both[["reliability", "reliability_next"]].mean())
             plain = both["blue"].corr(both["blup_next"])
-            yield [f"{name}, {years[0]} to {years[1]}", f"{len(both):,}", plain, found, promised, found / later]
+            yield [
+                f"{name}, {years[0]} to {years[1]}",
+                f"{len(both):,}",
+                plain,
+                found,
+                promised,
+                found / later,
+            ]
 
 
 if __name__ == "__main__":

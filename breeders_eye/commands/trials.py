@@ -125,7 +125,7 @@ def means(
                 f"No trial of {choice.trait} is used. Take one back with trials --take-back TRIAL."
             )
         for note in results.accuracy_notes:
-            say(note)
+            say(f"{choice.trait}: {note}")
         tables.append(_line_rows(results, show, head_to_head))
     _print(tables)
 
@@ -200,7 +200,7 @@ def _analyse(workspace: "Workspace", choice: "TrialChoice") -> "TrialResults":
         factors = f"{likely}{'; ' * bool(likely)}1 if the values are right"
         say(f"Warning: {question.text} Nothing is rescaled until you answer with {answer}: {factors}.")
     for note in results.data_notes:
-        say(note)
+        say(f"{choice.trait}: {note}")
     if results.trials["suspects"].any():
         say(f"See the suspect plots with {command} --show suspects.")
     return results

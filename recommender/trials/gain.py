@@ -12,6 +12,8 @@ from recommender.trials.series import standardise
 from recommender.trials.series_model import Covariate, SeriesModel
 
 FEWEST_YEARS = 3
+FEWEST_NEW_LINES = 3
+"""A year with fewer has no point of its own in the comparison with checks."""
 FEWEST_LINKS = 2
 """With one line between two years, its own good or bad year cannot be told from progress."""
 
@@ -102,8 +104,10 @@ def against_checks(records: pd.DataFrame) -> Trend | None:
         ~reference & (records["year"] == _first_years(records)) & records["trial"].isin(checks.index)
     ]
     base = _levels(checks)
-    lead = (new["mean"] - new["trial"].map(base)).groupby([new["year"], new["line"]]).mean().groupby("year")
-    years, values = lead.mean().index.to_numpy(), lead.mean().to_numpy() + base.mean()
+    lead = (new["mean"] - new["trial"].map(base)).groupby([new["year"], new["line"]]).mean()
+    yearly = lead.groupby("year").agg(["mean", "size"])
+    yearly = yearly[yearly["size"] >= FEWEST_NEW_LINES]
+    years, values = yearly.index.to_numpy(), yearly["mean"].to_numpy() + base.mean()
     if len(years) < FEWEST_YEARS:
         return None
     time = years - years.mean()
@@ -111,7 +115,7 @@ def against_checks(records: pd.DataFrame) -> Trend | None:
     fitted = values.mean() + slope * time
     error = float(np.sqrt(((values - fitted) ** 2).sum() / (len(years) - 2) / (time @ time)))
     margin = float(stdtrit(len(years) - 2, 0.975)) * error
-    counts = lead.size().to_numpy()
+    counts = yearly["size"].to_numpy()
     return Trend(slope, error, margin, years.astype(int), values, fitted, counts, checks.columns.to_numpy())
 
 

@@ -64,6 +64,7 @@ def gather(fits: Sequence[TrialFit], sites: Sequence[object], years: Sequence[fl
                     "deregressed_variance": fit.deregressed_variances,
                     "error_variance": fit.error_variance,
                     "error_freedom": fit.error_freedom,
+                    "heritability": fit.heritability,
                     "differences_shown": fit.differences_shown,
                 }
             )
@@ -139,8 +140,9 @@ def fit_series(records: pd.DataFrame) -> SeriesFit:
         0, 0.999
     )
     if len(data.trials) == 1:
-        shown = bool(records["differences_shown"].all())
+        heritability, shown = records["heritability"].iloc[0], bool(records["differences_shown"].all())
     else:
+        heritability = np.clip(np.mean(between * best.solution.reliabilities), 0, 1)
         shown = reml.is_shown(model, best, [model.names.index("line")])
     in_unit = {name: (variance - reml.ZERO) * data.scale**2 for name, variance in variances.items()}
     return replace(
@@ -149,7 +151,7 @@ def fit_series(records: pd.DataFrame) -> SeriesFit:
         reliabilities=reliabilities if shown else unknown,
         variances=in_unit
         | ({"error": variances["error"] * data.error_variance} if data.error_freedom else {}),
-        heritability=float(np.clip(np.mean(between * best.solution.reliabilities), 0, 1)),
+        heritability=float(heritability),
         differences_shown=shown,
     )
 

@@ -14,9 +14,12 @@ from scipy import sparse
 
 from recommender.algebra import inverse_and_log_determinant
 from recommender.arrays import Floats, Ints
+from recommender.errors import UserError
 from recommender.trials import reml
 from recommender.trials.reml import Likelihood
 
+MOST_PAIRS = 10_000_000
+"""Of records of the same line. Each takes about 200 bytes."""
 MOST_PAIRS_INTEGRATED = 20_000
 MOST_LINES_INTEGRATED = 600
 """Larger series know their variances well enough."""
@@ -56,6 +59,8 @@ class SeriesModel:
         The covariate's effects are fixed, or else `random` with a variance named "group".
         """
         sizes = records.groupby("line")["y"].transform("size").to_numpy()
+        if sizes.sum() > MOST_PAIRS:
+            raise UserError("Too many lines are in too many of these trials to combine. Choose fewer years.")
         order = np.lexsort((records["line"].to_numpy(), sizes))
         records, sizes = records.iloc[order], sizes[order]
         self.y, self.line, self.trial = (records[name].to_numpy() for name in ("y", "line", "trial"))
@@ -117,7 +122,7 @@ class SeriesModel:
         precisions, log_determinant = self._invert(named)
         precision = self._matrix(precisions)
         equations = sum(np.bincount(cell, weight * precisions, size**2) for cell, weight in self._cells)
-        penalties = np.where(np.arange(size) < self.trial_count, 0, 1 / named.get("group", np.inf))
+        penalties = np.where(np.arange(size) < self.trial_count, 0, 1 / named.get("group", reml.UNBOUNDED))
         covariance, more = inverse_and_log_determinant(
             np.reshape(equations, (size, size)) + np.diag(penalties)
         )

@@ -131,7 +131,7 @@ class TrialResults:
             )
         elif not self.series.differences_shown:
             notes.append(
-                f"No genetic differences are shown in {self.choice.trait}: the lines differ no more than "
+                "No genetic differences are shown: the lines differ no more than "
                 "chance would make them. Their order may be noise, and no reliability is given."
             )
         else:

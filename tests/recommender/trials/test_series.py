@@ -115,3 +115,10 @@ def test_a_biplot_gives_back_a_table_of_rank_two_with_a_gap():
         (whole - whole.mean()).to_numpy(), abs=0.05
     )
     assert biplot.trials["x"].mean() > 0
+
+
+def test_a_trial_of_checks_grown_nowhere_else_leaves_gain_as_it_is():
+    records = records_of(YEARS)
+    apart = records[records["trial"] == 0].head(3).assign(trial=99, line=[900, 901, 902], is_check=True)
+    both = pd.concat([records, apart], ignore_index=True)
+    assert gain.by_first_year(both).slope == pytest.approx(gain.by_first_year(records).slope, abs=0.01)
