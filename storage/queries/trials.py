@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass, fields
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, Table, bindparam, delete, exists, insert, select
+from sqlalchemy import Connection, Table, bindparam, delete, exists, func, insert, select
 
 from storage.copying import new_ids
 from storage.queries.bulk import insert_columns, insert_row, update_rows
@@ -42,6 +42,11 @@ _TABLES: dict[type[LeftOut], Table] = {
 def list_trials(connection: Connection, programme_id: int) -> list[TrialInfo]:
     query = select(*trials.c[*(each.name for each in fields(TrialInfo))])
     return [TrialInfo(*row) for row in connection.execute(query.where(trials.c.programme_id == programme_id))]
+
+
+def plot_count(connection: Connection, programme_id: int) -> int:
+    query = select(func.count()).select_from(plots.join(trials)).where(trials.c.programme_id == programme_id)
+    return connection.execute(query).scalar_one()
 
 
 def save_trial(connection: Connection, programme_id: int, trial: TrialInfo) -> int:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from recommender.errors import UserError
 from storage.database import Connection
 from storage.formats.words import some
-from storage.queries import cohorts, imports, lines, markers, prediction_runs, selections, traits
+from storage.queries import cohorts, imports, lines, markers, prediction_runs, selections, traits, trials
 from storage.queries.cohorts import CohortInfo
 from storage.queries.lines import Listing
 from storage.queries.selections import Selection
@@ -69,6 +69,7 @@ class _Holdings:
     """Each selection by its id, with how many lines it has decided."""
     traits: set[str]
     genotyped: set[str]
+    plots: int
 
 
 def _run(workspace: Workspace, remove: Callable[[Connection], list[str]], confirmed: bool) -> list[str]:
@@ -114,6 +115,7 @@ def _holdings(connection: Connection, programme_id: int) -> _Holdings:
         },
         traits={trait.name for trait in traits.list_traits(connection, programme_id)},
         genotyped=listed.keys() & markers.genotyped_lines(connection, programme_id).values(),
+        plots=trials.plot_count(connection, programme_id),
     )
 
 
@@ -139,6 +141,8 @@ def _losses(before: _Holdings, after: _Holdings) -> list[str]:
         each.name for each in after.cohorts.values() if history and (each.year, each.id) > min(history)
     ]:
         losses.append(f"The ranking of {some(later)} will no longer learn from them.")
+    if (gone := before.plots - after.plots) > 0:
+        losses.append(f"{counted(gone, 'plot')} will go.")
     if gone_traits := sorted(before.traits - after.traits):
         losses.append(f"No values of {some(gone_traits)} will be left.")
     if after.cohorts.keys() == before.cohorts.keys() and (bare := before.genotyped - after.genotyped):

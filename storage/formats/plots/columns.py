@@ -23,6 +23,8 @@ _ANSWERS = {
     "set": "Sets within a trial",
     "year": "Years",
     "rep": "Replicates",
+    "row": "Field rows",
+    "col": "Field columns",
     "trait_name": "What was measured",
     "sample": "Repeated measures of a plot",
     "trait": "A trait",

@@ -63,6 +63,7 @@ _NO_MEASURE = re.compile(
     r"plot(?:area|size|width|length).*|fieldsize|lat(?:itude)?|long?(?:itude)?|.*dbid|tray.*|plantnumber|range"
     r"|date(?:planted|harvested|sown)|(?:planting|sowing|harvest)date|number|column1|unnamed0"
 )
+_OF_FIELD_BOOK = re.compile(r"number|person|location2|geocoordinates|attached\w+|devicename")
 
 
 def is_field_book(headers: Sequence[str]) -> bool:
@@ -91,9 +92,9 @@ def assign(headers: Sequence[str], chosen: Mapping[str, str]) -> dict[str, str]:
     """The role of each column that was `chosen`, or that its header settles."""
     roles = dict(chosen)
     if is_field_book(headers):
-        # The columns of the field's own file come first. After them, "location" is the tablet's position.
-        for header in headers[headers.index(words.find(headers, ["timestamp"]) or "") + 1 :]:
-            roles.setdefault(header, "sample" if words.key(header) == "number" else "ignore")
+        for header in headers:
+            if _OF_FIELD_BOOK.fullmatch(key := words.key(header)):
+                roles.setdefault(header, "sample" if key == "number" else "ignore")
     long_form = any(role in roles.values() for role in LONG_FORM) or all(
         words.find(headers, keys) for keys in LONG_FORM.values()
     )

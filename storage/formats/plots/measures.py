@@ -118,13 +118,14 @@ def with_rules(found: Mapping[str, Observations], columns: PlotColumns) -> dict[
     told = _told(found, hints, table.sheet.label)
     # Field Book numbers repeated measures, so a second value without a number of its own is a correction.
     corrected = headers.is_field_book(list(table.columns)) and columns.count(columns.of("sample")) == 1
+    located = bool(columns.of("name", "plot", "row", "col"))
     ruled: dict[str, Observations] = {}
     unsure, latest = list[str](), list[str]()
     for trait, each in found.items():
         rule = told.get(trait) or hints.repeats.get("")
         differing = _differ(each)
         if differing and not rule:
-            rule = "last" if corrected or _on_other_days(each) else "mean"
+            rule = "last" if corrected or (located and _on_other_days(each)) else "mean"
             (latest if rule == "last" else unsure).append(trait)
         if rule == "by-time" and (differing or trait in told):
             ruled |= _by_date(trait, each, table.sheet.label)
@@ -142,6 +143,8 @@ def with_rules(found: Mapping[str, Observations], columns: PlotColumns) -> dict[
             for rule, text in _RULES.items()
             if dated or rule != "by-time"
         ]
+        for name in [] if located or columns.of("trial") else columns.of("time"):
+            answers.append(Reply("Each date is a trial of its own", Hints(roles={name: "trial"})))
         named = words.some(f'"{headers.short_name(trait)}"' for trait in unsure)
         text = f"Plots have several values of {named}. All are kept; which is the plot's value?"
         table.ask(text, answers, next(iter(columns.of("value")), unsure[0]))

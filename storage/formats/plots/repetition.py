@@ -43,7 +43,7 @@ class _Key:
 
 def explain(columns: PlotColumns) -> None:
     """Give roles to the open columns that make repeated plots unique."""
-    while found := next(filter(None, (_splitting(columns, key) for key in _keys(columns))), None):
+    while found := next(filter(None, (_splitting(columns, key) for key in _keys(columns, []))), None):
         key, names = found
         for name in names:
             _give_role(columns, key, name, [other for other in names if other != name])
@@ -53,20 +53,21 @@ def unexplained(columns: PlotColumns) -> list[str]:
     """Sentences on positions that still repeat. A line may repeat in a replicate, as checks do."""
     told = [
         f"{count:,} rows repeat the {key.spoken} of another, and no column tells them apart. All were kept."
-        for key in _keys(columns)
+        for key in _keys(columns, columns.of("time"))
         if (count := key.repeats()) and (key.locates or (not key.loose and 4 * count > len(columns)))
     ]
     return told[:1]
 
 
-def _keys(columns: PlotColumns) -> list[_Key]:
+def _keys(columns: PlotColumns, times: list[str]) -> list[_Key]:
+    """A date tells rows apart only as a last resort, since sites are harvested on other days too."""
+
     def key(spoken: str, own: list[str], *around: str, locates: bool = False, loose: bool = False) -> _Key:
         names = [*columns.of(*OF_TRIAL, "set", "trait_name", "sample", *around), *own]
         filled = np.ones(len(columns), bool)
         for name in own:
             filled &= np.array(list(map(bool, columns.levels(name))))[columns.codes(name)]
-        # A plot may be measured again on another day.
-        return _Key(spoken, own, filled, columns.groups([*names, *columns.of("time")]), locates, loose)
+        return _Key(spoken, own, filled, columns.groups([*names, *times]), locates, loose)
 
     position, line, replicate = (
         columns.of("row", "col"),
@@ -124,7 +125,8 @@ def _is_planned(columns: PlotColumns, key: _Key, name: str) -> bool:
 
 def _give_role(columns: PlotColumns, key: _Key, name: str, others: list[str]) -> None:
     levels, cells = columns.levels(name), list(dict.fromkeys(columns.table.columns[name]))
-    free = [role for role in ("location", "trial", "set", "env") if not columns.of(role)][:1]
+    places = ["location"] * ("stage" not in words.split(name)) + ["trial", "set", "env"]
+    free = [role for role in places if not columns.of(role)][:1]
     place = (
         ["year"] if not columns.of("year") and all(str(year_in(each)) == each for each in levels) else free
     )
@@ -148,12 +150,13 @@ def _give_role(columns: PlotColumns, key: _Key, name: str, others: list[str]) ->
     if replicates and all(map(words.names_a_replicate, levels)):
         return columns.settle(name, "rep")
     plain = not (key.loose or replicates) and (key.locates or 5 * key.repeats() > len(columns))
-    other_plots = not same_plots or (one_kind and not key.locates)
+    other_plots = not same_plots or (one_kind and not key.locates and not columns.of("time"))
     if place and plain and other_plots and not (counted and place == free):
         return columns.settle(name, place[0])
     roles = [*place, *(traits + sample) * same_plots, *["rep"] * (not columns.of("rep"))]
     if same_plots and not one_kind and not counted:
         roles = traits + roles
+    roles += [role for role in ("row", "col") if counted and not columns.of(role)][:1]
     roles = ["rep"] * replicates + roles + ["trait" if counted else "ignore"]
     text = f'Rows with the same {key.spoken} differ in "{name}" ({words.some(cells, 3)}). What does it hold?'
     return columns.ask_role(text, name, list(dict.fromkeys(roles)))

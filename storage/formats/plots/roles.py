@@ -1,5 +1,6 @@
 """What each column of a table of plots is: as the breeder says, as its header says, or as its cells show."""
 
+import re
 from itertools import combinations
 
 import numpy as np
@@ -14,6 +15,7 @@ from storage.formats.plots.times import read_times
 from storage.formats.roles import guess_columns
 from storage.formats.table import SHEET_COLUMN, SheetTable
 
+_COORDINATES = re.compile(r"-?\d+[.,]\d+ *[;, ] *-?\d+[.,]\d+.*")
 _FEWEST_LINES = 5
 """A column with fewer names is more likely of sites."""
 _FEWEST_PLOTS = 8
@@ -29,6 +31,10 @@ def by_headers(table: SheetTable) -> PlotColumns:
         del roles[name]
     columns = PlotColumns(table, roles, [name for name in names if name not in roles])
     columns.whys = {name: "not a measurement" for name in roles if name not in chosen}
+    for name in columns.of("location"):
+        # In Field Book's own column of that name is where the tablet was.
+        if name not in chosen and _COORDINATES.fullmatch(next(filter(None, table.texts(name)))):
+            columns.settle(name, "ignore", "coordinates")
     if "line" not in roles.values():
         _find_lines(columns)
     settled = {name: role if role in headers.OF_LINES else "text" for name, role in roles.items()}
@@ -53,6 +59,10 @@ def by_headers(table: SheetTable) -> PlotColumns:
 def by_structure(columns: PlotColumns) -> None:
     """Settle the open columns that turn out to describe the field."""
     _find_checks(columns)
+    # Stages that share a site and a year may be trials of their own, or the lines' own.
+    mixed = [name for name in columns.of("stage") if not columns.follows_from(name, columns.of(*OF_TRIAL))]
+    columns.open += mixed
+    columns.roles |= dict.fromkeys(mixed, "ignore")
     repetition.explain(columns)
     parted = SHEET_COLUMN in columns.open and columns.table.sheet.joined and not columns.of("trial")
     if parted and not columns.follows_from(SHEET_COLUMN, columns.of(*OF_TRIAL, "set", "rep", "trait_name")):
@@ -64,6 +74,8 @@ def by_structure(columns: PlotColumns) -> None:
         repetition.explain(columns)
     if columns.of("trait_name") and "value" not in columns.roles.values():
         _find_values(columns)
+    for name in mixed:
+        columns.put("the trials' stages", columns.table.columns[name], "stage")
     for name in columns.of("stage", "design"):
         if not columns.follows_from(name, columns.of(*OF_TRIAL)):
             columns.settle(name, "ignore", "differing within a trial")

@@ -49,6 +49,9 @@ def name_trials(
         year = (
             year_in(season) or year_in(stated) or (int(season) if re.fullmatch(r"\d{1,4}", season) else None)
         )
+        if stated and season not in ("", str(year)):
+            # Two seasons of one year are two experiments.
+            experiment = f"{experiment} {season}".strip()
         said = {
             "env": env,
             "location": location,

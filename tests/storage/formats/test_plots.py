@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 from recommender.errors import UserError
@@ -255,3 +256,29 @@ def test_every_column_is_accounted_for(read):
     assert 'having no header, column "Column 6"' in said
     assert '"notes"' in said
     assert roles(read(csv(field(1)), roles={"height": "text"}))["height"] == "ignore"
+
+
+def test_a_long_table_keeps_the_columns_after_its_timestamp(read):
+    table = read(
+        "trait,value,timestamp,line,location,rep\nheight,80,2024-06-01,A,Hill,1\nheight,90,2024-06-01,A,Vale,1\n"
+    )
+    assert (table.labels["env"], table.traits["height"].tolist()) == (["Hill", "Vale"], [80, 90])
+
+
+def test_sites_harvested_on_other_days_are_no_repeated_measures(read):
+    plots = field(2, ["Hill", "Vale"]).rename(columns={"location": "Farm"})
+    plots["date"] = plots["Farm"].map({"Hill": "3 Aug 2024", "Vale": "19 Jul 2024"})
+    assert (
+        answered(read, csv(plots, "line Farm rep date yield"), "Sites").labels["env"]
+        == plots["Farm"].tolist()
+    )
+    text = csv(plots, "line year rep date yield")
+    assert answered(read, text, "last").traits["yield"].tolist() == plots["yield"][:16].tolist()
+
+
+def test_stages_at_one_site_are_trials_where_their_plots_repeat(read):
+    plots = pd.concat([field(1).assign(stage="PYT"), field(2, first_line=6).assign(stage="AYT")])
+    assert {name: each.stage for name, each in read(csv(plots)).trials.items()} == {
+        "Hill_PYT_2024": "PYT",
+        "Hill_AYT_2024": "AYT",
+    }

@@ -108,6 +108,12 @@ def test_two_experiments_at_one_site_keep_their_own_plots_of_the_checks(empty, u
     assert pairs(trial_data(empty).values) == pairs(pd.concat([late, HILL]))
 
 
+def test_two_seasons_of_one_year_are_two_trials(empty, upload):
+    upload("wet.csv", csv(HILL.assign(year="2024A"), "line location year rep yield"))
+    upload("dry.csv", csv(HILL.assign(year="2024B"), "line location year rep height"))
+    assert trial_sizes(empty) == {"Hill_2024A": 16, "Hill_2024B": 16}
+
+
 def test_another_trial_under_the_same_file_name_overwrites_nothing(empty, upload):
     upload("data.csv", csv(HILL, "line rep plot yield"))
     upload("data.csv", csv(VALE, "line rep plot yield"))
