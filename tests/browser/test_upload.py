@@ -160,10 +160,10 @@ def test_the_data_page_shows_filters_and_removes(page, visit, programme):
 
 def test_the_columns_of_plots_are_corrected_in_the_preview(page, visit, programme, tmp_path):
     rows = [f"L{n % 6},Hill,{n // 6 + 1},{n % 6 + 1},{50 + n / 7:.2f}" for n in range(24)]
-    (tmp_path / "plots.csv").write_text("\n".join(["line,env,Bed,Pass,yield", *rows]))
+    (tmp_path / "plots.csv").write_text("\n".join(["line,env,Stand,Pass,yield", *rows]))
     visit("upload")
     give(page, tmp_path / "plots.csv")
-    see(page, "Traits: Bed, yield.")
+    see(page, "Traits: Stand, yield.")
     choose(page, "Role of column 3", "Field row")
     see(page, "24 plots with a row and a column.")
     press(page, "Import 1 file")

@@ -111,7 +111,9 @@ def _described(columns: PlotColumns, written: list[str], traits: list[str]) -> I
     table = columns.table
     for name in dict.fromkeys([*written, *traits]):
         role = columns.roles[name] if name in written else "trait"
-        if role == "trait":
+        if role not in ("trait", "ignore") and name not in columns.of(role):
+            yield Column(name, "ignore", why="empty")
+        elif role == "trait":
             yield Column(name, role, guess_direction(name), table.unit(name))
         else:
             yield Column(name, role, why=columns.whys.get(name, "you asked") if role == "ignore" else "")
