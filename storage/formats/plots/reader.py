@@ -21,7 +21,7 @@ from storage.formats.table import SheetTable, header_of, read_table
 
 KIND: FileKind = "plots"
 FIELD_BOOK = "Field Book export"
-HEADING_COLUMN = "Heading"
+HEADING_COLUMN = "Section"
 _ORIGINS = ("family", "female_parent", "male_parent")
 _LABELS = ("env", "name", "outside_id", "set", "rep", "block", "plot")
 _OF_A_LINE = re.compile(r"g?ebv|blup|blue|^mean|mean$|^cohort|^selected$|^decision$")
