@@ -152,7 +152,6 @@ def _interpret(columns: PlotColumns, packed: dict[str, list[str]], layout: Layou
         format=form if columns.of("line") else FIELD_BOOK,
         lines=by_plot(lines),
         names_lines=bool(columns.of("line")),
-        # What was said of another file's trials is not true of this one's.
         trials=as_told(trials, hints.envs, table.sheet.label),
         origins={role: by_plot(cells[role]) for role in _ORIGINS},
         checks=[checks[row] for row in first_rows],

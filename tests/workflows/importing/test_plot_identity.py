@@ -123,10 +123,14 @@ def test_another_trial_under_the_same_file_name_overwrites_nothing(empty, upload
 @pytest.mark.parametrize(("answer", "sizes"), [("june", {"june": 16}), ("july", {"june": 16, "july": 16})])
 def test_the_same_layout_with_other_traits_is_asked_about(empty, upload, answer, sizes):
     upload("june.csv", csv(HILL, "line rep plot height"))
+    # An answer that is remembered for these headers must not stand in the way of this one.
+    upload(
+        "may.csv", csv(field(9, first_line=30), "line rep plot yield"), hints=Hints(units={"yield": "dt/ha"})
+    )
     with pytest.raises(UserError, match=r"(?s)laid out like those of june.*--env june.*--env july"):
         upload("july.csv", csv(HILL, "line rep plot yield"))
     upload("july.csv", csv(HILL, "line rep plot yield"), hints=Hints(envs={"": answer}))
-    assert trial_sizes(empty) == sizes
+    assert trial_sizes(empty) == sizes | {"may": 16}
 
 
 def test_a_harvest_waits_for_a_layout_in_place_of_the_one_removed(empty, upload):

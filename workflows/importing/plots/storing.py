@@ -139,10 +139,12 @@ def _report(job: ImportJob, table: PlotsTable, derived: DerivedPlots, traits: li
     trial_of = {plot: trial.facts for trial in found.trials for plot in trial.plots}
     trials = pd.Series([trial_of[plot].name for plot in own], own.index)
     places = [found.rows.places[plot] for plot in own]
-    report.read.append(
-        f"{counted(len(own), 'plot')} of {counted(len({each.line for each in places}), 'line')} in "
-        f"{counted(trials.nunique(), 'environment')}: {some(trials.unique())}."
+    # Until the breeder has answered, it is not known which trial they are of.
+    where = (
+        "" if report.questions else f" in {counted(trials.nunique(), 'environment')}: {some(trials.unique())}"
     )
+    lines = counted(len({each.line for each in places}), "line")
+    report.read.append(f"{counted(len(own), 'plot')} of {lines}{where}.")
     report.read.append(
         f"Traits: {some(map(short_name, traits), 12)}." if traits else "A layout, with no measurements yet."
     )
@@ -162,7 +164,7 @@ def _report(job: ImportJob, table: PlotsTable, derived: DerivedPlots, traits: li
         )
     if replaced := int(found.rows.replaced[own.index].sum()):
         report.changed.append(f"{counted(replaced, 'earlier value')} of these plots changed.")
-    if not any(facts.is_named for facts in table.trials.values()):
+    if not (report.questions or any(facts.is_named for facts in table.trials.values())):
         if not table.names_lines:
             report.matched.append(f"{counted(len(own), 'plot')} to their layout, by plot id.")
         else:
