@@ -8,6 +8,7 @@ from pages.components import session, text
 from pages.components.once import once
 from pages.server.gate.policy import has_provider
 from storage.queries.people import Person, Role
+from storage.queries.programmes import Programme
 from workflows.admin import signing_in, team
 from workflows.admin.team import Member
 
@@ -21,6 +22,9 @@ class _Visit:
     passwords: dict[str, str] = field(default_factory=dict)
     """By login, until the administrator puts them away."""
     added: int = 0
+
+    def put_away(self, login: str) -> None:
+        self.passwords.pop(login, None)
 
 
 def render() -> None:
@@ -60,7 +64,7 @@ def render() -> None:
 def _show_password(login: str, visit: _Visit) -> None:
     if password := visit.passwords.get(login):
         text.message(f"The password for {login}, shown only this once: {password}", "warning")
-        st.button("I have passed it on", f"passed {login}", on_click=visit.passwords.pop, args=(login, None))
+        st.button("I have passed it on", f"passed {login}", on_click=visit.put_away, args=(login,))
 
 
 def _add(visit: _Visit) -> None:
@@ -72,7 +76,7 @@ def _add(visit: _Visit) -> None:
     role = st.radio("Rights", list(Role), format_func=RIGHTS.__getitem__, horizontal=True)
 
     def add() -> Person:
-        roles = {programme: role} if programme and role else {}
+        roles: dict[Programme, Role] = {programme: role} if programme and role else {}
         person, password = signing_in.enrol(database, by, login, name, roles, with_password=with_password)
         if password:
             visit.passwords[person.login] = password
@@ -94,7 +98,7 @@ def _change(member: Member, visit: _Visit) -> None:
         key=f"admin {person.id} {person.admin}",
         help="Decides in every programme, and looks after people and backups.",
     )
-    roles = {}
+    roles: dict[Programme, Role | None] = {}
     for programme in [] if admin else session.programmes():
         name, choice = st.columns(2, vertical_alignment="center")
         with name:
@@ -141,6 +145,6 @@ def _confirm_removal(person: Person, visit: _Visit) -> None:
     if remove.button("Remove", type="primary", width="stretch"):
         with text.mendable():
             once(("remove", person), lambda: team.remove_person(database, by, person.login))
-            visit.passwords.pop(person.login, None)
+            visit.put_away(person.login)
             text.tell_after_rerun(f"Removed {person.name}. Their decisions stay.")
             st.rerun()
