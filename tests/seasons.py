@@ -41,6 +41,7 @@ def work_a_season(workspace, folder):
         upload(f"{source}.csv", f"line,cohort,{trait}\n" + "".join(values))
         return load_cohort(workspace, info.id).versions[-1]
 
+    upload("map.csv", "marker,chromosome,cM\nfirst,1A,0.5\nsecond,1A,12\n")
     ana, ben = workspace.acting_as("Ana"), workspace.acting_as("Bén")
     hers = log.start(ana, info, Settings(6, round_size=2, limits=(Limit(trait, minimum=-99),)))
     his = log.start(ben, info, Settings(5), "Organic")
