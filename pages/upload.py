@@ -11,8 +11,8 @@ from recommender.errors import UserError
 from storage.formats.words import some
 from workflows.core.wording import counted
 from workflows.importing import run
+from workflows.importing.lines.template import template
 from workflows.importing.report import Report
-from workflows.importing.template import template
 from workflows.selections.overview import overview
 
 _WELCOME = {

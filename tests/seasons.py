@@ -10,10 +10,11 @@ from tests.programmes import fill
 from workflows.catalogue.cohorts import find_cohort, list_cohorts, load_cohort
 from workflows.catalogue.markers import load_markers
 from workflows.catalogue.trials import set_plot_used, set_trial_used, trial_data
-from workflows.importing import naming, removal, run
+from workflows.importing import removal, run
 from workflows.importing.corrections import show_columns
 from workflows.importing.inventory import list_imports
 from workflows.importing.job import Options
+from workflows.importing.markers import naming
 from workflows.review.delivery import deliver
 from workflows.selections import log
 from workflows.selections.settings import Limit, Settings

@@ -161,7 +161,7 @@ def names(
     programme: ProgrammeOption = None,
 ) -> None:
     """List the marker samples and lines whose names do not agree, after settling those given."""
-    from workflows.importing import naming
+    from workflows.importing.markers import naming
 
     workspace = open_workspace(database, programme)
     if settled := pairs("--same", same) | dict.fromkeys(apart or ()):

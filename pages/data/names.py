@@ -12,7 +12,7 @@ from storage.formats.out.tables import csv_bytes
 from storage.formats.words import some
 from storage.queries.markers import PanelInfo
 from workflows.core.workspace import Workspace
-from workflows.importing import naming
+from workflows.importing.markers import naming
 
 
 def show(workspace: Workspace) -> None:

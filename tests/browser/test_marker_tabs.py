@@ -9,7 +9,8 @@ from tests import genotype_files
 from tests.browser.navigating import at_rest, choose, unfold
 from workflows.catalogue.marker_years import file_years
 from workflows.core.workspace import LocalOwner, ensure_programme
-from workflows.importing import naming, run
+from workflows.importing import run
+from workflows.importing.markers import naming
 
 
 def test_a_map_a_year_and_one_file_s_sample_are_settled_on_screen(page, serve, tmp_path):

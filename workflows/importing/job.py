@@ -17,7 +17,7 @@ from workflows.catalogue.cohorts import cohort_with_id
 from workflows.catalogue.pedigree import origins_in
 from workflows.core.wording import counted
 from workflows.core.workspace import Workspace
-from workflows.importing import samples
+from workflows.importing.markers import samples
 from workflows.importing.report import Report
 
 

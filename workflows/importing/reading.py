@@ -17,8 +17,9 @@ from storage.formats.roles import SHARED_ROLES
 from storage.queries import imports, lines
 from storage.queries.imports import Reading
 from workflows.core.workspace import Workspace
-from workflows.importing import panels, trial_lists
 from workflows.importing.job import Options
+from workflows.importing.lines import trial_lists
+from workflows.importing.markers import panels
 
 _OF_THE_HEADERS = ("kind", "roles", "cells", "units", "repeats", "header_rows", "leave_out", "keep")
 """The answers that hold for any file with the same headers."""

@@ -11,7 +11,9 @@ from storage.queries.lines import Listing
 from workflows.catalogue import spelling
 from workflows.catalogue.cohorts import derive_cohorts
 from workflows.catalogue.traits import derive_traits
-from workflows.importing import entries, plots, samples
+from workflows.importing import plots
+from workflows.importing.lines import entries
+from workflows.importing.markers import samples
 
 
 def rederive(connection: Connection, programme_id: int, names: Iterable[str]) -> list[Listing]:

@@ -13,8 +13,8 @@ from storage.queries.lines import Listing
 from storage.queries.selections import Selection
 from workflows.core.wording import counted
 from workflows.core.workspace import Workspace
-from workflows.importing import decisions
 from workflows.importing.corrections import follow_labels
+from workflows.importing.lines import decisions
 from workflows.importing.rederiving import rederive
 from workflows.importing.run import rehearsal
 

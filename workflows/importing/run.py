@@ -14,11 +14,13 @@ from storage.formats.words import some
 from storage.queries import imports
 from workflows.catalogue import spelling
 from workflows.core.workspace import Workspace
-from workflows.importing import maps, panels, plots, tables, trial_lists
+from workflows.importing import plots
 from workflows.importing.job import ImportJob, Options, importing
+from workflows.importing.lines import tables, trial_lists
+from workflows.importing.lines.reused_names import with_distinct_names
+from workflows.importing.markers import maps, panels
 from workflows.importing.reading import Draft, read_drafts
 from workflows.importing.report import Report
-from workflows.importing.reused_names import with_distinct_names
 
 
 class _Rehearsed(Exception):

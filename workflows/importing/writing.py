@@ -14,9 +14,9 @@ from storage.queries.traits import Basis, TraitListing
 from workflows.catalogue.cohorts import load_cohort
 from workflows.core.wording import counted
 from workflows.core.workspace import Workspace
-from workflows.importing import placing, trial_lists
-from workflows.importing.entries import enter_known
 from workflows.importing.job import ImportJob, Options, Unchanged, importing
+from workflows.importing.lines import placing, trial_lists
+from workflows.importing.lines.entries import enter_known
 from workflows.importing.report import Report
 from workflows.importing.run import rehearsal
 from workflows.importing.values import Values, list_columns, store_values

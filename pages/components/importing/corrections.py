@@ -10,7 +10,7 @@ from storage.formats.contents import Genotypes, Layout, LinesTable
 from storage.formats.text import CODE_PAGES
 from storage.queries.cohorts import CohortInfo
 from workflows.catalogue.cohorts import cohort_named
-from workflows.importing.placing import new_cohort_name
+from workflows.importing.lines.placing import new_cohort_name
 from workflows.importing.report import Report
 
 _KINDS = {

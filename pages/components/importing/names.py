@@ -6,7 +6,7 @@ import streamlit as st
 
 from pages.components import text
 from workflows.core.wording import counted
-from workflows.importing.naming import suggest
+from workflows.importing.markers.naming import suggest
 
 Settle = Callable[[Mapping[str, str]], None] | None
 """None for someone who may only look."""

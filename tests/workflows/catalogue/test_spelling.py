@@ -1,7 +1,7 @@
 import pytest
 
 from workflows.catalogue.spelling import match, match_samples
-from workflows.importing.naming import suggest
+from workflows.importing.markers.naming import suggest
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,8 @@ from tests.genotype_files import plink_bed, random_panel
 from tests.workflows.importing.reading import cohort, cohort_names, genotyped, marker_file
 from workflows.catalogue import quality
 from workflows.catalogue.markers import genotyped_lines
-from workflows.importing import inventory, naming, run
+from workflows.importing import inventory, run
+from workflows.importing.markers import naming
 from workflows.importing.reading import known_lines
 
 LINES = "line,yield\nAB-1,5\nAB-2,4\nAB-3,3\nRoyal,2\n"

@@ -15,8 +15,9 @@ from tests.workflows.importing.reading import cohort, genotyped, marker_file
 from workflows.catalogue import quality
 from workflows.catalogue.markers import load_markers
 from workflows.core.workspace import LocalOwner, open_programme
-from workflows.importing import inventory, naming, removal, run, samples
+from workflows.importing import inventory, removal, run
 from workflows.importing.job import Options
+from workflows.importing.markers import naming, samples
 
 LINES = "line,cohort,yield\nA1,2024,5\nA2,2024,4\nA3,2024,3\nB1,2025,2\nB2,2025,3\nB3,2025,1\n"
 FIRST, SECOND = marker_file("A1", "A2", "Tube 3"), marker_file("Tube 3", "B1", "B2")

@@ -10,9 +10,9 @@ from workflows.catalogue.traits import list_traits
 from workflows.importing import inventory, run, writing
 from workflows.importing.corrections import edit_traits
 from workflows.importing.job import Options, importing
+from workflows.importing.lines.template import template
 from workflows.importing.reading import known_lines, read_drafts
 from workflows.importing.report import Report
-from workflows.importing.template import template
 from workflows.selections import log
 
 TWO_YEARS = """line,cohort,family,check,selected,yield,market

@@ -17,7 +17,7 @@ from workflows.catalogue.pedigree import origin_after, origins_in, parents_of
 from workflows.catalogue.spelling import loose, without_season
 from workflows.core.wording import counted
 from workflows.importing.job import ImportJob
-from workflows.importing.tables import facts_in
+from workflows.importing.lines.tables import facts_in
 
 _MOSTLY = 0.8
 

@@ -13,9 +13,9 @@ from storage.formats.words import some
 from storage.queries import lines, markers
 from workflows.catalogue.marker_years import date_files
 from workflows.core.wording import counted
-from workflows.importing import maps, panel_checks
 from workflows.importing.job import ImportJob, Unchanged
-from workflows.importing.samples import LineNames
+from workflows.importing.markers import maps, panel_checks
+from workflows.importing.markers.samples import LineNames
 
 
 def store(job: ImportJob, genotypes: Genotypes) -> None:

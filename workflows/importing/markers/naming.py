@@ -14,7 +14,7 @@ from storage.queries.markers import PanelInfo
 from workflows.catalogue.marker_files import files_listed, panel_named
 from workflows.catalogue.spelling import loose
 from workflows.core.workspace import Workspace
-from workflows.importing import samples
+from workflows.importing.markers import samples
 
 NAME_COLUMNS = ("sample", "line", "status", "file")
 _LEADING_ZEROS = re.compile(r"(?<!\d)0+(?=\d)")

@@ -14,9 +14,9 @@ from storage.queries.lines import Facts
 from storage.queries.selections import Verdict
 from workflows.catalogue.cohorts import cohort_named
 from workflows.core.wording import counted
-from workflows.importing import decisions, tables
-from workflows.importing.entries import enter_known
 from workflows.importing.job import ImportJob, Unchanged
+from workflows.importing.lines import decisions, tables
+from workflows.importing.lines.entries import enter_known
 
 KIND = "trial list"
 

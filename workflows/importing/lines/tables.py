@@ -12,9 +12,9 @@ from storage.queries.cohorts import CohortInfo
 from storage.queries.lines import Facts, Listing
 from storage.queries.traits import Basis
 from workflows.core.wording import counted
-from workflows.importing import decisions, placing
-from workflows.importing.entries import Entered, annotate, enter
 from workflows.importing.job import ImportJob, Unchanged
+from workflows.importing.lines import decisions, placing
+from workflows.importing.lines.entries import Entered, annotate, enter
 from workflows.importing.values import Values, file_columns, list_columns, store_values
 
 

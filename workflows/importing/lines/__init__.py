@@ -1,0 +1,1 @@
+"""Importing tables of lines and trial lists: their cohorts, entries and past decisions."""

@@ -1,0 +1,1 @@
+"""Importing marker files and maps, and giving each sample its line."""
