@@ -3,7 +3,7 @@
 from sqlalchemy import Column, ColumnElement, Table, select
 
 FORMAT = "breeders-eye-archive"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
 
 LEFT_OUT = {"rankings", "trial_fits", "people", "memberships", "sign_ins"}
