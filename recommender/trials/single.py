@@ -110,8 +110,10 @@ def _with_errors(described: TrialFit, design: DesignFit, values: Floats) -> Tria
         means = values.mean() + scale * (fixed.solution.lines + design.average @ fixed.solution.effects)
         whole, apart = (scale**2 * each for each in model.line_errors(fixed, design.family, design.average))
     genetic_terms = [term for term, name in enumerate([*model.names, "line"]) if name not in design.layout]
-    genetic = float(fit.variances[genetic_terms].sum())
     missed = model.line_errors(fit, design.family, design.average)[1].mean()
+    # Without families this is REML's variance of lines. With a few it is the variance among these lines,
+    # which the sum of the two variances would overstate.
+    genetic = float(np.var(fit.solution.lines + design.family @ fit.solution.effects, ddof=1) + missed)
     freedom = reml.degrees_of_freedom(fit, model.error_term)
     return replace(
         described,

@@ -86,3 +86,17 @@ def test_any_plots_give_finite_means_and_no_impossible_figure(rows):
     assert np.isfinite(series.blues).all()
     assert not any(fit.lsd <= 0 or fit.heritability > 1 for fit in fits)
     assert np.isfinite(series.reliabilities).all() == series.differences_shown
+
+
+def test_few_families_do_not_inflate_heritability():
+    found = []
+    for seed in range(8):
+        plots, truth = simulate_series(SeriesPlan(300, checks=3, check_plots=30, reps=1, genetic=0.7), seed)
+        family = np.digitize(np.arange(len(truth)), [270, 290])
+        merit = np.array([0, 2, -2])[family]
+        fit = fit_one(plots.assign(family=family[plots["line"]], value=plots["value"] + merit[plots["line"]]))
+        within = pd.Series(truth).groupby(family).transform("mean") + merit
+        best = within + 0.49 / 1.49 * (fit.means - 50 - within)
+        found.append((fit.heritability, np.corrcoef(best, truth + merit)[0, 1] ** 2))
+    promised, realised = np.mean(found, axis=0)
+    assert promised == pytest.approx(realised, abs=0.05)
