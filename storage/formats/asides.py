@@ -61,7 +61,7 @@ def _is_marked(columns: dict[str, list[str]], row: int) -> bool:
     """Whether a row of several cells is marked in words as a check, or as decided on."""
     cells = {name: cells[row] for name, cells in columns.items() if not words.is_missing(cells[row])}
     return len(set(cells.values())) > 1 and any(
-        (len(cell) > 3 and words.names_a_check(cell))
+        (len(cell) > 3 and words.names_a_check(cell) and not numbers.are_numbers(columns[name]))
         or (words.key(name) in words.DECISION_HEADERS + words.CHECK_HEADERS and cell[0].isalpha())
         for name, cell in cells.items()
     )

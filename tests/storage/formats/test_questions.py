@@ -316,3 +316,14 @@ def test_a_trial_list_that_goes_on_in_a_second_column(tmp_path):
 
 def test_a_trait_that_is_typed_in_two_ways_is_one(read):
     assert list(read("line,trait,blup\na,oil,1.5\nb,Oil.,2.5\nc,oil,3.5\n").traits) == ["oil"]
+
+
+def test_predictions_between_a_programs_remarks(read):
+    rows = "".join(
+        f" {name}   mass   {a}  0.3 E\n {name}   oil   {b}  0.2 E\n"
+        for name, a, b in zip(NAMES, YIELDS, OILS, strict=True)
+    )
+    header = " Run 7 of the spring analysis\n\n Genotype  Trait  Predicted_Value  Standard_Error  Ecode\n"
+    table = read(header + rows + " SED: Overall Standard Error of Difference  0.41\n")
+    assert (table.lines, table.questions) == (NAMES, [])
+    assert {name: values.tolist() for name, values in table.traits.items()} == {"mass": YIELDS, "oil": OILS}
