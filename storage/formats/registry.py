@@ -86,9 +86,9 @@ def read_names(path: Path, name: str | None = None, hints: Hints = _NO_HINTS) ->
 
 
 def _with_likely_answers(read: Callable[[Hints], Contents], hints: Hints) -> Contents:
-    """Other sheets or roles raise questions of their own, and all are to be asked at once."""
+    """Other sheets, headers or roles raise questions of their own, and all are to be asked at once."""
     contents = read(hints)
-    turning = [q for q in contents.questions if q.answers[0].hints.kind or q.answers[0].hints.sheets]
+    turning = [q for q in contents.questions if _reshapes(q.answers[0].hints)]
     changed = reduce(Hints.plus, (question.answers[0].hints for question in turning), hints)
     if changed == hints or isinstance(contents, Genotypes):
         return contents
@@ -96,6 +96,10 @@ def _with_likely_answers(read: Callable[[Hints], Contents], hints: Hints) -> Con
         contents = _with_likely_answers(read, changed)
         contents.questions[:0] = [question for question in turning if question not in contents.questions]
     return contents
+
+
+def _reshapes(hints: Hints) -> bool:
+    return bool(hints.kind or hints.sheets or hints.header_rows)
 
 
 def _read(path: Path, file: str, hints: Hints, *, names_only: bool = False) -> Contents:

@@ -87,6 +87,7 @@ DOUBTS = {
         2,
         "oil",
     ),
+    "a list's title": ("Aineisto\n" + "\n".join(NAMES), 'row 1 ("Aineisto")', 8, ""),
     "hidden rows": (book(filtered), "Rows 3 are hidden", 8, "yield"),
     "formulas": (
         sheets(A=[["line", "oil", "keep"], ["a", 5, "=IF(B2>4,1,0)"]]),
