@@ -45,11 +45,11 @@ def plot_of_rows(columns: PlotColumns) -> Ints:
     again = columns.of("time", "sample")
     # Where nothing locates a plot, a second value is of another plot of the same line.
     located = np.zeros(len(columns), bool)
-    for names in (columns.of("name"), columns.of("plot"), columns.of("row", "col")):
-        if names and (len(names) == 2 or columns.roles[names[0]] not in ("row", "col")):
+    # Without a sign of repeated measures, only an id says that two rows are one plot.
+    repeated = columns.of("trait_name") or again or columns.table.hints.repeats
+    for roles in [("name",), ("plot",), ("row", "col")] if repeated else [("name",)]:
+        if len(names := columns.of(*roles)) == len(roles):
             located |= np.all([np.array(columns.table.texts(name)) != "" for name in names], axis=0)
-    if not (columns.of("trait_name") or again or columns.table.hints.repeats):
-        located[:] = False
     occasions = again if columns.of("rep", "block", "sample") else []
     measure = columns.groups([*place, *columns.of("trait_name"), *occasions])
     turns = pd.Series(measure).groupby(measure).cumcount().to_numpy() * ~located
@@ -145,6 +145,12 @@ def with_rules(found: Mapping[str, Observations], columns: PlotColumns) -> dict[
         ]
         for name in [] if located or columns.of("trial") else columns.of("time"):
             answers.append(Reply("Each date is a trial of its own", Hints(roles={name: "trial"})))
+        for name in (
+            columns.of("name") if columns.of("line") and not columns.of("time", "sample", "plot") else []
+        ):
+            answers.append(
+                Reply(f'They are different plots: "{name}" is no id', Hints(roles={name: "ignore"}))
+            )
         named = words.some(f'"{headers.short_name(trait)}"' for trait in unsure)
         text = f"Plots have several values of {named}. All are kept; which is the plot's value?"
         table.ask(text, answers, next(iter(columns.of("value")), unsure[0]))

@@ -282,3 +282,9 @@ def test_stages_at_one_site_are_trials_where_their_plots_repeat(read):
         "Hill_PYT_2024": "PYT",
         "Hill_AYT_2024": "AYT",
     }
+
+
+def test_an_id_in_two_rows_is_one_plot_or_no_id(read):
+    text = "plot_id,line,env,yield\n1,A,Hill,50\n2,B,Hill,60\n1,A,Hill,54\n"
+    assert answered(read, text, "mean").traits["yield"].tolist() == [52, 60]
+    assert answered(read, text, "different plots").traits["yield"].tolist() == [50, 60, 54]

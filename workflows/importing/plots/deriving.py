@@ -10,8 +10,9 @@ from storage.database import Connection
 from storage.queries import plots, trials
 from storage.queries.plots import ListedPlots
 from storage.queries.trials import TrialInfo
-from workflows.importing.plots.identity import Identities, ListedTrial, TrialDoubt
+from workflows.importing.plots.identity import Identities
 from workflows.importing.plots.pairing import PlotRows
+from workflows.importing.plots.trials import ListedTrial, TrialDoubt
 
 
 @dataclass(frozen=True, eq=False)

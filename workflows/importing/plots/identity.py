@@ -1,51 +1,22 @@
 """From what each file said, in the order of importing, to the trials and plots that there are."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from dataclasses import replace
 
 from storage.formats.plots.records import TrialFacts
 from storage.formats.words import folded
+from workflows.importing.plots.fingerprints import Fingerprint
 from workflows.importing.plots.pairing import Pairing, Pairs, PlotRows
+from workflows.importing.plots.trials import (
+    FoundTrial,
+    ListedTrial,
+    TrialDoubt,
+    naming_of,
+    same_study,
+    says_more,
+)
 
-_NAMING = ("env", "location", "experiment", "year")
 _RANK = {"same": 3, "mixed": 2, "unknown": 1, "different": 0}
-
-
-@dataclass(frozen=True, eq=False)
-class ListedTrial:
-    """One file's rows of one trial."""
-
-    facts: TrialFacts
-    rows: list[int]
-
-    @cached_property
-    def naming(self) -> dict[str, str]:
-        return _naming(self.facts)
-
-
-@dataclass(eq=False)
-class FoundTrial:
-    facts: TrialFacts
-    naming: dict[str, str]
-    experiments: list[list[int]] = field(default_factory=list)
-    """Its plots. Files that name only the site and year may be of several experiments there."""
-    keys: set[object] = field(default_factory=set)
-    """Its lines, plot ids and plot numbers, by which most trials are ruled out at once."""
-
-    @property
-    def plots(self) -> list[int]:
-        return [plot for experiment in self.experiments for plot in experiment]
-
-
-@dataclass(frozen=True)
-class TrialDoubt:
-    """Rows that may or may not be plots of these trials. They were not joined to them."""
-
-    listed: ListedTrial
-    trials: list[str]
-    own_name: str
-    """Of the trial that was made for them; "" for rows that name no lines."""
 
 
 class Identities:
@@ -86,7 +57,8 @@ class Identities:
         if namesake and listed.facts.is_named:
             self._enter(listed, namesake, listed.rows)
             return []
-        pairings = {trial: self._best(trial, listed.rows) for trial in self._possible(listed, earlier)}
+        possible = self._alike_in_values(listed, self._possible(listed, earlier), namesake)
+        pairings = {trial: self._best(trial, listed.rows) for trial in possible}
         verdicts = {trial: self._is_same(listed, trial, pairing) for trial, pairing in pairings.items()}
         same = [trial for trial, verdict in verdicts.items() if verdict]
         same.sort(key=lambda trial: _strength(pairings[trial]), reverse=True)
@@ -98,7 +70,7 @@ class Identities:
         rows, moved = listed.rows, []
         for trial in same:
             before, rows = rows, self._take(trial, rows)[0]
-            if _says_more(listed.naming, trial.naming):
+            if says_more(listed.naming, trial.naming):
                 moved += self._release(trial, {self.plot_of[row] for row in before if row in self.plot_of})
         if rows or moved:
             self.trials.append(own := FoundTrial(self._uniquely_named(listed.facts), listed.naming))
@@ -118,7 +90,7 @@ class Identities:
         if pairing.values != "unknown":
             return None if pairing.values == "mixed" else False
         related = (listed.naming.keys() & trial.naming.keys()) - {"year"}
-        if related and not _says_more(listed.naming, trial.naming):
+        if related and not says_more(listed.naming, trial.naming):
             return True
         if not self.rows.are_measured(listed.rows):
             return False
@@ -128,7 +100,7 @@ class Identities:
 
     def _is_part(self, listed: ListedTrial, trial: FoundTrial, pairing: Pairing) -> bool:
         """Whether the rows give a name to only some plots of a trial, which then had pooled several."""
-        return _says_more(listed.naming, trial.naming) and 2 * len(pairing.pairs) <= len(trial.plots)
+        return says_more(listed.naming, trial.naming) and 2 * len(pairing.pairs) <= len(trial.plots)
 
     def _join(self, listed: ListedTrial, earlier: list[FoundTrial]) -> list[FoundTrial]:
         """Find the plots of rows that name no lines. Returns the trials that have an equal claim to them."""
@@ -158,10 +130,19 @@ class Identities:
             trial
             for trial in trials
             if all(trial.naming.get(part, word) == word for part, word in said)
-            or _same_study(listed.facts, trial.facts)
+            or same_study(listed.facts, trial.facts)
         ]
         keys = self._keys(listed.rows) if fitting else set()
         return [trial for trial in fitting if not keys.isdisjoint(trial.keys)]
+
+    def _alike_in_values(
+        self, listed: ListedTrial, trials: list[FoundTrial], namesake: FoundTrial | None
+    ) -> Iterator[FoundTrial]:
+        own = Fingerprint.of(self.rows, listed.rows if trials else [])
+        for trial in trials:
+            trial.fingerprint = trial.fingerprint or Fingerprint.of(self.rows, trial.plots)
+            if trial is namesake or not own.rules_out(trial.fingerprint):
+                yield trial
 
     def _keys(self, rows: list[int]) -> set[object]:
         places = (self.rows.places[row] for row in rows)
@@ -178,6 +159,7 @@ class Identities:
     def _take(self, trial: FoundTrial, rows: list[int]) -> tuple[list[int], list[int]]:
         """Join rows to the trial's plots. Returns the rest, and the experiment that took the first."""
         home: list[int] = []
+        trial.fingerprint = None
         for plots, pairing in self._pairings(trial, rows):
             pairs: Pairs = self.rows.pair(plots, rows).pairs if home else pairing.pairs
             if pairs:
@@ -191,11 +173,11 @@ class Identities:
         rest, home = self._take(trial, rows)
         self._plant(trial, home, rest)
         said = {name: value for name, value in vars(listed.facts).items() if value}
-        renamed = _says_more(listed.naming, trial.naming) or _same_study(listed.facts, trial.facts)
+        renamed = says_more(listed.naming, trial.naming) or same_study(listed.facts, trial.facts)
         if not renamed or trial.facts.name_given or self._named(listed.facts.name):
             del said["name"]
         trial.facts = replace(trial.facts, **said)
-        trial.naming, self._by_name[folded(trial.facts.name)] = _naming(trial.facts), trial
+        trial.naming, self._by_name[folded(trial.facts.name)] = naming_of(trial.facts), trial
 
     def _plant(self, trial: FoundTrial, experiment: list[int], plots: list[int]) -> None:
         if plots and not experiment:
@@ -215,19 +197,6 @@ class Identities:
         while self._named(name):
             name = f"{facts.name} ({(count := count + 1)})"
         return replace(facts, name=name)
-
-
-def _naming(facts: TrialFacts) -> dict[str, str]:
-    return {part: folded(str(word)) for part in _NAMING if (word := getattr(facts, part))}
-
-
-def _says_more(ours: dict[str, str], theirs: dict[str, str]) -> bool:
-    return bool(ours.keys() - theirs.keys()) and len(ours) > len(theirs)
-
-
-def _same_study(ours: TrialFacts, theirs: TrialFacts) -> bool:
-    """By a source's id, which outlasts a change of name."""
-    return bool(ours.outside_id) and (ours.source, ours.outside_id) == (theirs.source, theirs.outside_id)
 
 
 def _strength(pairing: Pairing) -> tuple[bool, int, int]:

@@ -71,7 +71,7 @@ class PlotRows:
             return [row for row in known if row not in taken], [row for row in new if row not in pairs]
 
         pairs |= _one_to_one(known, new, lambda row: self.places[row].outside_id)
-        pairs |= _one_to_one(*left(), self._own_id)
+        pairs |= _one_to_one(*left(), self.own_id)
         identified = pairs.copy()
         pairs |= self._alike(*left())
         pairs |= self._relabelled(*left(), trusted=self._agreement(pairs) == "same")
@@ -96,7 +96,7 @@ class PlotRows:
             covers=2 * len(pairs) > min(len(known), len(new)),
         )
 
-    def _own_id(self, row: int) -> str | None:
+    def own_id(self, row: int) -> str | None:
         name = self.places[row].name
         return None if name is None or _PLAIN_ID.fullmatch(name) else name
 

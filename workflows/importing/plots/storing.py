@@ -17,7 +17,7 @@ from storage.queries.traits import Basis, TraitListing
 from workflows.core.wording import counted
 from workflows.importing.job import ImportJob, Unchanged
 from workflows.importing.plots.deriving import DerivedPlots, replay
-from workflows.importing.plots.identity import TrialDoubt
+from workflows.importing.plots.trials import TrialDoubt
 from workflows.importing.values import file_columns, list_columns
 
 _UNKNOWN_SHARE = 0.2
