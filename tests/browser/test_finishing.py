@@ -244,8 +244,9 @@ def test_a_newcomer_starts_a_segment_from_a_colleagues_history(page, server, wor
     choose(page, "Start from a colleague", "Ana")
     page.get_by_role("button", name="Start selecting").click()
     expect(page.locator("h1")).to_have_text("Cohort 2023 · Organic")
-    expect(page.locator(".basis")).to_contain_text(f"{64 + 10} decisions in 2 earlier cohorts")
-    assert log.list_selections(workspace)[-1].breeder == "Ben"
+    expect(page.locator(".basis")).to_contain_text(f"{64 + 64} decisions in 2 earlier cohorts")
+    started = log.load(workspace, log.list_selections(workspace)[-1].id)
+    assert (started.selection.breeder, started.settings.learn_from) == ("Ben", "Ana")
 
 
 def test_a_meeting_settles_two_selections_into_one_list(page, server, workspace, mine, ranked, tmp_path):

@@ -138,6 +138,17 @@ class Season(RuleBasedStateMachine):
         if online:
             self.connect(tab, answer_lost=False)
 
+    @rule(tab=tabs, line=lines, rivals=st.permutations(["accept", "reject", "hold"]), applied=st.booleans())
+    def cross_with_another_tab(self, tab, line, rivals, applied):
+        """Chance alone seldom brings these steps together."""
+        for each in (tab, tab - 1):
+            self.look(each, 0)
+        self.press_keys(tab, [(line, rivals[0])], online=False)
+        self.press_keys(tab - 1, [(line, rivals[1])], online=True)
+        self.connect(tab, answer_lost=False)
+        if applied and self.tabs[tab].outbox:
+            self.apply_held(self.tabs[tab], self.tabs[tab].outbox[-1])
+
     @rule(tab=tabs, answer_lost=st.booleans())
     def connect(self, tab, answer_lost):
         at = self.tabs[tab]
@@ -170,10 +181,16 @@ class Season(RuleBasedStateMachine):
     def settle(self, data, applied):
         held = [(tab, each) for tab in self.tabs for each in tab.outbox if each.remedy]
         tab, unsent = held[data.draw(st.integers(0, len(held) - 1))]
-        (amendment, shown), unsent.remedy = unsent.remedy, ()
+        if applied:
+            self.apply_held(tab, unsent)
+        else:
+            tab.outbox.remove(unsent)
+
+    def apply_held(self, tab, unsent):
+        (amendment, shown), unsent.remedy = unsent.remedy or ({}, set()), ()
         unsent.message |= amendment
         unsent.knows |= shown if "seen" in amendment else set()
-        if not applied or self.hand_in(unsent):
+        if self.hand_in(unsent):
             tab.outbox.remove(unsent)
 
     @rule(place=places)
