@@ -1,6 +1,7 @@
 // On every page: carries the outbox where no deciding screen does, shows the decisions that could not be
 // applied, and says when the app is out of reach.
 
+import { SETTLE_MS } from "../browser/deciding.js";
 import { element, redraw } from "../browser/dom.js";
 import { counted } from "../browser/format.js";
 import { mountOnce } from "../browser/mount.js";
@@ -48,7 +49,10 @@ class Courier {
     const button = (label, action, events) => {
       const ids = events.map((event) => event.id);
       const act = () => this.delivery[action](this.delivery.outbox.held().filter((event) => ids.includes(event.id)));
-      return element("button.quiet", { onclick: (click) => click.detail <= 1 && act() }, label);
+      // A second click or tap would land on whichever decision has moved into the first one's place.
+      const made = element("button.quiet", { disabled: true, onclick: (click) => click.detail <= 1 && act() }, label);
+      setTimeout(() => (made.disabled = false), SETTLE_MS);
+      return made;
     };
     const row = (event) => element("li", {},
       element("div", {},
