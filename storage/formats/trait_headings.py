@@ -27,12 +27,13 @@ class TraitHeading(NamedTuple):
 
 
 def parse_heading(heading: str) -> TraitHeading:
-    code = ONTOLOGY.search(heading)
+    # A composed trait has a code for each part, and its time is as much a part as what was measured.
+    code = "|".join(each.strip("| ") for each in ONTOLOGY.findall(heading))
     stem, unit = _without(_UNIT_AT_END, short_name(heading))
     stem, estimate = _without(_ESTIMATE, stem)
     if estimate and not unit:
         stem, unit = _without(_UNIT_AT_END, stem)
-    return TraitHeading(stem, unit, (estimate or "").lower(), code[0].strip("| ") if code else None)
+    return TraitHeading(stem, unit, (estimate or "").lower(), code or None)
 
 
 def _without(part: re.Pattern[str], text: str) -> tuple[str, str | None]:

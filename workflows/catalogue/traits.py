@@ -48,10 +48,10 @@ def derive_traits(
     ]
     short_names = Counter(short_name(name) for name in set(names) if name != short_name(name))
     placed = {at: trait for trait, group in zip(derived, groups, strict=True) for at in group.places}
-    after = {
-        at: replace(before[at], label=_label(before[at], names[at], short_names), trait_id=placed[at].id)
-        for at in sorted(placed)
-    }
+    labels = [_label(each, name, short_names) for each, name in zip(before, names, strict=True)]
+    for group in groups:
+        _pool_plots(group, before, labels)
+    after = {at: replace(before[at], label=labels[at], trait_id=placed[at].id) for at in sorted(placed)}
     traits.change_trait_listings(
         connection, (each for at, each in after.items() if each.id and each != before[at])
     )
@@ -69,6 +69,7 @@ def _names(listings: Sequence[TraitListing]) -> list[str]:
     remembered: dict[str, str] = {}
     # A sheet keeps its own spelling, whatever the plots say.
     in_sheets, in_plots = set[str](), set[str]()
+    units: dict[str, str | None] = {}
     for import_id, rows in groupby(listings, lambda each: each.import_id):
         group = list(rows)
         if import_id is None:
@@ -78,6 +79,7 @@ def _names(listings: Sequence[TraitListing]) -> list[str]:
                 remembered = {
                     heading: joined.get(name, name) for heading, name in remembered.items()
                 } | joined
+                units |= {} if correction.unit is None else {correction.heading: correction.unit}
                 in_sheets, in_plots = ({joined.get(n, n) for n in known} for known in (in_sheets, in_plots))
             continue
         headings = dict.fromkeys(each.heading for each in group)
@@ -89,10 +91,51 @@ def _names(listings: Sequence[TraitListing]) -> list[str]:
         if not uploaded:
             in_their_spelling = spelling.match(set(found.values()), in_plots)
             found = {heading: in_their_spelling.get(name, name) for heading, name in found.items()}
+        for each in group:
+            if each.basis in MEASURED and each.heading not in told:
+                name, own = found[each.heading], _with_unit(each)
+                if mapped.get(each.heading, each.heading) == each.heading and _is_another(
+                    own, name, units.get(name), headings
+                ):
+                    found[each.heading] = mapped.get(own, own)
+            units[found[each.heading]] = units.get(found[each.heading]) or _unit(each)
         (in_sheets if uploaded else in_plots).update(found.values())
         remembered |= {heading: name for heading, name in found.items() if heading in told}
         names += [found[each.heading] for each in group]
     return names
+
+
+def _unit(listing: TraitListing) -> str | None:
+    return listing.unit or parse_heading(listing.heading).unit
+
+
+def _with_unit(listing: TraitListing) -> str:
+    """The heading, with a unit that the file or the breeder gave apart from it."""
+    apart = listing.unit and not parse_heading(listing.heading).unit
+    return f"{listing.heading} ({listing.unit})" if apart else listing.heading
+
+
+def _is_another(heading: str, name: str, unit: str | None, in_file: Iterable[str]) -> bool:
+    """Whether a heading is not the trait of that name and unit, although it is spelt alike."""
+    # Only a unit that is recognised counts, since there are many ways to write the others.
+    ours, theirs = parse_heading(heading).unit, parse_heading(f"{name} ({unit})").unit
+    if ours and theirs:
+        return _plain(ours) != _plain(theirs)
+    # Beside another yield, "Yield (%)" is a percentage of the checks, and not "Yield".
+    others = (each for each in in_file if each != heading and _key(each) == _key(heading))
+    return ours == "%" and heading in in_file and "%" not in name and any(others)
+
+
+def _pool_plots(identity: "_Identity", listings: Sequence[TraitListing], labels: list[str]) -> None:
+    """All of a trait's plots go under its first label, so that they are analysed together."""
+    observed = [at for at in identity.places if listings[at].basis == Basis.OBSERVED]
+    first: dict[str, str] = {}
+    for at in observed:
+        label = first.setdefault(parse_heading(labels[at]).estimate, labels[at])
+        if label not in (
+            labels[each] for each in observed if listings[each].import_id == listings[at].import_id
+        ):
+            labels[at] = label
 
 
 @dataclass
@@ -182,4 +225,4 @@ def _key(name: str) -> str:
 
 
 def _plain(unit: str) -> str:
-    return unit.casefold().replace(" ", "")
+    return unit.casefold().replace(" ", "").replace("–", "-").replace("²", "2").replace("acre", "ac")

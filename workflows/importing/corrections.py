@@ -8,7 +8,7 @@ from storage.formats.words import some
 from storage.queries import cohorts, traits
 from storage.queries.cohort_data import TraitColumn, read_cohort
 from storage.queries.cohorts import CohortListing
-from storage.queries.traits import TraitListing
+from storage.queries.traits import Basis, TraitListing
 from workflows.catalogue import spelling
 from workflows.catalogue.cohorts import cohort_named, cohort_with_id, derive_cohorts
 from workflows.catalogue.traits import MEASURED, derive_traits
@@ -116,6 +116,7 @@ def _name(known: Sequence[TraitListing], wanted: str) -> str:
     """A predicted column stands for the trait that it predicts."""
     names = {each.label: each.label if each.basis in MEASURED else each.heading for each in reversed(known)}
     names |= {each.heading: each.heading for each in known if each.basis not in MEASURED}
+    names = {each.heading: each.label for each in known if each.basis == Basis.OBSERVED} | names
     if found := spelling.match([wanted], names):
         return names[found[wanted]]
     raise UserError(f"There is no trait named {wanted}. Choose one of: {some(reversed(names), 30)}.")

@@ -57,7 +57,10 @@ def find_name(wanted: str, known: Sequence[str]) -> str | None:
     for shortened in (str, short_name, lambda name: parse_heading(name).stem):
         if alike := [name for name in known if words.key(shortened(name)) == words.key(wanted)]:
             return wanted if wanted in alike else alike[0] if len(alike) == 1 else None
-    return None
+    # Plots go by their first file's heading, which may lack a unit that a later one states.
+    heading = parse_heading(wanted)
+    bare = [name for name in known if words.key(name) == words.key(heading.stem)]
+    return bare[0] if len(bare) == 1 and not heading.estimate else None
 
 
 def find_trait(held: TrialData, wanted: str) -> str:

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from recommender.errors import UserError
+from storage.formats.contents import Hints
 from storage.formats.trait_headings import parse_heading
 from storage.queries.traits import Basis
 from tests.estimates import write_estimates
@@ -11,6 +12,7 @@ from tests.work import Work
 from tests.workflows.importing.reading import cohort, cohort_names, values
 from workflows.catalogue.pedigree import load_pedigree
 from workflows.catalogue.traits import list_traits
+from workflows.catalogue.trials import trial_data
 from workflows.evaluation.learnt import learnt
 from workflows.exporting.tables import lines_table
 from workflows.importing.corrections import edit_cohort, edit_traits, show_columns
@@ -19,6 +21,7 @@ from workflows.importing.removal import remove_import
 from workflows.ranking.ranking import rank
 from workflows.selections import limits
 from workflows.selections.settings import Limit
+from workflows.trials.choosing import find_trait
 
 
 def sheet_of(year, heading, names="ABCDEF", more=""):
@@ -176,3 +179,41 @@ def test_a_pedigree_is_walked_through_strings_and_columns(empty, upload):
     assert next(pedigree.ancestors("N1")).pedigree == "ALBA/corin//Dux"
     assert pedigree.parents["N2"] == (None, "Dux")
     assert "N1" not in load_pedigree(empty, 2023).parents
+
+
+def plots_of(year, heading):
+    rows = (
+        f"{line},Hill {year},{rep},{year % 10 + at + rep / 4}\n"
+        for at, line in enumerate("AB")
+        for rep in (1, 2)
+    )
+    return f"line,env,rep,{heading}\n" + "".join(rows)
+
+
+def test_a_traits_plots_are_together_under_any_heading(empty, upload):
+    for year, heading in ((2021, "Oil"), (2022, "oil (%)"), (2023, "Oil|CO_1:7"), (2024, "fat|CO_1:7")):
+        upload(f"{year}.csv", plots_of(year, heading))
+    assert trial_data(empty).values.count().to_dict() == {"Oil": 16}
+    assert find_trait(trial_data(empty), "oil (%)") == "Oil"
+    remove(empty, "2021.csv")
+    assert trial_data(empty).values.count().to_dict() == {"oil (%)": 12}
+
+
+def test_one_measure_at_two_times_is_two_traits(empty, upload):
+    for month in (3, 6):
+        upload(f"{month}.csv", plots_of(2021, f"rot|CO_1:7|month {month}|TIME:{month}"))
+    assert trial_data(empty).values.count().tolist() == [4, 4]
+
+
+def test_a_unit_apart_from_the_heading_tells_traits_apart_too(empty, upload):
+    for year, unit in ((2021, "t/ha"), (2022, "bu/ac"), (2023, "t ha-1"), (2024, "bu/ac")):
+        upload(f"{year}.csv", sheet_of(year, "Yield"), hints=Hints(units={"Yield": unit}))
+    found = [(trait.name, trait.unit, held) for trait, held in list_traits(empty).items()]
+    assert found == [("Yield", "t/ha", ["2021", "2023"]), ("Yield (bu/ac)", "bu/ac", ["2022", "2024"])]
+
+
+def test_a_percentage_beside_a_yield_replaces_no_yield(empty, upload):
+    upload("first.csv", "line,cohort,Yield\nA,2023,7.5\nB,2023,8.5\n")
+    upload("second.csv", "line,cohort,Yield (t/ha),Yield (%)\nA,2023,7.5,94\nB,2023,8.5,106\n")
+    assert values(empty, "2023", "Yield") == {"A": 7.5, "B": 8.5}
+    assert [trait.unit for trait in list_traits(empty)] == ["t/ha", "%"]
