@@ -19,12 +19,14 @@ from storage.formats.out.tables import csv_bytes
 from tests.seasons import account_of
 from tests.storage.fixtures import FOLDER
 from tests.workbooks import mark_up
-from tests.workflows.importing.reading import cohort
+from tests.workflows.importing.reading import cohort, cohort_names
 from workflows.admin import team
 from workflows.catalogue.traits import list_traits
 from workflows.core.workspace import LocalOwner, open_programme
 from workflows.exporting import returning
 from workflows.exporting.tables import lines_table
+from workflows.importing import run
+from workflows.importing.corrections import edit_traits
 from workflows.importing.inventory import list_imports
 from workflows.importing.removal import remove_import
 from workflows.ranking import ranking
@@ -117,3 +119,29 @@ def test_imports_from_before_the_upgrade_can_be_removed(predicted):
     for each in list_imports(predicted):
         remove_import(predicted, each.id, confirmed=True)
     assert list_traits(predicted) == {}
+
+
+def upgraded_after(location, statement):
+    with migrations.changing_schema(engines.locate(location)) as connection:
+        connection.exec_driver_sql(statement)
+    return closing(Database(location))
+
+
+def test_a_cohort_renamed_before_the_upgrade_is_found_by_its_old_name(in_format_1, tmp_path):
+    renaming = "UPDATE cohorts SET name = 'Spring' WHERE name = '2022'"
+    with upgraded_after(in_format_1(PREDICTED), renaming) as database:
+        workspace = open_programme(database, LocalOwner())
+        before = cohort_names(workspace)
+        rows = "".join(f"{name},2022,{at}.5\n" for at, name in enumerate(cohort(workspace, "Spring").names))
+        (tmp_path / "again.csv").write_text(f"line,cohort,starch\n{rows}")
+        run.import_files(workspace, [tmp_path / "again.csv"])
+        assert cohort_names(workspace) == before
+
+
+def test_a_corrected_direction_stands_where_two_traits_become_one(in_format_1):
+    correcting = "UPDATE traits SET direction = -1 WHERE name = 'protein GEBV'"
+    with upgraded_after(in_format_1(PREDICTED), correcting) as database:
+        workspace = open_programme(database, LocalOwner())
+        assert next(iter(list_traits(workspace))).direction == -1
+        edit_traits(workspace, units={"protein": "%"})
+        assert next(iter(list_traits(workspace))).direction == -1

@@ -13,6 +13,7 @@ revision = "0002"
 down_revision = "0001"
 
 _PREDICTED = re.compile(r"(.+) (GEBV|genetic value)")
+_COHORT_READ = re.compile(r"(.+): [\d,]+ lines?(?: and [\d,]+ checks?)?, .+")
 
 
 def upgrade() -> None:
@@ -175,19 +176,26 @@ def _name_listings(old: _Tables) -> None:
 def _list_cohorts(old: _Tables) -> None:
     """Which import gave a year or a stage was not kept, so each of a cohort's says all of it."""
     cohorts = {each.id: each for each in old.rows("cohorts")}
+    listed = defaultdict(list)
     for import_id, cohort_id in old.run(
         "SELECT DISTINCT import_id, cohort_id FROM listings "
         "JOIN entries ON entries.id = entry_id ORDER BY 1, 2"
     ):
-        said = {name: getattr(cohorts[cohort_id], name) for name in ("name", "year", "stage")}
-        old.insert(
-            "cohort_listings",
-            cohort_id=cohort_id,
-            import_id=import_id,
-            year_given=False,
-            stage_given=False,
-            **said,
-        )
+        listed[import_id].append(cohorts[cohort_id])
+    for record in old.rows("imports"):
+        names = [(cohort, cohort.name) for cohort in listed[record.id]]
+        for cohort, name in names + _former_names(record, listed[record.id]):
+            said = {"name": name, "year": cohort.year, "stage": cohort.stage}
+            given = {"year_given": False, "stage_given": False}
+            old.insert("cohort_listings", cohort_id=cohort.id, import_id=record.id, **said, **given)
+
+
+def _former_names(record: Any, cohorts: list[Any]) -> list[tuple[Any, str]]:
+    """An import's report has the names by which its file will ask for cohorts that were since renamed."""
+    then = [found[1] for each in _sentences(record, "Read") if (found := _COHORT_READ.fullmatch(each))]
+    renamed = [cohort for cohort in cohorts if cohort.name not in then]
+    former = [name for name in then if name not in {cohort.name for cohort in cohorts}]
+    return list(zip(renamed, former, strict=True)) if len(renamed) == len(former) else []
 
 
 def _list_traits(old: _Tables) -> None:
@@ -202,6 +210,7 @@ def _list_traits(old: _Tables) -> None:
     # Only a name that the app itself gave is surely a basis of the trait that it begins with.
     stems = {trait_id: found[1] for (_, trait_id), found in predicted.items()}
     known = {(each.programme_id, each.name): each for each in traits.values() if each.id not in stems}
+    by_name = {(each.programme_id, each.name): each for each in traits.values()}
 
     def trait_named(programme_id: int, name: str, direction: int) -> Any:
         bare = name.partition("|")[0].strip().casefold()
@@ -215,14 +224,13 @@ def _list_traits(old: _Tables) -> None:
 
     def add(trait: Any, import_id: int | None, heading: str, label: str, basis: str, same_as: str) -> int:
         said = {"heading": heading, "label": label, "basis": basis, "same_as": same_as}
-        return old.insert(
-            "trait_listings",
-            trait_id=trait.id,
-            import_id=import_id,
-            direction=trait.direction,
-            direction_given=False,
-            **said,
-        )
+        # Where two traits become one, a direction that the breeder corrected stands over a guess.
+        was = by_name.get((trait.programme_id, label), trait)
+        given = was.direction != guess_direction(label) and basis != "observed"
+        if given:
+            old.run("UPDATE traits SET direction = :way WHERE id = :id", way=was.direction, id=trait.id)
+        ways = {"direction": was.direction, "direction_given": given}
+        return old.insert("trait_listings", trait_id=trait.id, import_id=import_id, **ways, **said)
 
     lasting = {
         each.id: trait_named(each.programme_id, stems[each.id], each.direction) if each.id in stems else each
@@ -253,7 +261,7 @@ def _list_traits(old: _Tables) -> None:
             source=import_id,
             position=position,
         )
-    names = {(each.programme_id, each.name) for each in traits.values()} | known.keys()
+    names = by_name.keys() | known.keys()
     for alias in old.rows("trait_aliases"):
         if (alias.programme_id, alias.name) not in names:
             name = traits[alias.trait_id].name
