@@ -72,6 +72,8 @@ class CohortData:
     """Oldest first."""
     last_years: Mapping[int, int | None]
     """For each import that is a prediction run, the last year of its plots."""
+    families_filled_in: frozenset[int] = frozenset()
+    """The lines, by id, that may have a family only because they were kept. No model learns from those."""
 
     @cached_property
     def row_of(self) -> dict[int, int]:

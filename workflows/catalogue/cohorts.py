@@ -7,8 +7,9 @@ from dataclasses import replace
 from recommender.errors import UserError
 from storage.database import Connection
 from storage.queries import cohorts, lines
-from storage.queries.cohort_data import CohortData, read_cohort
+from storage.queries.cohort_data import CohortData, Origin, read_cohort
 from storage.queries.cohorts import CohortInfo
+from storage.queries.lines import Listing
 from workflows.catalogue.pedigree import origins_in
 from workflows.catalogue.spelling import loose, without_season
 from workflows.core.cache import cached
@@ -17,6 +18,8 @@ from workflows.core.workspace import Workspace
 FIRST_YEAR = 1000
 """Smaller numbers are places in the import order."""
 _YEAR = re.compile(r"(?<!\d)(19[5-9]\d|20\d\d)(?!\d)")
+_DATE = re.compile(r"(?<!\d)(?:\d{4}[-_.]\d\d?[-_.]\d\d?|\d\d?[-_.]\d\d?[-_.]\d{4})(?!\d)")
+_MOSTLY = 0.8
 
 
 @cached
@@ -43,8 +46,24 @@ def load_cohort(workspace: Workspace, cohort_id: int) -> CohortData:
     """Shared between callers: do not change it."""
     with workspace.read() as connection:
         info = cohort_with_id(cohorts.list_cohorts(connection, workspace.programme.id), cohort_id)
-        origins = origins_in(lines.listings_of_cohort_lines(connection, cohort_id), info.year)
-        return read_cohort(connection, workspace.programme.id, info, origins)
+        said = lines.listings_of_cohort_lines(connection, cohort_id)
+        cohort = read_cohort(connection, workspace.programme.id, info, origins_in(said, info.year))
+    return replace(cohort, families_filled_in=_filled_in(cohort, said))
+
+
+def _filled_in(cohort: CohortData, said: list[Listing]) -> frozenset[int]:
+    """The lines whose family came apart from the cohort's own files, unless most lines' did."""
+    entry_ids = set(cohort.entry_ids.tolist())
+    own = origins_in(each for each in said if each.entry_id in entry_ids)
+    lacking = {
+        line: family
+        for line, family, is_check in zip(
+            cohort.line_ids.tolist(), cohort.families, cohort.is_check, strict=True
+        )
+        if not (is_check or own.get(line, Origin()).family)
+    }
+    filled = frozenset(line for line, family in lacking.items() if family)
+    return filled if len(filled) < _MOSTLY * len(lacking) else frozenset()
 
 
 def cohort_with_id(known: Iterable[CohortInfo], cohort_id: int) -> CohortInfo:
@@ -75,6 +94,11 @@ def find_entry(cohort: CohortData, name: str) -> int:
 def year_in(name: str) -> int | None:
     found = _YEAR.search(name)
     return int(found[1]) if found else None
+
+
+def season_in(file_name: str) -> int | None:
+    """The day on which a file was made says nothing of the season that it is about."""
+    return year_in(_DATE.sub("", file_name))
 
 
 def cohort_named(known: Iterable[CohortInfo], name: str) -> CohortInfo | None:

@@ -44,7 +44,8 @@ def reasons(inputs: RankingInputs, answers: Answers, parts: Contributions) -> li
         ):
             if abs(weight) >= NOTICEABLE:
                 yield Reason(_trait(trait.name, score, others), weight)
-        if family := inputs.candidates.data.families[inputs.candidates.rows[row]]:
+        if cohort.families[row] >= 0:
+            family = inputs.problem.family_names[cohort.families[row]]
             members = np.flatnonzero(cohort.families == cohort.families[row])
             sibs = verdicts[members[members != row]]
             if sibs.any():

@@ -80,7 +80,11 @@ def _problem(
     candidates: DecidedCohort, past: list[DecidedCohort], target: int, markers: LineMarkers | None = None
 ) -> Problem:
     everyone = [*past, candidates]
-    families = [each.data.families[row] or "" for each in everyone for row in each.rows]
+    families = [
+        "" if each.data.line_ids[row] in each.data.families_filled_in else each.data.families[row] or ""
+        for each in everyone
+        for row in each.rows
+    ]
     code = {family: number for number, family in enumerate(sorted(set(families) - {""}))}
     codes = np.array([code.get(family, -1) for family in families], dtype=int)
     genotypes = markers.rows if markers else np.full(len(codes), -1)

@@ -8,6 +8,8 @@ from storage.queries.cohort_data import CohortData, TraitColumn
 from workflows.catalogue.cohorts import FIRST_YEAR
 from workflows.selections.history import DecidedCohort
 
+_FEW = 0.25
+
 
 def traits_as_decided(cohort: DecidedCohort, traits: list[TraitColumn]) -> tuple[Floats, Floats]:
     """Values and scores in the columns of `traits`, each decided line's as they stood at its decision."""
@@ -21,8 +23,9 @@ def traits_as_decided(cohort: DecidedCohort, traits: list[TraitColumn]) -> tuple
                 cohort.row_of[entry]
             )
     merged: dict[tuple[tuple[int, ...], tuple[int, ...]], list[int]] = {}
+    hindsight = _of_kept_lines(cohort) if any(from_a_file for _, from_a_file in groups) else set()
     for (version, from_a_file), rows in groups.items():
-        merged.setdefault(_versions_seen(data, version, from_a_file), []).extend(rows)
+        merged.setdefault(_versions_seen(data, version, from_a_file, hindsight), []).extend(rows)
     for (seen, filling), rows in merged.items():
         if list(seen) != data.versions:
             then = data.table(seen)
@@ -31,18 +34,36 @@ def traits_as_decided(cohort: DecidedCohort, traits: list[TraitColumn]) -> tuple
     return values, scores
 
 
+def _of_kept_lines(cohort: DecidedCohort) -> set[int]:
+    """The imports that have values for the accepted lines and hardly any others, such as baking tests."""
+    data, answers = cohort.data, cohort.answers
+    accepted, rejected = (cohort.rows[[row for row, said in answers if said == way]] for way in (True, False))
+    if len(data.versions) < 2 or not (len(accepted) and len(rejected)):
+        return set()
+    valued = {version: np.zeros(len(data.names), dtype=bool) for version in data.versions}
+    for each in data.value_versions:
+        valued[each.import_id][each.rows] = True
+    # Where the rejected lines came in a file of their own, both files are what the breeder saw.
+    whole = any(min(has[accepted].mean(), has[rejected].mean()) >= 0.5 for has in valued.values())
+    return {
+        each for each, has in valued.items() if whole and has[rejected].mean() < _FEW * has[accepted].mean()
+    }
+
+
 def _versions_seen(
-    data: CohortData, version: int, from_a_file: bool
+    data: CohortData, version: int, from_a_file: bool, hindsight: set[int]
 ) -> tuple[tuple[int, ...], tuple[int, ...]]:
     """The imports whose values a decision was made on, and those that may fill their gaps.
 
     The order in which an old season's files arrive says nothing about what its breeder saw. But nobody saw
-    values that rest on later years' plots, which only the lines that were kept have.
+    what only the lines that were kept have: values that rest on later years' plots, and those of `hindsight`.
     """
     stood = data.versions_until(version)
     if not from_a_file:
         return tuple(stood), ()
-    later = {run for run, year in data.last_years.items() if year and FIRST_YEAR <= data.info.year < year}
+    later = hindsight | {
+        run for run, year in data.last_years.items() if year and FIRST_YEAR <= data.info.year < year
+    }
     undated = {run for run, year in data.last_years.items() if not year or data.info.year < FIRST_YEAR}
     seen = tuple(each for each in stood if each not in later)
     return seen, tuple(each for each in data.versions if each in seen or each not in later | undated)

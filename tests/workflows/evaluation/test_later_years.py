@@ -19,6 +19,7 @@ from workflows.prediction.destinations import CohortChoice
 from workflows.prediction.predicting import prediction_work
 from workflows.prediction.writing import write_outcome
 from workflows.ranking import ranking
+from workflows.ranking.training import decided_inputs
 from workflows.selections import lookup
 
 SIZE, MARKERS = 32, 40
@@ -134,3 +135,28 @@ def test_a_cohort_before_all_plots_gets_no_values(empty, tmp_path):
     store(empty, tmp_path, "plots", plots(rng, 2022, names_of(2021)))
     with pytest.raises(UserError, match="is of 2021, and every plot of height is later"):
         predict(empty, "2021")
+
+
+@on_sqlite
+@pytest.mark.parametrize("file", ["parents", "parents 2023", "baking"])
+def test_what_is_known_of_the_kept_lines_alone_teaches_nothing(database, tmp_path, file):
+    workspace, kept = two_seasons(database, tmp_path)
+
+    def learnt():
+        problem = decided_inputs(workspace, cohort(workspace, "2022").info)[0].problem
+        known = np.isfinite(problem.candidates.values).sum(axis=1)
+        return problem.candidates.families.tolist(), known.tolist()
+
+    before = learnt()
+    said = {"loaf": np.arange(len(kept)) + 600.5} if file == "baking" else {"female": "Alba", "male": "Corin"}
+    store(workspace, tmp_path, file, pd.DataFrame({"line": kept, **said}))
+    assert learnt() == before
+    data = cohort(workspace, "2022")
+    assert (any(data.families), len(data.traits)) == (file == "parents", 1 + (file == "baking"))
+
+
+@on_sqlite
+def test_a_pedigree_of_a_whole_cohort_teaches(database, tmp_path):
+    workspace, _ = two_seasons(database, tmp_path)
+    store(workspace, tmp_path, "parents", pd.DataFrame({"line": names_of(2022), "female": "A", "male": "B"}))
+    assert decided_inputs(workspace, cohort(workspace, "2022").info)[0].problem.family_names == ("A × B",)

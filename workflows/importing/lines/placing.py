@@ -15,12 +15,12 @@ from workflows.catalogue.cohorts import (
     cohort_named,
     cohort_with_id,
     derive_cohorts,
+    season_in,
     year_in,
 )
 from workflows.importing.job import ImportJob
 
 _NUMBER = re.compile(r"\d+")
-_DATE = re.compile(r"(?<!\d)(?:\d{4}[-_.]\d\d?[-_.]\d\d?|\d\d?[-_.]\d\d?[-_.]\d{4})(?!\d)")
 _MOSTLY = 0.8
 
 
@@ -119,8 +119,7 @@ def _guess_name(job: ImportJob, table: LinesTable, line_ids: set[int]) -> str:
     own = line_ids - lines.check_lines(job.connection, [cohort.id for cohort in known]) or line_ids
     new = new_cohort_name(job.report.file, known)
     namesake = cohort_named(known, stem) or _renamed(job, known, stem, own)
-    # The day on which a file was made says nothing of the season that it is about.
-    year = year_in(_DATE.sub("", stem))
+    year = season_in(stem)
     holders = [
         cohort
         for cohort in reversed(known)

@@ -11,6 +11,7 @@ from storage.queries import lines, markers
 from storage.queries.cohorts import CohortInfo
 from storage.queries.lines import Facts, Listing
 from storage.queries.traits import Basis
+from workflows.catalogue.cohorts import season_in
 from workflows.core.wording import counted
 from workflows.importing.job import ImportJob, Unchanged
 from workflows.importing.lines import decisions, placing
@@ -28,10 +29,12 @@ def store(job: ImportJob, table: LinesTable) -> None:
         raise UserError(f"Every row of {job.report.file} names its cohort, so it cannot be given another.")
     if _only_describes(job, table, known):
         job.report.read.append(f"What is known of {counted(len(said), 'line')}, without traits.")
+        year = job.options.year or season_in(job.report.file)
+        since = f" of {year} or later" if year else ""
         job.report.assumed.append(
-            "It describes the lines in whichever cohorts they are, and makes no cohort."
+            f"It describes the lines in whichever cohorts{since} they are, and makes no cohort."
         )
-        changed = annotate(job, [each._replace(year=job.options.year) for each in said])
+        changed = annotate(job, [each._replace(year=year) for each in said])
         changed |= job.conclude_listings()
     else:
         changed = _store_cohorts(job, table, said)
