@@ -9,12 +9,14 @@ import pytest
 from recommender.errors import UserError
 from recommender.evaluation.plans import EvaluationPlan
 from recommender.prediction.predicting import PredictionSettings
+from storage.formats.contents import Hints
 from tests.databases import on_sqlite
 from tests.workflows.importing.reading import cohort
 from workflows.core.workspace import LocalOwner, ensure_programme
 from workflows.evaluation.evaluate import evaluate
 from workflows.evaluation.replaying import replay_cohort
 from workflows.importing import run
+from workflows.importing.job import Options
 from workflows.prediction.destinations import CohortChoice
 from workflows.prediction.predicting import prediction_work
 from workflows.prediction.writing import write_outcome
@@ -52,7 +54,7 @@ def markers(rng, names, count=MARKERS):
 
 def store(workspace, folder, name, table):
     table.to_csv(folder / f"{name}.csv", index=False)
-    run.import_files(workspace, [folder / f"{name}.csv"])
+    run.import_files(workspace, [folder / f"{name}.csv"], Options(Hints(reused="same")))
 
 
 def finished(work):
