@@ -36,7 +36,13 @@ PAGES = {
         "history": "History from a trial list",
         "data": "Look at the data",
     },
-    "Predict": {"predict": "GEBVs from plots", "validate": "How accurate are the GEBVs?"},
+    "Trials": {
+        "trials": "Trial results",
+        "gain": "Genetic gain",
+        "hindsight": "Hindsight",
+        "predict": "GEBVs from plots",
+        "validate": "How accurate are the GEBVs?",
+    },
     "Insight": {
         "learnt": "What it has learnt",
         "evaluation": "How well does it work?",

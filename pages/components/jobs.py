@@ -42,6 +42,10 @@ def start(workspace: Workspace, name: str, work: Work[Any], subject: object = No
     _jobs()[_key(workspace, name)] = _Run(Job(work), history.revision(workspace), subject)
 
 
+def is_started(workspace: Workspace, name: str) -> bool:
+    return _key(workspace, name) in _jobs()
+
+
 def forget(workspace: Workspace, name: str) -> None:
     if found := _jobs().pop(_key(workspace, name), None):
         found.job.cancel()

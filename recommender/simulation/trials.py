@@ -25,12 +25,22 @@ class SimulatedTrial:
 
 
 def sow(
-    true_values: Floats, families: Sequence[str], entries: Ints, checks: Ints, seed: int
+    true_values: Floats,
+    families: Sequence[str],
+    entries: Ints,
+    checks: Ints,
+    seed: int,
+    scattered: Ints | None = None,
 ) -> SimulatedTrial:
-    """One plot of each entry, with families side by side as breeders sow them, and checks throughout."""
+    """One plot of each entry, with families side by side as breeders sow them, and checks throughout.
+
+    `scattered` has the lines of further plots, which lie anywhere.
+    """
     rng = np.random.default_rng(seed)
     codes = np.unique(np.array(families)[entries], return_inverse=True)[1]
     order = entries[np.argsort(rng.random(codes.max() + 1)[codes] + 1e-9 * rng.random(len(entries)))]
+    if scattered is not None:
+        order = np.insert(order, rng.integers(len(order), size=len(scattered)), scattered)
     gaps = np.arange(0, len(order), CHECK_EVERY - 1)
     lines = np.insert(order, gaps, np.resize(checks, len(gaps)))
     rows, columns = np.divmod(np.arange(len(lines)), round(1.2 * len(lines) ** 0.5))

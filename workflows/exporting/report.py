@@ -26,19 +26,23 @@ MOST_COLUMNS = 9
 """In a table of means, on a printed page."""
 
 
-def report(workspace: Workspace, cohort: CohortData, state: State) -> bytes:
+def rendered(template: Path, **content: object) -> bytes:
     from jinja2 import Environment, StrictUndefined
 
     environment = Environment(
         autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
-    template = environment.from_string(Path(__file__).with_suffix(".html").read_text(encoding="utf-8"))
+    return environment.from_string(template.read_text(encoding="utf-8")).render(content).encode()
+
+
+def report(workspace: Workspace, cohort: CohortData, state: State) -> bytes:
     gains, families = chosen.gains(cohort, state), chosen.families(cohort, state)
     reach = max(
         (abs(score) for gain in gains for score in (gain.chosen, gain.cohort, *gain.checks.values())),
         default=0,
     )
-    return template.render(
+    return rendered(
+        Path(__file__).with_suffix(".html"),
         programme=workspace.programme,
         cohort=cohort,
         selection=state.selection,
@@ -58,7 +62,7 @@ def report(workspace: Workspace, cohort: CohortData, state: State) -> bytes:
         base=scales.base_in_force(cohort, state.settings),
         base_sentence=scales.base_sentence(cohort, state.settings),
         settings=settings_table(workspace, cohort, state),
-    ).encode()
+    )
 
 
 def _in_parts(means: Table) -> Iterator[Table]:

@@ -1,4 +1,4 @@
-"""The demo: a simulated programme with four cohorts decided and the last one waiting."""
+"""The demo: a simulated programme with four cohorts decided, the last one waiting, and their trials."""
 
 import numpy as np
 
@@ -86,10 +86,12 @@ def _genotypes(programme: SimulatedProgramme) -> Genotypes:
 
 
 LOCATIONS = ("Hill", "Valley", "Coast")
+_DAMAGED_YIELD = 0.6
 
 
 def simulated_plots(programme: SimulatedProgramme) -> PlotsTable:
-    years = list(programme.cohorts)[-2:]
+    """Every year, each new line at some of the sites, and last year's kept lines twice at all of them."""
+    years = list(programme.cohorts)
     parts = [*(programme.cohorts[year] for year in years), programme.checks]
     names, families = (
         [each for part in parts for each in getattr(part, field)] for field in ("names", "families")
@@ -98,16 +100,22 @@ def simulated_plots(programme: SimulatedProgramme) -> PlotsTable:
     *cohorts, checks = np.split(np.arange(len(names)), np.cumsum([len(part.names) for part in parts[:-1]]))
     trials: list[SimulatedTrial] = []
     places = []
+    kept = checks[:0]
     for year, entries in zip(years, cohorts, strict=True):
         for site, location in enumerate(LOCATIONS):
-            sown = entries[~np.isin(entries % 4, (site, 3))] if year == years[-1] else entries
-            trials.append(sow(truth, families, sown, checks, seed=len(trials)))
+            # A quarter of the waiting cohort is not sown at all, and is left to the markers.
+            absent = np.isin(entries % 4, (site, 3)) if year == years[-1] else entries % 3 == site
+            trials.append(sow(truth, families, entries[~absent], checks, len(trials), np.tile(kept, 2)))
             places += [(location, year)] * len(trials[-1].lines)
+        kept = entries[programme.cohorts[year].selected]
     lines, rows, columns, values = (
         np.concatenate([getattr(trial, field) for trial in trials])
         for field in ("lines", "rows", "columns", "values")
     )
     values[[location != "Valley" for location, _ in places], FUSARIUM] = np.nan
+    # A check's plot is damaged in each of the last trials, so that there are suspect plots to look at.
+    ends = np.cumsum([len(trial.lines) for trial in trials])[-len(LOCATIONS) :]
+    values[[np.flatnonzero(np.isin(lines[:end], checks))[-2] for end in ends], YIELD] *= _DAMAGED_YIELD
     envs = ["_".join(place) for place in places]
     return PlotsTable(
         format="simulated",

@@ -42,9 +42,7 @@ class ShownTrait:
     @property
     def title(self) -> str:
         """The trait's name, with its unit where the numbers are in that."""
-        name, unit = self.trait.name, self.trait.unit
-        said = not unit or re.search(rf"(?<![^\W_]){re.escape(unit)}(?![^\W_])", name, re.IGNORECASE)
-        return name if said or self.scale == Scale.PERCENT else f"{name} ({unit})"
+        return with_unit(self.trait.name, None if self.scale == Scale.PERCENT else self.trait.unit)
 
     @property
     def heading(self) -> str:
@@ -53,6 +51,11 @@ class ShownTrait:
 
     def text(self, row: int) -> str:
         return written(self.values[row], self.scale, self.decimals)
+
+
+def with_unit(name: str, unit: str | None) -> str:
+    said = not unit or re.search(rf"(?<![^\W_]){re.escape(unit)}(?![^\W_])", name, re.IGNORECASE)
+    return name if said else f"{name} ({unit})"
 
 
 def written(value: float, scale: Scale, places: int) -> str:
@@ -67,6 +70,10 @@ def measure(scale: str, base: str | None) -> str:
     """What a number on that scale is, as in "% of Alba"."""
     words = {Scale.VALUE: "value", Scale.PERCENT: f"% of {base}", Scale.DIFFERENCE: f"difference from {base}"}
     return words[Scale(scale)]
+
+
+def is_yield(name: str) -> bool:
+    return bool(_YIELD.search(name))
 
 
 def checks(cohort: CohortData) -> list[str]:
@@ -146,7 +153,7 @@ def _usual_order(cohort: CohortData) -> list[int]:
     """The file's, but with yield first and nearly empty traits last."""
     filled = (~np.isnan(cohort.values[~cohort.is_check])).sum(axis=0)
     sparse = filled < _NEARLY_EMPTY * filled.max(initial=0)
-    yields = [at for at, trait in enumerate(cohort.traits) if _YIELD.search(trait.name) and not sparse[at]]
+    yields = [at for at, trait in enumerate(cohort.traits) if is_yield(trait.name) and not sparse[at]]
     # A name with a number in it is usually the yield of one site, year or harvest.
     main = min(yields, key=lambda at: any(map(str.isdigit, cohort.traits[at].name)), default=None)
     return sorted(range(len(cohort.traits)), key=lambda at: (sparse[at], at != main))

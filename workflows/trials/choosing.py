@@ -9,6 +9,7 @@ from storage.formats.plots.headers import short_name
 from storage.formats.trait_headings import parse_heading
 from workflows.catalogue.trials import TrialData, trial_data
 from workflows.core.workspace import Workspace
+from workflows.selections.scales import is_yield
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,25 @@ def trials_of(held: TrialData, trait: str) -> list[int]:
     """The ids of those that measured the trait, by year and name."""
     found = held.layout["trial_id"][held.measured[trait].notna()].unique().tolist()
     return sorted(found, key=lambda each: (held.trials[each].year or 0, held.trials[each].name, each))
+
+
+def years_of(held: TrialData, trait: str) -> list[int | None]:
+    """Those in which the trait was measured, in order. None stands for the trials without a year."""
+    return list(dict.fromkeys(held.trials[each].year for each in trials_of(held, trait)))
+
+
+def choice_of_years(
+    held: TrialData, trait: str, years: Collection[int | None], *, spatial: bool = True
+) -> TrialChoice:
+    """All of the trait's trials in these years, of which there must be some."""
+    ids = sorted(each for each in trials_of(held, trait) if held.trials[each].year in years)
+    return TrialChoice(trait, tuple(ids), spatial)
+
+
+def traits_in_order(held: TrialData) -> list[str]:
+    """Yield first, and then those that the most plots have."""
+    counts = held.measured.count()
+    return sorted(held.traits, key=lambda label: (not is_yield(label), -counts[label]))
 
 
 def find_name(wanted: str, known: Sequence[str]) -> str | None:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -11,8 +12,10 @@ from recommender.trials import comparisons
 from recommender.trials.comparisons import Biplot
 from recommender.trials.series import SeriesFit
 from storage.formats import words
+from storage.formats.plots.headers import short_name
 from storage.queries.traits import Trait
 from workflows.core.wording import counted
+from workflows.selections import scales
 from workflows.trials.choosing import TrialChoice, find_name
 from workflows.trials.screening import UnitQuestion
 
@@ -64,6 +67,20 @@ class TrialResults:
     """Has the `heritability` of the lines' means, and `differences_shown`. None if no trial is used."""
     records: pd.DataFrame
     """The used trials' means and weights, as `recommender.trials` takes them."""
+
+    @property
+    def title(self) -> str:
+        """The trait's name, with its unit."""
+        return scales.with_unit(short_name(self.choice.trait), self.trait.unit)
+
+    @cached_property
+    def decimals(self) -> int:
+        """To show a mean with."""
+        means = self.cells["mean"]
+        # Lines are told apart within a trial, however much the trials differ.
+        within = means - means.groupby(self.cells["trial_id"]).transform("mean")
+        telling = within[self.cells["used"]] if within[self.cells["used"]].abs().max() > 1e-9 else means
+        return scales.decimals(telling.to_numpy(), given=False)
 
     def table(self, *, used_only: bool = True) -> pd.DataFrame:
         """Adjusted means: lines by name, the best first, and trials by id."""

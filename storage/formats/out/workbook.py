@@ -28,6 +28,8 @@ class Worksheet:
     """What other columns offer in a list."""
     typed_in: Collection[str] = ()
     """Columns whose empty cells take text as it is typed, so that 1/2 does not become a date."""
+    beneath: Sequence[Sequence[object]] = ()
+    """Rows that sum the table up. They stay where they are when it is sorted or filtered."""
 
 
 def workbook_bytes(sheets: Mapping[str, Worksheet]) -> bytes:
@@ -57,10 +59,20 @@ def _write_text(page: Any, row: int, column: int, value: str, style: Any) -> Non
         page.write_string(row, column, value, style)
 
 
+def _write_beneath(book: Any, page: Any, sheet: Worksheet) -> None:
+    style = book.add_format({"bold": True, "bg_color": "#F1F0E8"})
+    for row, cells in enumerate(sheet.beneath, start=len(sheet.table.rows) + 2):
+        for column, value in enumerate(cells):
+            if isinstance(value, str):
+                _write_text(page, row, column, value, style)
+            else:
+                page.write(row, column, value if value == value else None, style)
+
+
 def _write(book: Any, page: Any, sheet: Worksheet) -> None:
     header, rows = sheet.table
     # XlsxWriter would drop the rest without a word.
-    if len(rows) >= page.xls_rowmax or len(header) > page.xls_colmax:
+    if len(rows) + len(sheet.beneath) + 1 >= page.xls_rowmax or len(header) > page.xls_colmax:
         raise UserError(f'The sheet "{page.name}" is larger than Excel allows. Export it as CSV.')
     heading = book.add_format({"bold": True, "font_color": "white", "bg_color": "#1F7A4D"})
     text = book.add_format({"num_format": "@"})
@@ -69,7 +81,7 @@ def _write(book: Any, page: Any, sheet: Worksheet) -> None:
         places = sheet.decimals.get(name)
         number = None if places is None else book.add_format({"num_format": f"{0:.{places}f}"})
         _write_text(page, 0, column, name, heading)
-        width = len(name) + 2
+        width = max([len(name) + 2, *(len(str(cells[0])) for cells in sheet.beneath if column == 0)])
         for row, cells in enumerate(rows, start=1):
             value = cells[column]
             if isinstance(value, str) and value:
@@ -81,6 +93,7 @@ def _write(book: Any, page: Any, sheet: Worksheet) -> None:
             elif isinstance(value, int | float) and value == value:
                 page.write_number(row, column, value, number)
         page.set_column(column, column, min(width + 2, _WIDEST), text if name in sheet.typed_in else None)
+    _write_beneath(book, page, sheet)
     page.freeze_panes(1, 1)
     page.autofilter(0, 0, len(rows), len(header) - 1)
     page.set_landscape()
