@@ -16,7 +16,9 @@ def render() -> None:
     workspace = session.workspace()
     subtitle = "How the lines that you accepted did a year later, and whether that was foreseen."
     text.heading("Hindsight", subtitle, workspace.programme)
-    held = analysing.trials_or_stop(workspace, "With next year's, this page shows how your choices turned out.")
+    held = analysing.trials_or_stop(
+        workspace, "With next year's, this page shows how your choices turned out."
+    )
     left, right, _ = st.columns(3)
     with left:
         trait = analysing.choose_trait(held)
@@ -41,11 +43,13 @@ def render() -> None:
         text.subheading("Did their values foresee it?")
         promised = found.lines["promised"].notna().any()
         column, title = ("promised", "Promised, against the checks") if promised else ("value", "Value then")
-        _against(found, results, column, title, f"The values are {found.source}.")
+        _against(found, results, column, title, f"The values are {found.source}, as they stood then.")
     with right:
         text.subheading("Did the breeder index?")
-        about = "The index is what earlier cohorts alone had taught, and weighs all traits, not only this one."
-        _against(found, results, "index", "Breeder index", about)
+        about = (
+            "The index is what earlier cohorts alone had taught, and weighs all traits, not only this one."
+        )
+        _against(found, results, "index", "Breeder index (%)", about)
     _table(found, results, year)
 
 
@@ -57,13 +61,17 @@ def _headline(found: Hindsight, results: TrialResults, year: int) -> None:
         error = "" if np.isnan(found.standard_error) else f" ± {fixed(found.standard_error, places)}"
         if compared["promised"].notna().any():
             figures["Promised, against the checks"] = fixed(compared["promised"].mean(), places, signed=True)
-        figures["Realised, against the checks"] = fixed(compared["realised"].mean(), places, signed=True) + error
+        figures["Realised, against the checks"] = (
+            fixed(compared["realised"].mean(), places, signed=True) + error
+        )
         ahead = (compared["realised"] * (direction or 1) > 0).sum()
         figures[f"{'Better' if direction else 'Higher'} than the checks"] = f"{ahead:,} of {len(compared):,}"
     text.figures(figures)
     base = f"The checks are {some(found.checks, 8)}." if found.checks else "No check was grown beside them."
     error = " ± is the standard error between trials." * (not np.isnan(found.standard_error))
-    text.paragraph(f"{results.title}, of the list {lists.titled(found.state.selection)}. {base}{error}", quiet=True)
+    text.paragraph(
+        f"{results.title}, of the list {lists.titled(found.state.selection)}. {base}{error}", quiet=True
+    )
 
 
 def _against(found: Hindsight, results: TrialResults, column: str, title: str, about: str) -> None:
@@ -107,11 +115,17 @@ def _table(found: Hindsight, results: TrialResults, year: int) -> None:
         "realised": ("Realised, against the checks", places),
         "promised": ("Promised", places),
         "value": ("Value then", places),
-        "index": ("Breeder index", 2),
+        "index": ("Breeder index (%)", 0),
     }
     known = found.lines[list(columns)].dropna(axis=1, how="all")
     rows = [
-        [name, *(fixed(row[each], columns[each][1], signed=each in ("realised", "promised")) for each in known)]
+        [
+            name,
+            *(
+                fixed(row[each], columns[each][1], signed=each in ("realised", "promised"))
+                for each in known.columns
+            ),
+        ]
         for name, row in known.iterrows()
     ]
-    text.table(["Line", *(columns[each][0] for each in known)], rows, range(1, len(columns) + 1))
+    text.table(["Line", *(columns[each][0] for each in known.columns)], rows, range(1, len(columns) + 1))

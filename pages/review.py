@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from pages.components import session, text
-from pages.components.desk import PAGE_STYLE, desk
+from pages.components import record, session, text
+from pages.components.desk import PAGE_STYLE, desk, record_asked_for
 from pages.components.selection_bar import selection_name
 from pages.components.settings_form import settings_button
 from workflows.catalogue.cohorts import load_cohort
@@ -28,3 +28,5 @@ def render() -> None:
         if st.button("Finish and export" if changeable else "Export", icon=":material/download:"):
             session.go("finish")
     desk(workspace, selection, st.session_state.get("visit", 0))
+    if name := record_asked_for():
+        record.open_for(workspace, cohort.info, [name])

@@ -16,7 +16,7 @@ from workflows.trials.results import TrialResults
 
 
 def trials_or_stop(workspace: Workspace, offer: str) -> TrialData:
-    """The programme's trials. Without any, the page ends here with what it would show, and how to get some."""
+    """The programme's trials. Without any, the page ends here with its `offer` and how to get some."""
     held = trial_data(workspace)
     if not held.traits:
         why = (
@@ -36,7 +36,9 @@ def choose_trait(held: TrialData) -> str:
         st.session_state["trial trait"] = last if last in offered else offered[0]
     # Two labels can be alike once they are shortened.
     distinct = len(set(map(short_name, offered))) == len(offered)
-    trait: str = st.selectbox("Trait", offered, format_func=short_name if distinct else str, key="trial trait")
+    trait: str = st.selectbox(
+        "Trait", offered, format_func=short_name if distinct else str, key="trial trait"
+    )
     st.session_state["last trial trait"] = trait
     return trait
 

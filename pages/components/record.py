@@ -18,8 +18,14 @@ from workflows.trials.counts import last_year_for
 from workflows.trials.record import LineRecord, line_record, results_by_trial, yearly_results
 from workflows.trials.results import TrialResults
 
-KEY = "I"
 _MOST_SIBS = 8
+
+
+def button(workspace: Workspace, cohort: CohortInfo, names: Sequence[str]) -> None:
+    """With the same key as on the review card."""
+    about = "The results, pedigree, sibs and earlier decisions of a picked line."
+    if st.button("Record", shortcut="I", disabled=not names, help=about, key="record"):
+        open_for(workspace, cohort, names)
 
 
 def open_for(workspace: Workspace, cohort: CohortInfo, names: Sequence[str]) -> None:
@@ -58,26 +64,27 @@ def show(workspace: Workspace, record: LineRecord, form: str, trait: str | None 
 
 
 def _results(record: LineRecord, years: dict[int | None, TrialResults]) -> None:
+    yearly: list[list[object]] = []
     rows: list[list[object]] = []
     for year, results in years.items():
-        places, trials = results.decimals, results_by_trial(record, results).to_dict("records")
-        for each in trials:
+        places = results.decimals
+        for each in results_by_trial(record, results).to_dict("records"):
             unused = f" (not used: {each['why_not_used']})" * bool(each["why_not_used"])
             means = [fixed(each[name], places) for name in ("mean", "check_mean")]
             against = [fixed(each["difference"], places, signed=True), fixed(each["lsd"], places)]
             place = f"{each['rank']:,.0f} of {each['n_lines']:,}"
             rows.append([each["env"] + unused, int(each["n_plots"]), *means, *against, place])
-        if record.name in results.lines.index:
-            line = results.lines.loc[[record.name]].to_dict("records")[0]
-            known = line["percent_of_checks"] == line["percent_of_checks"]
-            percent = f", {fixed(line['percent_of_checks'], 0)}% of the checks" * known
-            text.paragraph(
-                f"{year or 'Trials without a year'}: {results.title} {fixed(line['blue'], places)}{percent}, "
-                f"rank {line['rank']:,} of {len(results.lines):,}, from {counted(line['n_plots'], 'plot')}."
-            )
-    if rows:
-        header = ["Trial", "Plots", "Adjusted mean", "Checks' mean", "Difference", "LSD (5%)", "Rank"]
-        text.table(header, rows, range(1, len(header)))
+        for line in results.lines[results.lines["line_id"] == record.line_id].to_dict("records"):
+            counts, place = [line["n_plots"], line["n_sites"]], f"{line['rank']:,} of {len(results.lines):,}"
+            means = [fixed(line["blue"], places), fixed(line["percent_of_checks"], 1)]
+            yearly.append([str(year or "No year"), *counts, *means, place])
+    title = next(iter(years.values())).title if years else ""
+    for header, body in (
+        (["Year", "Plots", "Sites", title, "% of checks", "Rank"], yearly),
+        (["Trial", "Plots", title, "Checks' mean", "Difference", "LSD (5%)", "Rank"], rows),
+    ):
+        if body:
+            text.table(header, body, range(1, len(header)))
 
 
 def _pedigree(record: LineRecord) -> None:
@@ -99,9 +106,11 @@ def _sibs(record: LineRecord, years: dict[int | None, TrialResults]) -> None:
         return
     for year, results in years.items():
         if len(tested := results.lines[results.lines.index.isin(record.sibs)]):
-            text.paragraph(f"{counted(len(record.sibs), 'sib')}. The best in {year or 'its trials'}:", quiet=True)
+            text.paragraph(
+                f"{counted(len(record.sibs), 'sib')}. The best in {year or 'its trials'}:", quiet=True
+            )
             rows = [
-                [name, fixed(sib["blue"], results.decimals), fixed(sib["percent_of_checks"], 0), sib["rank"]]
+                [name, fixed(sib["blue"], results.decimals), fixed(sib["percent_of_checks"], 1), sib["rank"]]
                 for name, sib in tested.head(_MOST_SIBS).to_dict("index").items()
             ]
             text.table(["Line", "Mean", "% of checks", "Rank"], rows, (1, 2))
@@ -115,7 +124,8 @@ def _decisions(record: LineRecord) -> None:
         [
             cohort.name,
             lists.titled(selection),
-            (said.verdict or "") + (f": {DESTINATIONS[Destination(said.destination)]}" if said.destination else ""),
+            (said.verdict or "")
+            + (f": {DESTINATIONS[Destination(said.destination)]}" if said.destination else ""),
             " · ".join(filter(None, [said.reason, *said.tags, said.note])),
         ]
         for cohort, selection, said in record.decisions

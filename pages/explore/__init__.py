@@ -7,7 +7,7 @@ from typing import cast
 import numpy as np
 import streamlit as st
 
-from pages.components import text
+from pages.components import record, text
 from pages.components.deciding import decide_many, undo_button
 from pages.components.selection_bar import OpenSelection, open_selection
 from pages.components.settings_form import settings_button
@@ -47,6 +47,7 @@ def render() -> None:
     if view == "Side by side":
         rows = compare.side_by_side(opened, index)
         with bar:
+            _record(opened, rows)
             _decide(opened, index, rows, f"Decide {counted(len(_candidates(opened, rows)), 'line')}…", picks)
             undo_button(opened)
         return
@@ -113,6 +114,7 @@ def _actions(opened: OpenSelection, index: Floats, shown: list[int], picked: lis
         on_click=_compare,
         args=(opened, compared),
     )
+    _record(opened, compared)
     if opened.may_change and st.button(f"Decide all {len(shown):,} shown…", disabled=not shown, key="all"):
         decide_many(opened, shown, index, picks.clear)
     _decide(opened, index, picked, f"Decide {len(_candidates(opened, picked)):,} picked…", picks)
@@ -123,6 +125,10 @@ def _actions(opened: OpenSelection, index: Floats, shown: list[int], picked: lis
     if not opened.may_change:
         text.paragraph(f"{counted(len(shown), 'line')} shown", quiet=True)
     undo_button(opened)
+
+
+def _record(opened: OpenSelection, rows: list[int]) -> None:
+    record.button(opened.workspace, opened.cohort.info, [opened.cohort.names[row] for row in rows])
 
 
 def _decide(opened: OpenSelection, index: Floats, rows: list[int], label: str, picks: Picks) -> None:

@@ -27,7 +27,7 @@ _VIEWS = {
 def render() -> None:
     workspace = session.workspace()
     text.heading("Trial results", programme=workspace.programme)
-    offer = "With some, this page shows each line's adjusted means against the checks, and how good each trial was."
+    offer = "With some, this page shows how each line did against the checks, and how good each trial was."
     held = analysing.trials_or_stop(workspace, offer)
     left, right = st.columns([3, 2], vertical_alignment="bottom")
     with left:
@@ -41,7 +41,7 @@ def render() -> None:
             icon=":material/download:",
             on_click="ignore",
         )
-        session.link("predict", "Select from these trials")
+        session.link("predict", "From trials to a selection")
     units.ask(workspace, results)
     for tab, module in zip(
         st.tabs(list(_VIEWS), key="trials view", on_change="rerun"), _VIEWS.values(), strict=True

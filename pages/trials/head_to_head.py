@@ -74,5 +74,7 @@ def _chart(results: TrialResults, line: str, others: list[str]) -> None:
             },
             yhoverformat=f".{results.decimals}f",
         )
-    figure.update_layout(xaxis_type="category", yaxis_title=charts.plain(results.title), hovermode="x unified")
+    figure.update_layout(
+        xaxis_type="category", yaxis_title=charts.plain(results.title), hovermode="x unified"
+    )
     charts.show(figure)

@@ -9,5 +9,7 @@ from workflows.trials.results import TrialResults
 
 
 def show(workspace: Workspace, results: TrialResults) -> None:
-    name = st.selectbox("Record of", results.table(used_only=False).index.tolist(), key="record of", width=320)
+    name = st.selectbox(
+        "Record of", results.table(used_only=False).index.tolist(), key="record of", width=320
+    )
     record.show(workspace, line_record(workspace, name), "trials", results.choice.trait)

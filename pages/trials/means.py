@@ -30,7 +30,10 @@ def show(workspace: Workspace, results: TrialResults) -> None:
     with st.spinner("Analysing each year"):
         table = trial_tables.by_year(workspace, results) if yearly else trial_tables.by_trial(results)
     order = ordering.selectbox(
-        "Order by", range(len(table.headings)), format_func=table.headings.__getitem__, key=str(table.headings)
+        "Order by",
+        range(len(table.headings)),
+        format_func=table.headings.__getitem__,
+        key=str(table.headings),
     )
     shown, found = _rows(table, order, wanted, results.trait.direction)
     st.html(_STYLE)
@@ -62,7 +65,9 @@ def _as_html(table: MeansTable, names: pd.Index, title: str) -> str:
     body = []
     values, leading = (each.loc[names].to_numpy().tolist() for each in (table.body, table.leading))
     for name, is_check, row, marks in zip(names, table.is_check[names], values, leading, strict=True):
-        cells = "".join(cell("td", at, fixed(each, table.decimals[at]), marks[at]) for at, each in enumerate(row))
+        cells = "".join(
+            cell("td", at, fixed(each, table.decimals[at]), marks[at]) for at, each in enumerate(row)
+        )
         start = '<tr class="be-check">' if is_check else "<tr>"
         body.append(f"{start}<td>{escape(name)}{' <small>check</small>' * is_check}</td>{cells}</tr>")
     foot = []
@@ -71,6 +76,7 @@ def _as_html(table: MeansTable, names: pd.Index, title: str) -> str:
         cells = "".join(cell("td", at, each) for at, each in enumerate(texts))
         foot.append(f"<tr><td>{escape(str(name))}</td>{cells}</tr>")
     return (
-        f'<div class="be-table be-means" tabindex="0"><table><thead><tr><th>{escape(title)}</th>{head}</tr></thead>'
+        f'<div class="be-table be-means" tabindex="0"><table>'
+        f"<thead><tr><th>{escape(title)}</th>{head}</tr></thead>"
         f"<tbody>{''.join(body)}</tbody><tfoot>{''.join(foot)}</tfoot></table></div>"
     )

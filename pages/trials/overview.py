@@ -15,24 +15,30 @@ def show(workspace: Workspace, results: TrialResults) -> None:
     analysing.figures_table(*trials_table(results))
     text.paragraph(
         "CV: the plot error, in percent of the mean. LSD: the least difference between two lines that is "
-        "significant at 5%. A trial with a low heritability that agrees with no other may be better left out.",
+        "significant at 5%. A trial with a low heritability that agrees with no other is in doubt.",
         quiet=True,
     )
     _one_trial(workspace, results)
     related = results.correlations()
     if related.count().max() > 1:
         text.subheading("Do the trials rank the lines alike?")
-        names = results.trials["env"]
-        charts.show(figures.correlation_map(related.rename(index=names, columns=names)), 260 + 18 * len(names))
+        names = results.trials["env"].to_dict()
+        charts.show(
+            figures.correlation_map(related.rename(index=names, columns=names)), 260 + 18 * len(names)
+        )
         text.paragraph("Correlations of the adjusted means, where two trials share enough lines.", quiet=True)
 
 
 def _one_trial(workspace: Workspace, results: TrialResults) -> None:
-    names = results.trials["env"].to_dict()
+    names: dict[int, str] = dict(zip(results.trials.index, results.trials["env"], strict=True))
     with st.container(horizontal=True, vertical_alignment="bottom"):
         trial = st.selectbox("Look at", list(names), format_func=names.__getitem__, key="trial", width=320)
         if results.trials["why_not_used"][trial] == "left out":
-            label, changes, verb = "Use this trial again", TrialChanges(take_back=[trial]), "is used again for"
+            label, changes, verb = (
+                "Use this trial again",
+                TrialChanges(take_back=[trial]),
+                "is used again for",
+            )
         else:
             label, changes, verb = "Leave this trial out", TrialChanges(leave_out=[trial]), "is left out of"
         changing.button(workspace, results, label, changes, f"{names[trial]} {verb} {results.title}.")

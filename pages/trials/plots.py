@@ -83,5 +83,7 @@ def _row(workspace: Workspace, results: TrialResults, plot_id: int, plot: Any, p
 def _described(plot: Any) -> str:
     known = {name: value for name, value in plot.items() if pd.notna(value) and value != ""}
     where = [f"{word} {known[name]}" for name, word in (("rep", "rep"), ("plot", "plot")) if name in known]
-    where += [f"{word} {known[name]:g}" for name, word in (("row", "row"), ("col", "column")) if name in known]
+    where += [
+        f"{word} {known[name]:g}" for name, word in (("row", "row"), ("col", "column")) if name in known
+    ]
     return ", ".join([f"{plot['line']} in {plot['env']}", *(where or filter(None, [known.get("name")]))])

@@ -47,7 +47,9 @@ def show(_: Workspace, results: TrialResults) -> None:
 def _biplot(results: TrialResults) -> None:
     biplot = results.biplot()
     if biplot is None:
-        text.message(f"A biplot needs {FEWEST_TRIALS} lines that were in most of the trials. Choose one year.")
+        text.message(
+            f"A biplot needs {FEWEST_TRIALS} lines that were in most of the trials. Choose one year."
+        )
         return
     figure = _points(results.lines.join(biplot.lines, how="inner"))
     for trial, (x, y) in biplot.trials.iterrows():
@@ -65,13 +67,14 @@ def _biplot(results: TrialResults) -> None:
         )
     first, second = biplot.explained
     figure.update_layout(
-        xaxis_title=f"First axis, {first:.0%}", yaxis={"title": f"Second axis, {second:.0%}", "scaleanchor": "x"}
+        xaxis_title=f"First axis, {first:.0%}",
+        yaxis={"title": f"Second axis, {second:.0%}", "scaleanchor": "x"},
     )
     charts.show(figure, 420)
     filled = f" {biplot.filled:.0%} of the means were missing, and are estimated." * (biplot.filled >= 0.005)
     text.paragraph(
-        f"GGE biplot of the {len(biplot.lines):,} lines that were in most of the trials. A line is high in the "
-        f"trials that point towards it, and trials that point the same way rank the lines alike.{filled}",
+        f"GGE biplot of the {len(biplot.lines):,} lines that were in most of the trials. A line is high "
+        f"in the trials that point towards it. Trials that point alike rank the lines alike.{filled}",
         quiet=True,
     )
 

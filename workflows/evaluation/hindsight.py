@@ -1,4 +1,4 @@
-"""How a cohort's accepted lines did in the next year's trials, beside what was known when they were chosen."""
+"""How a cohort's accepted lines did in the next year's trials, beside what was known of them before."""
 
 from dataclasses import dataclass
 
@@ -39,7 +39,8 @@ class Hindsight:
     lines: pd.DataFrame
     """By name, those accepted and tested again, the best first: n_plots; `mean`, adjusted over the year's
     trials; `realised`, the difference from `checks` in the trials that had both; `value` as it was known
-    then, and `promised`, its difference from those same checks' values; and the breeder `index`."""
+    then, and `promised`, its difference from those same checks' values;
+    and the breeder `index`, in percent."""
     checks: list[str]
     """Empty where the lines had none beside them."""
     standard_error: float
@@ -101,7 +102,7 @@ def hindsight(workspace: Workspace, info: CohortInfo, results: TrialResults) -> 
         promised=own["value"] - own["trial_id"].map(base["value"]),
     )
     lines = results.lines[results.lines["line_id"].isin(accepted)].rename(columns={"blue": "mean"})
-    index = pd.Series(_index_then(workspace, cohort, state), cohort.line_ids)
+    index = pd.Series(100 * _index_then(workspace, cohort, state), cohort.line_ids)
     by_trial = own.groupby("trial_id")["realised"].mean().dropna()
     return Hindsight(
         state=state,
@@ -110,7 +111,9 @@ def hindsight(workspace: Workspace, info: CohortInfo, results: TrialResults) -> 
         .join(own.groupby("line")[["realised", "value", "promised"]].mean())
         .assign(index=lines["line_id"].map(index)),
         checks=sorted(checks["line"].unique()),
-        standard_error=float(by_trial.std() / len(by_trial) ** 0.5) if len(by_trial) >= _FEWEST_TRIALS else np.nan,
+        standard_error=float(by_trial.std() / len(by_trial) ** 0.5)
+        if len(by_trial) >= _FEWEST_TRIALS
+        else np.nan,
         source=source if own["value"].notna().any() else "",
     )
 
@@ -126,7 +129,7 @@ def _values_then(
     table = cohort.table([each for each in earlier if each <= decided_on] or earlier[:1])
     for at in [*cohort.on_show, *range(len(cohort.columns))]:
         if cohort.columns[at].trait_id == results.trait.id and not np.isnan(table[:, at]).all():
-            return pd.Series(table[:, at], cohort.line_ids), f"{cohort.columns[at].name} in the cohort"
+            return pd.Series(table[:, at], cohort.line_ids), f"the cohort's {cohort.columns[at].name}"
     held, trait = trial_data(workspace), results.choice.trait
     years = [each for each in years_of(held, trait) if each and each <= year]
     if not years:

@@ -34,7 +34,9 @@ def gain_verdict(results: TrialResults, estimate: GainEstimate) -> str:
     if estimate.low > 0 or estimate.high < 0:
         way = {1: ", which is the good direction", -1: ", which is the wrong direction", 0: ""}
         sign = int(np.sign(estimate.per_year))
-        found = f"New lines have been {'rising' if sign > 0 else 'falling'}{way[sign * results.trait.direction]}"
+        found = (
+            f"New lines have been {'rising' if sign > 0 else 'falling'}{way[sign * results.trait.direction]}"
+        )
     else:
         found = "These trials cannot tell the trend from none"
     against = f" Compared with {words.some(estimate.checks, 8)}." if estimate.method == "checks" else ""

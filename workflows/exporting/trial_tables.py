@@ -139,16 +139,18 @@ def _table(
 ) -> MeansTable:
     """`means` and `leading` have a column for each name, and `figures` a row."""
     summary = results.lines[list(_SUMMARY)].dropna(axis=1, how="all")
-    described = [*(_SUMMARY[name] for name in summary), *((name, None) for name in names)]
+    described = [*(_SUMMARY[name] for name in summary.columns), *((name, None) for name in names)]
     columns = pd.RangeIndex(len(described))
     own = columns[summary.shape[1] :]
     known = figures.reindex(columns=list(_TRIAL_FIGURES)).astype(float).dropna(axis=1, how="all")
-    beneath = [_TRIAL_FIGURES[name] for name in known]
+    beneath = [_TRIAL_FIGURES[name] for name in known.columns]
     return MeansTable(
         headings=[heading for heading, _ in described],
         decimals=[results.decimals if places is None else places for _, places in described],
         first_mean=summary.shape[1],
-        body=pd.DataFrame(np.hstack([summary.to_numpy(float), means.to_numpy(float)]), summary.index, columns),
+        body=pd.DataFrame(
+            np.hstack([summary.to_numpy(float), means.to_numpy(float)]), summary.index, columns
+        ),
         is_check=results.lines["is_check"],
         leading=leading.set_axis(own, axis=1).reindex(columns=columns, fill_value=False),
         beneath=pd.DataFrame(known.T.to_numpy(), [name for name, _ in beneath], own).reindex(columns=columns),

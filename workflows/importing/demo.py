@@ -12,6 +12,7 @@ from storage.formats.contents import Column, Genotypes, Layout, LinesTable, Verd
 from storage.formats.plots.records import Observations, PlotsTable, TrialFacts
 from workflows.catalogue.cohorts import list_cohorts
 from workflows.core.workspace import User, Workspace, ensure_programme
+from workflows.importing.corrections import edit_traits
 from workflows.importing.job import Options
 from workflows.importing.reading import Draft
 from workflows.importing.run import store_any
@@ -28,6 +29,7 @@ def add_demo(database: Database, user: User, design: Design | None = None) -> Wo
         programme = simulate(design)
         plots = Draft("Simulated plots", simulated_plots(programme))
         store_any(workspace, [*simulated_drafts(programme), plots])
+        edit_traits(workspace, units={trait.name: trait.unit for trait in programme.traits})
     return workspace
 
 
@@ -115,7 +117,8 @@ def simulated_plots(programme: SimulatedProgramme) -> PlotsTable:
     values[[location != "Valley" for location, _ in places], FUSARIUM] = np.nan
     # A check's plot is damaged in each of the last trials, so that there are suspect plots to look at.
     ends = np.cumsum([len(trial.lines) for trial in trials])[-len(LOCATIONS) :]
-    values[[np.flatnonzero(np.isin(lines[:end], checks))[-2] for end in ends], YIELD] *= _DAMAGED_YIELD
+    damaged = [np.flatnonzero(np.isin(lines[:end], checks))[-2 - at] for at, end in enumerate(ends)]
+    values[damaged, YIELD] *= _DAMAGED_YIELD
     envs = ["_".join(place) for place in places]
     return PlotsTable(
         format="simulated",

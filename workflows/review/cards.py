@@ -12,6 +12,7 @@ from workflows.selections import limits, log, scales
 from workflows.selections.last_stage import last_stages
 from workflows.selections.merit import MERIT_REASONS, OTHER_REASONS
 from workflows.selections.state import RESCUED, USUAL_TAGS, Standing, State
+from workflows.trials.counts import last_year_for, plot_counts
 
 Card = dict[str, Any]
 CHOICES = {
@@ -34,6 +35,7 @@ class Cards:
         self._shown = scales.on_show(cohort, state.settings)
         self._own = scales.own_index(cohort, state.settings.weights)
         self._last_stages = last_stages(workspace, cohort.info.id)
+        self._counts = plot_counts(workspace, last_year_for(cohort.info))
         _, self._family_codes = limits.text_column(cohort, None)
         self._family_sizes = np.bincount(self._family_codes, weights=~cohort.is_check)
         self._family_verdicts: dict[int, Counter[str]] = defaultdict(Counter)
@@ -63,6 +65,7 @@ class Cards:
             "name": cohort.names[row],
             "family": cohort.families[row],
             "cross": cohort.crosses[row],
+            "tested": self._tested(row),
             "sibs": self._sibs(row, standing),
             "attributes": list(cohort.attributes[row].items()),
             "index": _numbers(self._index[row], 6),
@@ -75,6 +78,11 @@ class Cards:
             "by": standing.event and standing.event.made_by,
             **marked(standing),
         }
+
+    def _tested(self, row: int) -> str | None:
+        """Nothing in a programme that keeps no plots here."""
+        count = self._counts.get(int(self._cohort.line_ids[row]))
+        return count.text if count else "no plots" if self._counts else None
 
     def _sibs(self, row: int, standing: Standing) -> dict[str, int] | None:
         if not self._cohort.families[row] or self._cohort.is_check[row]:

@@ -38,8 +38,10 @@ class LineRecord:
     year: int | None
     """Nothing in the record is from a later one."""
     count: PlotCount | None
+    tested: list[int]
+    """The ids of the lines whose trials tell of it: its own or, while it has no plots, its sibs'."""
     traits: list[str]
-    """Those measured on its plots."""
+    """Those measured on their plots."""
     ancestors: list[Ancestor]
     """The line first, and then those of its ancestors whose parents are known."""
     sibs: list[str]
@@ -58,9 +60,12 @@ def line_record(
     pedigree, held = load_pedigree(workspace, year), trial_data(workspace, year)
     if (line_id := pedigree.line_ids.get(name)) is None:
         raise UserError(f"The programme no longer has a line named {name}.")
-    measured = held.measured[held.layout["line_id"] == line_id].notna().any()
     own, *earlier = takewhile(lambda each: each.generation < _GENERATIONS, pedigree.ancestors(name))
     origin = pedigree.origins.get(name, Origin())
+    sibs = sorted(each for each, its in pedigree.origins.items() if each != name and _are_sibs(origin, its))
+    sown = held.layout["line_id"][held.measured.notna().any(axis=1)]
+    tested = [line_id] if (sown == line_id).any() else [pedigree.line_ids[each] for each in sibs]
+    measured = held.measured[held.layout["line_id"].isin(tested)].notna().any()
     others = [each for each in list_cohorts(workspace) if not cohort or each.id != cohort.id]
     if cohort and not later:
         others = [each for each in others if (each.year, each.id) < (cohort.year, cohort.id)]
@@ -69,17 +74,18 @@ def line_record(
         line_id=line_id,
         year=year,
         count=plot_counts(workspace, year).get(line_id),
+        tested=tested,
         traits=[trait for trait in traits_in_order(held) if measured[trait]],
         ancestors=[own, *(each for each in earlier if each.female or each.male)],
-        sibs=sorted(other for other, its in pedigree.origins.items() if other != name and _are_sibs(origin, its)),
+        sibs=sibs,
         decisions=_decisions(workspace, line_id, others),
     )
 
 
 def yearly_results(workspace: Workspace, record: LineRecord, trait: str) -> dict[int | None, TrialResults]:
-    """Of each year in which the line had plots, the latest first. A year is analysed without the others."""
+    """Of each year that tells of the line, the latest first. A year is analysed without the others."""
     held = trial_data(workspace, record.year)
-    own = held.layout[(held.layout["line_id"] == record.line_id) & held.measured[trait].notna()]
+    own = held.layout[held.layout["line_id"].isin(record.tested) & held.measured[trait].notna()]
     years = {held.trials[each].year for each in own["trial_id"].tolist()}
     return {
         year: trial_results_of(workspace, choice_of_years(held, trait, [year]))

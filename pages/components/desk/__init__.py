@@ -3,6 +3,8 @@
 from pathlib import Path
 from typing import Any
 
+import streamlit as st
+
 from pages.components.browser import mount, request_of
 from pages.components.outbox import component_key, follow, lasting_fragment, receive
 from recommender.errors import UserError
@@ -20,12 +22,28 @@ def desk(workspace: Workspace, selection: Selection, visit: int = 0) -> None:
     key = component_key(f"desk-{selection.uid}-{visit}")
     request = request_of(key)
     reply = receive(request)
+    reply["recordOpened"] = _pass_on_record(request)
     try:
         follow(workspace, selection)
         reply["screen"] = screen(workspace, selection, _view(request))
     except UserError as error:
         reply["trouble"] = str(error)
     mount("desk/desk.js", _STYLES, key, reply)
+
+
+def record_asked_for() -> str | None:
+    """Once, the name of the line whose record the breeder wants."""
+    name: str | None = st.session_state.pop("record wanted", None)
+    return name
+
+
+def _pass_on_record(request: dict[str, Any]) -> str | None:
+    """The page opens the record, since a dialog opened here would close at the desk's next request."""
+    asked = request.get("record") or {}
+    if asked and asked["id"] != st.session_state.get("record opened"):
+        st.session_state.update({"record opened": asked["id"], "record wanted": str(asked["name"])})
+        st.rerun()
+    return asked.get("id")
 
 
 def _view(request: dict[str, Any]) -> View:

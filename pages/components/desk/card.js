@@ -92,7 +92,9 @@ export class Card {
         element("span.label", {}, "Breeder index"), element("strong.index", {}, percent(line.index))),
       element("div.family", {},
         element("div", {}, [line.family && `Family ${line.family}`, line.cross].filter(Boolean).join(" · ")),
-        line.sibs?.all ? element("div.sibs", {}, `${counted(line.sibs.all, "sib")}: ${sibs.join(", ") || "none decided yet"}`) : null),
+        line.sibs?.all ? element("div.sibs", {}, `${counted(line.sibs.all, "sib")}: ${sibs.join(", ") || "none decided yet"}`) : null,
+        element("button.link.record", { onclick: (click) => this.desk.clicked(click, () => this.desk.askForRecord()), title: "Its results, pedigree, sibs and earlier decisions" },
+          line.tested ? `Record: ${line.tested}` : "Record", keyHint("I"))),
     ];
   }
 

@@ -6,6 +6,7 @@ import { counted } from "../browser/format.js";
 import { mountOnce } from "../browser/mount.js";
 import { scrolled } from "../browser/streamlit.js";
 import { markedParts } from "../browser/verdicts.js";
+import { uniqueId } from "../outbox/outbox.js";
 import { Card } from "./card.js";
 import { Lines } from "./lines.js";
 import { Progress } from "./progress.js";
@@ -28,7 +29,12 @@ class Desk extends DecidingScreen {
   view() {
     const { tab, query, limit, ids } = this.table;
     const keep = [this.cardId, ...(this.table.aiming() ? ids : []), ...this.unsent().map((event) => event.line)];
-    return { tab, query, rows: limit, keep: keep.filter(Boolean), position: this.screen?.position };
+    return { tab, query, rows: limit, keep: keep.filter(Boolean), position: this.screen?.position, record: this.recordAsked };
+  }
+
+  receive(reply) {
+    if (reply.recordOpened === this.recordAsked?.id) this.recordAsked = undefined;
+    super.receive(reply);
   }
 
   quietMs() {
@@ -169,6 +175,13 @@ class Desk extends DecidingScreen {
     this.advance({ kind: "refit", next: null });
   }
 
+  askForRecord() {
+    const line = this.lines.get(this.cardId);
+    if (!line) return;
+    this.recordAsked = { id: uniqueId(), name: line.name };
+    this.delivery.sendSoon();
+  }
+
   perform(action) {
     // Whoever uses the keys is not aiming with the pointer, wherever it rests.
     this.table.aimingUntil = 0;
@@ -179,6 +192,7 @@ class Desk extends DecidingScreen {
     return {
       n: () => this.openNotes(this.lines.get(this.cardId)),
       l: () => this.openNotes(this.lines.get(this.lines.steps.at(-1)?.line)),
+      i: () => this.askForRecord(),
       "/": () => this.table.search.select(),
       arrowdown: () => this.step(1),
       arrowup: () => this.step(-1),
