@@ -113,7 +113,7 @@ def test_the_trials_pages_and_a_lines_record(page, serve, tmp_path):
     expect(record).to_contain_text("S0 2022")
     page.keyboard.press("Escape")
     expect(record).to_be_hidden()
-    expect(desk.card.locator(".marks")).to_contain_text("Next stage")
+    expect(desk.card.locator(".marks")).to_contain_text("Accepted")
     desk.press("h")
     desk.settled()
     expect(record).to_be_hidden()
