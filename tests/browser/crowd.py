@@ -36,9 +36,9 @@ DECIDE = """
   const desk = () => component("desk");
   const watch = setInterval(() => {
     desk()?.querySelectorAll("[role=alert]").forEach((alert) => alerts.add(alert.firstChild.textContent));
-    // Where two colleagues have met on a line, each insists.
+    // Each insists: where two have met on a line, and where the database has moved.
     const buttons = [...(component("courier")?.querySelectorAll(".held button") ?? [])];
-    buttons.find((button) => button.textContent === "Apply mine")?.click();
+    buttons.find((button) => /^Apply (mine|here)/.test(button.textContent))?.click();
   }, 100);
   const pause = (ms) => new Promise((over) => setTimeout(over, ms));
   window.decided = (async () => {
