@@ -39,11 +39,13 @@ def render() -> None:
             icon=":material/print:",
             on_click="ignore",
         )
+    for note in gain.notes:
+        text.message(note)
     with st.container(key="stacks-gain"):
         for column, estimate in zip(st.columns(len(gain.estimates)), gain.estimates, strict=True):
             with column.container(border=True, height="stretch"):
                 _method(results, estimate)
-    text.paragraph(" ".join([trial_gain.gain_basis(results), *gain.notes, *results.data_notes]), quiet=True)
+    text.paragraph(" ".join([trial_gain.gain_basis(results), *results.data_notes]), quiet=True)
 
 
 def _method(results: TrialResults, estimate: GainEstimate) -> None:

@@ -192,6 +192,16 @@ def test_the_results_of_long_jobs(deciding):
     intact(page, "Results (CSV)", "2022 A*B*C")
 
 
+def test_the_pages_on_trials(deciding):
+    page = deciding
+    visit(page, "trials")
+    choose(page, "Trait", "<b>x</b>")
+    intact(page, *NAMES)
+    for tab in page.get_by_role("tab").all()[1:]:
+        at_rest(page, tab.click)
+        intact(page)
+
+
 def test_a_viewer_reads_every_page_of_a_selection_and_is_offered_no_change(page, site):
     sign_in(page, site, "vera")
     changing = re.compile("Apply|Decide|Save|Finish|Reopen|Start settling|Settle|Undo|Accept |Reject |Hold ")

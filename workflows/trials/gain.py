@@ -1,5 +1,6 @@
 """Genetic gain a year, from a trait's trials."""
 
+import math
 from dataclasses import dataclass
 
 import pandas as pd
@@ -12,6 +13,11 @@ from storage.formats import words
 from workflows.core.cache import cache
 from workflows.trials import stored
 from workflows.trials.results import TrialResults
+
+_DISAGREEMENT = (
+    "The two methods differ. The first understates gain if the lines that were tested again were chosen on "
+    "more than these trials, such as GEBVs. The second overstates it if the checks have lost resistance."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,8 +92,9 @@ def _gain(results: TrialResults) -> GeneticGain:
 
     main = estimate("first-year", "By year of first test, within trials", gain.by_first_year(records))
     if second := gain.against_checks(records):
-        return GeneticGain(
-            [main, estimate("checks", "New lines against long-running checks", second)], years, base, notes
-        )
+        other = estimate("checks", "New lines against long-running checks", second)
+        if abs(main.per_year - other.per_year) > math.hypot(main.se, other.se):
+            notes.append(_DISAGREEMENT)
+        return GeneticGain([main, other], years, base, notes)
     notes.append("No check or line was grown beside new lines in enough years for the second method.")
     return GeneticGain([main], years, base, notes)

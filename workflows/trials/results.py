@@ -80,7 +80,7 @@ class TrialResults:
         # Lines are told apart within a trial, however much the trials differ.
         within = means - means.groupby(self.cells["trial_id"]).transform("mean")
         telling = within[self.cells["used"]] if within[self.cells["used"]].abs().max() > 1e-9 else means
-        return scales.decimals(telling.to_numpy(), given=False)
+        return max(scales.decimals(telling.to_numpy(), given=False), int(means.abs().max() < 1000))
 
     def table(self, *, used_only: bool = True) -> pd.DataFrame:
         """Adjusted means: lines by name, the best first, and trials by id."""

@@ -157,10 +157,31 @@ def test_a_record_ends_with_its_cohorts_year(upload, empty, plots):
     assert (untested.count, untested.traits) == (None, ["yield"])
 
 
+def test_gain_says_when_its_methods_differ(empty, tmp_path):
+    """Lines that are tested again for their true merit, which the first trial only partly shows."""
+    rng, trials, kept = np.random.default_rng(0), [], pd.Series(dtype=float)
+    checks = pd.Series(0.0, [f"Check {at}" for at in range(4)] * 8)
+    for year in range(4):
+        new = pd.Series(rng.normal(year, size=150)).add_prefix(f"L{year}-")
+        sown = pd.concat([checks, kept, kept, new])
+        values = {
+            "yield": 50 + sown + rng.normal(size=len(sown)),
+            "is_check": sown.index.isin(checks.index) * 1,
+        }
+        trials.append(pd.DataFrame(values).assign(env=f"Hill {2020 + year}", year=2020 + year))
+        kept = new.nlargest(20)
+    pd.concat(trials).to_csv(tmp_path / "plots.csv", index_label="line")
+    import_files(empty, [tmp_path / "plots.csv"])
+    gain = genetic_gain(results_of(empty))
+    assert gain.estimates[1].per_year == pytest.approx(1, abs=0.25)
+    assert [note[:23] for note in gain.notes] == ["The two methods differ."]
+
+
 def test_the_demo_has_trials_for_gain_and_hindsight(database):
     demo = add_demo(database, LocalOwner(), SMALL)
     results = trial_results_of(demo, TrialChoice("Grain yield"))
     page = gain_page(demo, results).decode()
     assert "Simulated data" in page
     assert [f"{abs(each.per_year):.2f}" in page for each in genetic_gain(results).estimates] == [True, True]
+    assert results.title == "Grain yield (dt/ha)"
     assert [each.name for each in cohorts_tested_again(demo, "Grain yield")] == ["2022", "2021"]
