@@ -118,10 +118,13 @@ class _Rows:
             for row in sorted(self.alone)
             if not (name := self.names[row]) or not (name in self.counts or self._like_a_line(name, 1))
         ]
-        styles = {names.style(name) for name in self.counts}
+        styles = {names.style(name) for name in self.counts} if odd else set()
         measured = self.numeric and 2 * len(self.alone) < len(self.names)
         # Headings divide a table, so the first of them stands at its top.
         divided = len(odd) > 1 and odd[0] == 0
+        # Red Fife and KWS Emil may be varieties that failed. Early Lines and Late Lines are none.
+        said = [self.labels[row].split() for row in odd]
+        alike_first, alike_last = (len({each[at] for each in said if each}) == 1 for at in (0, -1))
         for row in odd:
             label = self.labels[row]
             alike = names.style(label) in styles
@@ -133,9 +136,14 @@ class _Rows:
                 phrase = " " in label and not alike
                 apart = self._after_gap(row) or (row == 0 and not alike)
                 closing = row + 1 == len(self.names) or row + 1 in self.alone
-                if divided or phrase or apart:
-                    sure = divided and phrase and not closing
-                    likely = divided or (apart and not alike) or (phrase and not label.istitle())
+                proper = not label.isupper() and all(word[0].isupper() for word in label.split())
+                if divided or phrase or apart or (self.coded and not closing):
+                    sure = divided and phrase and not closing and (alike_last or not proper)
+                    likely = (
+                        alike_first
+                        if divided and phrase and proper
+                        else divided or (apart and not (alike and closing)) or (phrase and not proper)
+                    )
                     yield Aside(row, label, NOTE if closing else HEADING, SURE if sure else DOUBT * likely)
 
     def named_summaries(self) -> list[Aside]:
@@ -171,29 +179,46 @@ class _Rows:
             block = summaries.closing_block(list(map(self._suspect, tail)), self._values[lines], self.coded)
             for row, points in zip(tail[len(tail) - len(block) :], block, strict=True):
                 yield Aside(row, self.labels[row], SUMMARY, points)
-        if self.coded and len(odd) <= _MOST_SUSPECTS:
-            found = list(self._among_lines(body[: len(body) - len(block)], set(odd)))
+        if len(odd) <= _MOST_SUSPECTS:
+            rows = body[: len(body) - len(block)]
+            found = list(self._among_lines(rows, set(odd)))
             # One such row may be a check that matches by luck.
             yield from found if len(found) > 1 else (aside._replace(points=DOUBT) for aside in found)
+            first = odd[0] == rows[0] and all(aside.row != rows[0] for aside in found)
+            if first and usual == 1 and len(rows) > 6:
+                yield from self._far_at_the_top(rows)
+
+    def _far_at_the_top(self, rows: list[int]) -> Iterator[Aside]:
+        """Such as the number of trials behind each column."""
+        top = self._suspect(rows[0])
+        if not is_summary(top.label) and Spread(self._values[rows[1:]]).far(top):
+            yield Aside(rows[0], top.label, SUMMARY, DOUBT * (self.coded or " " in top.label))
 
     def _among_lines(self, rows: list[int], odd: set[int]) -> Iterator[Aside]:
         """Each odd row against the run of lines above it; at the top of the table, against all lines."""
-        above, run = [row for row in rows if row not in odd], list[int]()
-        for row in rows:
-            if row not in odd:
+        above, run = [row for row in rows[1:] if not (self.coded and row in odd)], list[int]()
+        styles = Counter(names.style(self.labels[row]) for row in odd)
+        for row, before in zip(rows, [-1, *rows], strict=False):
+            if row > before + 1 or is_summary(self.labels[before]):
+                above, run = run or above, []
+            if row in odd and not is_summary(self.labels[row]):
+                # Among names that follow no pattern, every row has its chance to match.
+                tries = len(odd) if self.coded else 5 * styles[names.style(self.labels[row])]
+                if points := self._matching(row, run or above, tries):
+                    yield Aside(row, self.labels[row], SUMMARY, points)
+                    above, run = run or above, []
+                    continue
+            if not (self.coded and row in odd):
                 run.append(row)
-                continue
-            above, run = run or above, []
-            suspect = self._suspect(row)
-            if not is_summary(suspect.label) and not np.isnan(suspect.values).all():
-                lines = Spread(self._values[above])
-                if lines.luck(suspect) * len(odd) < 0.1:
-                    yield Aside(
-                        row,
-                        suspect.label,
-                        SUMMARY,
-                        max(DOUBT, summaries.points(suspect, lines, True, len(odd))),
-                    )
+
+    def _matching(self, row: int, others: list[int], tries: int) -> int:
+        """The points of a row that equals a statistic of the others, and else 0."""
+        values = self._values[others]
+        # This spares most rows the full test.
+        if not self.coded and (len(others) < 3 or (abs(values.mean(axis=0) - self._values[row]) > 1).any()):
+            return 0
+        suspect, lines = self._suspect(row), Spread(values)
+        return max(DOUBT, summaries.points(suspect, lines, True, tries)) * (lines.luck(suspect) * tries < 0.1)
 
     @cached_property
     def _measures(self) -> list[list[str]]:

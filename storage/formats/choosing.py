@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from collections.abc import Set as AbstractSet
 from dataclasses import replace
 from itertools import zip_longest
 
@@ -41,7 +42,7 @@ def with_sisters(
             why[sheet.name or ""] = "hidden"
         elif sheet.head == chosen.head and all(a == b for a, b in zip_longest(sheet.rows(), chosen.rows())):
             why[sheet.name or ""] = "a copy"
-        elif _same_columns(sheet, chosen) or (
+        elif _same_columns(sheet, chosen, of_lines) or (
             is_list and set(_known(sheet, hints)).difference(_known(chosen, hints))
         ):
             together.append(sheet)
@@ -56,7 +57,10 @@ def with_sisters(
     answers = [
         Reply(f'Only "{name}"', Hints(sheets=(name,))) for name in dict.fromkeys([chosen.name or "", *names])
     ]
-    answers.insert(not (is_list or _other_lines(together)), Reply("All together", Hints(sheets=tuple(names))))
+    trials = not of_lines and _mostly_different([set(map(tuple, sheet.head)) for sheet in together])
+    answers.insert(
+        not (is_list or trials or _other_lines(together)), Reply("All together", Hints(sheets=tuple(names)))
+    )
     if of_lines and not is_list and not words.find(header_of(chosen), words.COHORT_HEADERS):
         cohorts = Reply("All, each as a cohort", Hints(sheets=tuple(names), roles={SHEET_COLUMN: "cohort"}))
         dated = all(any(map(is_year, re.findall(r"\d+", name))) for name in names)
@@ -67,9 +71,17 @@ def with_sisters(
     return chosen, [Question(f"Sheets {quoted} hold tables of one kind. Which should be read?", answers)]
 
 
-def _same_columns(sheet: Sheet, other: Sheet) -> bool:
+def like(chosen: Sheet, sheets: Sequence[Sheet]) -> set[str | None]:
+    return {sheet.name for sheet in sheets if _same_columns(sheet, chosen, of_lines=False)}
+
+
+def _same_columns(sheet: Sheet, other: Sheet, of_lines: bool) -> bool:
+    """Another trial may have further traits, but the same lines with more columns are another table."""
     ours, theirs = ({words.key(name) for name in header_of(each)} for each in (sheet, other))
-    return 4 * len(ours & theirs) >= 3 * len(ours | theirs)
+    if 4 * len(ours & theirs) >= 3 * len(ours | theirs):
+        return True
+    within = len(ours & theirs) == min(len(ours), len(theirs)) > 2
+    return within and (not of_lines or _other_lines([sheet, other]))
 
 
 def _known(sheet: Sheet, hints: Hints) -> Iterator[str]:
@@ -97,5 +109,10 @@ def _told_apart(sheets: Sequence[Sheet]) -> bool:
 
 
 def _other_lines(sheets: Sequence[Sheet]) -> bool:
-    lines = [_column(sheet, words.find(header_of(sheet), words.LINE_HEADERS)) for sheet in sheets]
-    return len(set().union(*lines)) > 0.75 * sum(map(len, lines))
+    return _mostly_different(
+        [_column(each, words.find(header_of(each), words.LINE_HEADERS)) for each in sheets]
+    )
+
+
+def _mostly_different(sets: Sequence[AbstractSet[object]]) -> bool:
+    return len(set().union(*sets)) > 0.75 * sum(map(len, sets))

@@ -1,6 +1,7 @@
 """Which column of a table names the lines."""
 
 import re
+from collections import Counter
 
 from storage.formats import numbers, words
 from storage.formats.contents import Hints, Reply
@@ -62,7 +63,20 @@ def by_cells(table: SheetTable, free: list[str]) -> str | None:
             answers = [Reply(name, Hints(roles={name: "line"})) for name in rivals]
             table.ask(f"Which column names the lines: {' or '.join(examples)}?", answers, rivals[0])
         return rivals[0]
+    # Unique numbers beside entry numbers that all recur equally often are plot numbers too.
+    entries = [name for name in filled if name not in whole and _recur_evenly(table.columns[name])]
+    if whole and entries and not names_a_trait(entries[-1]):
+        answers = [
+            Reply(f"{entries[-1]}: the rows are plots", Hints(kind="plots", roles={entries[-1]: "line"})),
+            Reply(whole[0], Hints(kind="lines", roles={whole[0]: "line"})),
+        ]
+        table.ask(f'Which column names the lines: "{entries[-1]}" or "{whole[0]}"?', answers, whole[0])
     return next(iter(whole + [name for name in varied[:1] if name == "Column 1"]), None)
+
+
+def _recur_evenly(cells: list[str]) -> bool:
+    counts = Counter(cells)
+    return len(counts) >= 5 and len(set(counts.values())) == 1 and len(counts) < len(cells)
 
 
 def _holds_dates(table: SheetTable, name: str) -> bool:

@@ -22,7 +22,7 @@ from storage.formats.contents import (
 )
 from storage.formats.directions import guess_direction, names_a_trait
 from storage.formats.repeats import Entries
-from storage.formats.roles import correctable, guess_columns, marked_checks, single_columns
+from storage.formats.roles import correctable, guess_columns, holds_years, marked_checks, single_columns
 from storage.formats.sheet import Sheet
 from storage.formats.table import ABOVE, SheetTable, read_table
 
@@ -35,8 +35,10 @@ def recognises(sheet: Sheet, hints: Hints) -> bool:
 
 
 def read(sheet: Sheet, hints: Hints) -> LinesTable:
-    table = read_table(sheet, hints)
+    table = read_table(sheet, hints).with_headings()
     columns = guess_columns(table, hints.roles, long_form.roles(table))
+    if all(column.role != "cohort" for column in columns) and (years := _column_of_years(table, columns)):
+        columns = [Column(years, "cohort") if column.name == years else column for column in columns]
     if any(column.role == "value" for column in columns):
         beside = {c.name for c in columns if c.role == "trait" and c.name not in hints.roles}
         columns = [
@@ -44,6 +46,18 @@ def read(sheet: Sheet, hints: Hints) -> LinesTable:
         ]
     with correctable(table, columns, KIND) as layout:
         return _interpret(table, layout, columns)
+
+
+def _column_of_years(table: SheetTable, columns: list[Column]) -> str | None:
+    """Under an unknown header, years may be those of the trials, or of crossing or release."""
+    for name in (c.name for c in columns if c.role == "text" and c.name not in table.hints.roles):
+        if not table.hints.cohort and holds_years(table, name) and len(years := set(table.columns[name])) > 1:
+            answers = [Reply("Yes", Hints(roles={name: "cohort"})), Reply("No", Hints(roles={name: "text"}))]
+            table.ask(
+                f'Is each year in "{name}" ({words.some(sorted(years))}) a cohort of its own?', answers, name
+            )
+            return name
+    return None
 
 
 def _interpret(table: SheetTable, layout: Layout, columns: list[Column]) -> LinesTable:

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from storage.formats.table import SheetTable
 
 _PIECE = re.compile(r"\d+|[^\W\d_]+|\+")
+_MARKS = re.compile(r"[^\w\n]|_")
 _DIGITS = re.compile(r"\d+")
 _BRACKETED = re.compile(r"(.+?) *[(\[](\w{2,})\.?[)\]]")
 
@@ -34,7 +35,7 @@ def style(name: str) -> tuple[int, bool, bool, bool]:
 
 def as_check(name: str) -> str:
     """Alba for "Alba (check)", and "" for a name without such a mark."""
-    found = _BRACKETED.fullmatch(name)
+    found = name.endswith((")", "]")) and _BRACKETED.fullmatch(name)
     return found[1] if found and words.names_a_check(found[2]) else ""
 
 
@@ -48,7 +49,12 @@ def one_spelling(table: "SheetTable", column: str) -> list[str]:
     hints = table.hints
     kept = set(hints.keep)
     groups = defaultdict(list)
-    for name, _ in Counter(cells).most_common():
+    counts = Counter(cells)
+    # A rough key for all names at once finds the few that are worth comparing.
+    rough = _MARKS.sub("", unicodedata.normalize("NFKC", "\n".join(counts)).casefold()).split("\n")
+    shared = Counter(rough)
+    alike = [name for name, key in zip(counts, rough, strict=False) if shared[key] > 1]
+    for name in sorted(alike, key=lambda name: -counts[name]):
         if name not in kept and any(map(str.isalpha, name)):
             groups[loose(name)].append(name)
     usual: dict[str, str] = {}
@@ -60,7 +66,7 @@ def one_spelling(table: "SheetTable", column: str) -> list[str]:
         table.assumed.append(
             f"Names that differ only in spelling were read alike: {words.some(changed, 12)}."
         )
-    return [usual.get(cell, cell) for cell in cells]
+    return [usual.get(cell, cell) for cell in cells] if changed else cells
 
 
 def one_label(table: "SheetTable", cells: list[str]) -> list[str]:

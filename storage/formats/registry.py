@@ -104,6 +104,11 @@ def _reshapes(hints: Hints) -> bool:
 
 def _read(path: Path, file: str, hints: Hints, *, names_only: bool = False) -> Contents:
     sheets = sheets_of(path, file, hints)
+    if hints.header_rows and len(sheets) > 1:
+        # They are the rows of the sheet that is read without them, and of its like, but not of a cover sheet.
+        unaided = [replace(sheet, header_rows=None) for sheet in sheets]
+        like = choosing.like(_choose(unaided, hints)[0], unaided)
+        sheets = [sheet for sheet in sheets if sheet.name in like]
     if hints.kind is None and not set(hints.roles.values()) <= set(get_args(ColumnRole)):
         hints = replace(hints, kind="plots")
     sheet, reader = _choose(sheets, hints)

@@ -1,6 +1,5 @@
 """Lines that have several rows in one cohort of a table of lines."""
 
-import re
 from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 from functools import cached_property
@@ -11,9 +10,9 @@ from recommender.arrays import Floats, Ints
 from recommender.errors import UserError
 from storage.formats import words
 from storage.formats.contents import Column, Hints, Reply
+from storage.formats.plots.headers import LONG_FORM
 from storage.formats.table import SheetTable
-
-_DATE = re.compile(r"(\d{4})-(\d\d)-(\d\d)(.*)|(\d\d)\.(\d\d)\.(\d{4})()")
+from storage.formats.times import read_times
 
 
 class Entries:
@@ -32,12 +31,20 @@ class Entries:
         self._facts_differ = False
 
     @cached_property
-    def times(self) -> list[str] | None:
-        """Each row's date in a form that sorts, if a column has them."""
-        for column in self.columns:
-            if column.role == "text" and all(map(_DATE.fullmatch, cells := self.table.columns[column.name])):
-                return [_DATE.sub(r"\1\7-\2\6-\3\5\4", cell) for cell in cells]
+    def times(self) -> Floats | None:
+        """When each row was measured, if a column of dates tells a line's rows apart."""
+        for column in self.columns if self.repeat or "by-time" in self.table.hints.repeats.values() else ():
+            times = read_times(self.table.columns[column.name]) if column.role == "text" else None
+            if times is None or np.isnan(times).any():
+                continue
+            if not self.repeat or (times != times[self.first_rows[self.of_row]]).any():
+                return times
         return None
+
+    def _in_order(self, rows: Ints, rule: str | None) -> Ints:
+        """Places in `rows`, with that of the row that counts first."""
+        order = np.arange(len(rows)) if self.times is None else np.argsort(self.times[rows], kind="stable")
+        return order[::-1] if rule == "last" else order
 
     def rule(self, trait: str) -> str | None:
         repeats = self.table.hints.repeats
@@ -52,20 +59,15 @@ class Entries:
                 f"{self.table.sheet.label} has no column of dates such as 2024-06-01, so repeats cannot be "
                 "kept by time. Take their mean, the first or the last."
             )
-        days = np.array([self.times[row][:10] for row in rows])
+        days = np.datetime_as_string(self.times[rows].astype(np.int64).astype("datetime64[s]"), unit="D")
         return {
             f"{name} {day}": self._combined(rows[days == day], values[days == day], "mean")
             for day in sorted({*days})
         }
 
     def _combined(self, rows: Ints, values: Floats, rule: str | None) -> Floats:
-        order = (
-            np.argsort([self.times[row] for row in rows], kind="stable")
-            if rule and self.times
-            else slice(None)
-        )
-        step = -1 if rule == "last" else 1
-        entries, values = self.of_row[rows][order][::step], values[order][::step]
+        order = self._in_order(rows, rule)
+        entries, values = self.of_row[rows][order], values[order]
         entries, values = entries[~np.isnan(values)], values[~np.isnan(values)]
         combined = np.full(len(self.first_rows), np.nan)
         distinct, first = np.unique(entries, return_index=True)
@@ -81,8 +83,7 @@ class Entries:
         if not self.repeat:
             return list(cells)
         found, rule = [""] * len(self.first_rows), self.rule("")
-        rows = sorted(range(len(cells)), key=self.times.__getitem__) if self.times else range(len(cells))
-        for row in reversed(rows) if rule == "last" else rows:
+        for row in self._in_order(np.arange(len(cells)), rule).tolist():
             entry, cell = self.of_row[row], cells[row]
             found[entry] = found[entry] or cell
             if (
@@ -106,9 +107,11 @@ class Entries:
                 }
                 repeated = (lines[row] for row in self.first_rows[np.bincount(self.of_row) > 1])
                 kept = how.get(self.rule("") or "", "the mean of any values that differ")
+                kept += " by row" * (self.rule("") in ("first", "last") and self.times is None)
                 table.assumed.append(f"Repeated lines were kept once, with {kept}: {words.some(repeated)}.")
             return
         rows = np.flatnonzero(self.of_row == min(self._disputed)).tolist()
+        dated = self.times is not None
         what = "decisions or parents" if self._facts_differ else "values"
         text = f'"{lines[rows[0]]}" has different {what} in {words.some(map(table.row, rows))}' + (
             f", as do {len(self._disputed) - 1:,} more lines." if len(self._disputed) > 1 else "."
@@ -116,14 +119,15 @@ class Entries:
         answers = [Reply(f"Take the {rule}", Hints(repeats={"": rule})) for rule in ("last", "first")]
         if not self._facts_differ:
             answers.insert(0, Reply("Take the mean", Hints(repeats={"": "mean"})))
-            answers += [Reply("Keep each date as a trait", Hints(repeats={"": "by-time"}))] * bool(self.times)
-        telling = "" if self.times else self._telling_column(single)
+            answers += [Reply("Keep each date as a trait", Hints(repeats={"": "by-time"}))] * dated
+        telling = "" if dated else self._telling_column(single)
         if telling:
             examples = words.some(dict.fromkeys(table.columns[telling]), 3)
             text += f' Column "{telling}" tells such rows apart ({examples}).'
             answers = self._meanings(telling, single, answers)
         elif 2 * len(self._disputed) > len(self.first_rows):
-            answers.append(Reply("The rows are plots", Hints(kind="plots", roles={single["line"]: "line"})))
+            plots = Reply("The rows are plots", Hints(kind="plots", roles={single["line"]: "line"}))
+            answers.insert(len(answers) if dated or self._facts_differ else 0, plots)
         table.ask(f"{text} How should they be read?", answers, telling or single["line"], rows)
 
     def _telling_column(self, single: Mapping[str, str]) -> str:
@@ -162,7 +166,8 @@ class Entries:
         )
         naming = {telling: "trait_name"} | ({measured[0]: "value"} if len(measured) == 1 else {})
         traits = Reply("Each is a trait of its own", Hints(kind="lines", roles=naming))
-        if len(measured) == 1 and not counts and self._scales_differ(telling, measured[0]):
+        unnamed = len(measured) == 1 and words.key(measured[0]) in LONG_FORM["value"]
+        if len(measured) == 1 and not counts and (unnamed or self._scales_differ(telling, measured[0])):
             return [traits, plots, *cohorts, *combining]
         return [plots, *combining, traits, *cohorts] if counts else [*combining, plots, traits, *cohorts]
 

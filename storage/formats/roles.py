@@ -12,8 +12,9 @@ from storage.formats.account import SheetAccount
 from storage.formats.appearance import UNCALCULATED
 from storage.formats.contents import Column, ColumnRole, FileKind, Layout, LayoutError
 from storage.formats.directions import guess_direction, names_a_trait
+from storage.formats.headings import is_year
 from storage.formats.markers.naming import marker_likeness
-from storage.formats.table import SHEET_COLUMN, SheetTable
+from storage.formats.table import HEADING_COLUMN, SHEET_COLUMN, SheetTable
 
 SHARED_ROLES = ("trait", "text", "ignore")
 """Any other belongs to one column."""
@@ -203,4 +204,17 @@ def _plain_role(table: SheetTable, name: str) -> tuple[str, str]:
     telling = len(cells) >= 10 or (name == next(iter(table.columns)) and numbers.count_up(cells))
     numbering = telling and "1" in cells and set(cells) == set(map(str, range(1, len(cells) + 1)))
     is_label = (numbering and not names_a_trait(name)) or (serial and not _has_decimals(table, name))
-    return "text" if is_label else "trait", ""
+    return "text" if is_label or holds_years(table, name) else "trait", ""
+
+
+def holds_years(table: SheetTable, name: str) -> bool:
+    """Whether a column has a few years and nothing else, whatever its header."""
+    cells = table.columns[name]
+    if name == HEADING_COLUMN:
+        return all(any(map(is_year, words.split(cell))) for cell in set(cells))
+    return (
+        name != SHEET_COLUMN
+        and all(map(is_year, cells))
+        and 3 * len(set(cells)) <= len(cells)
+        and not names_a_trait(name)
+    )

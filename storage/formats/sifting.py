@@ -5,13 +5,13 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import chain, islice
 
 from recommender.errors import UserError
 from storage.formats import asides, limits, numbers, words
 from storage.formats.account import NumberedRow, RowUse, SheetAccount, ranges, spans
 from storage.formats.contents import Hints, Question, Reply
-from storage.formats.header import Header, find_header
+from storage.formats.header import Header, filled, find_header
 from storage.formats.sheet import Sheet
 from storage.formats.summaries import SURE
 
@@ -81,7 +81,7 @@ class SheetShare:
 def sift(
     sheet: Sheet, hints: Hints, questions: list[Question], *, alone: bool
 ) -> tuple[SheetShare, list[NumberedRow]]:
-    """The rows of data, each as wide as the header. A sheet that is read `alone` needs no naming in hints."""
+    """The rows of data. A sheet that is read `alone` needs no naming in hints."""
     header = find_header(sheet)
     part = SheetShare(sheet, header, "" if alone else f"{sheet.name}:")
     questions += header.questions
@@ -95,12 +95,12 @@ def sift(
     # Many rows that are left out may be a second table, which would blur the look of the first.
     unseen = part.left_out.keys() | (asked_out if len(asked_out) > _MOST_SEEN else set())
     if rows := [row for row in rows if row[0] not in unseen or row[0] in part.kept]:
-        width, row_numbers = len(header.cells), [number for number, _ in rows]
-        by_column = zip(*(_fitted(cells, width) for _, cells in rows), strict=True)
-        columns = dict(zip(header.names, map(list, by_column), strict=True))
+        row_numbers = [number for number, _ in rows]
+        columns = dict(zip(header.names, by_column(rows, len(header.cells)), strict=True))
         settled = {at for at, number in enumerate(row_numbers) if number in part.kept or number in asked_out}
         questions += part.settle(asides.find(row_numbers, columns, hints.known_lines, settled), row_numbers)
     part.left_out |= dict.fromkeys(asked_out, "you asked")
+    part.headings |= {n: "".join(cells) for n, cells in every if n in asked_out and filled(cells) == 1}
     for number in part.kept:
         part.left_out.pop(number, None)
     rows = [row for row in rows if row[0] not in part.left_out]
@@ -109,13 +109,13 @@ def sift(
             f"Rows {words.some(ranges(hidden), 12)} are hidden or filtered out in Excel. Should they be read?"
         )
         questions.append(part.question(text, hidden, "No, only the rows on show", "Yes", False))
-    _refuse_uneven(rows, len(header.cells), sheet)
+    _refuse_uneven(rows, len(header.cells), sheet, part.kept)
     notable = {n + near for n in islice(part.left_out, _SHOWN_ENDS) for near in (-1, 0, 1)}
     ends = _SHOWN_ENDS if len(every) > _SHOWN_WHOLE else len(every)
     part.shown = [
         row for at, row in enumerate(every) if not ends <= at < len(every) - ends or row[0] in notable
     ]
-    return part, [(number, _fitted(cells, len(header.cells))) for number, cells in rows]
+    return part, rows
 
 
 def _all_rows(sheet: Sheet, width: int) -> list[NumberedRow]:
@@ -138,19 +138,38 @@ def _chosen(part: SheetShare, rows: list[NumberedRow], hints: Iterable[str]) -> 
             first, last = int(run[1]), int(run[2] or run[1])
             found = set(numbers_here[bisect_left(numbers_here, first) : bisect_right(numbers_here, last)])
         else:
-            found = set() if run else {number for number, cells in rows if wanted in cells}
+            found = set() if run else _bearing(wanted, part.header, rows)
         chosen |= found
         part.found |= {hint} if found else set()
     return chosen
+
+
+def _bearing(name: str, header: Header, rows: list[NumberedRow]) -> set[int]:
+    """The rows with this name in one column, so that a line does not take its offspring along."""
+    found = defaultdict(set)
+    for number, cells in rows:
+        if name in cells:
+            found[cells.index(name)].add(number)
+    line = words.find(header.names, words.LINE_HEADERS)
+    return (line and found.get(header.names.index(line))) or min(found.values(), key=len, default=set())
+
+
+def by_column(rows: list[NumberedRow], width: int) -> list[list[str]]:
+    cells = list(chain.from_iterable(_fitted(cells, width) for _, cells in rows))
+    return [cells[at::width] for at in range(width)]
 
 
 def _fitted(cells: list[str], width: int) -> list[str]:
     return cells if len(cells) == width else cells[:width] + [""] * (width - len(cells))
 
 
-def _refuse_uneven(rows: list[NumberedRow], width: int, sheet: Sheet) -> None:
+def _refuse_uneven(rows: list[NumberedRow], width: int, sheet: Sheet, kept: set[int]) -> None:
     """Refuse a row whose cells may have slipped."""
-    uneven = [(number, cells) for number, cells in rows if len(cells) != width]
+    uneven = [
+        (number, cells)
+        for number, cells in rows
+        if len(cells) != width and not (len(cells) == 1 and number in kept)
+    ]
     short = sum(len(cells) < width for _, cells in uneven)
     # Some programs leave out trailing blanks; then many rows are short, or they lack only text.
     last_is_number = any(len(cells) == width and numbers.is_number(cells[-1]) for _, cells in rows[:50])

@@ -24,6 +24,7 @@ _STATISTIC = re.compile(
     re.IGNORECASE,
 )
 _PHRASE = re.compile(r" [a-z]{3}|[%(:=]")
+_BY_CHANCE = 0.02
 _FEW = 5
 """Fewer rows than this say little about what a line's values can be."""
 
@@ -68,11 +69,8 @@ def closing_block(suspects: Sequence[Suspect], body: Floats, coded: bool) -> lis
             best, most = own, sum(own) - plain
     if not best:
         return []
-    lines = Spread(values[: -len(best)])
-    block = suspects[-len(best) :]
-    if sum(_STATISTIC.fullmatch(suspect.label) is not None for suspect in block) > 1:
-        best = [each + DOUBT * (row.label.lower() == "max") for each, row in zip(best, block, strict=True)]
-    points_of = _in_company(best, [lines.near(suspect, 0.5) for suspect in block])
+    lines, block = Spread(values[: -len(best)]), suspects[-len(best) :]
+    points_of = _in_company(best, block, lines)
     # An LSD comes with a mean, which may be an adjusted one and so match nothing exactly.
     if len(block) < len(suspects) and not block[0].after_gap:
         above, *below = (lines.near(suspect, 0.5) for suspect in suspects[-len(block) - 1 :])
@@ -81,14 +79,29 @@ def closing_block(suspects: Sequence[Suspect], body: Floats, coded: bool) -> lis
     return points_of
 
 
-def _in_company(own: list[int], central: list[bool]) -> list[int]:
-    """Summaries confirm each other. But a check may stand just above them, and lie near their mean."""
-    if sum(each for each in own if each >= DOUBT) <= SURE and max(own) < SURE:
-        return own
-    first = next((at for at, each in enumerate(own) if each > DOUBT), len(own))
-    means = sum(central)
+def _in_company(own: list[int], block: Sequence[Suspect], lines: "Spread") -> list[int]:
+    """A row that is proved a summary, by its values or its name, confirms the doubtful ones under it.
+
+    Without one, none is sure: checks close a table too, and may lie far from the lines or near their mean.
+    """
+    named = [_STATISTIC.fullmatch(row.label) is not None for row in block]
+    central = [lines.near(row, 0.5) for row in block]
+    with_error = any(map(lines.far, block))
+    proved = [
+        (each >= SURE and (name or (middle and with_error)))
+        or (each > DOUBT and lines.luck(row) < _BY_CHANCE)
+        for each, name, middle, row in zip(own, named, central, block, strict=True)
+    ]
+    first = proved.index(True) if any(proved) else len(own)
+    own = [
+        each + DOUBT * (sum(named) > 1 and row.label.lower() == "max")
+        for each, row in zip(own, block, strict=True)
+    ]
+    confirmed = sum(each for each in own if each >= DOUBT) > SURE or max(own) >= SURE
     return [
-        each + DOUBT * (each >= DOUBT and at >= first and not (central[at] and means > 1))
+        min(each, SURE - 1)
+        if at < first
+        else each + DOUBT * (confirmed and each >= DOUBT and not (central[at] and sum(central) > 1))
         for at, each in enumerate(own)
     ]
 
@@ -108,6 +121,12 @@ class Spread:
         """Whether all the row's values lie within so many standard deviations of the mean."""
         used = ~np.isnan(row.values) & (self.sd > 0)
         return bool(used.any() and (np.abs(row.values - self.mean) < within * self.sd)[used].all())
+
+    def far(self, row: Suspect) -> bool:
+        """Whether most of the row's values lie well beyond every line's, as an LSD or a count does."""
+        used = ~np.isnan(row.values) & (self.sd > 0)
+        beyond = np.maximum(self.low - row.values, row.values - self.high)[used] / self.sd[used]
+        return bool(2 * (beyond > (2 if used.sum() > 1 else 4)).sum() > used.sum())
 
     def luck(self, row: Suspect) -> float:
         """The chance that a line would equal one statistic in all its columns as this row does; else 1."""
@@ -131,19 +150,13 @@ def points(row: Suspect, lines: Spread, coded: bool, tries: int = 1) -> int:
     luck = lines.luck(row) * tries
     named = bool(_STATISTIC.fullmatch(row.label)) and row.label.lower() != "max"
     found = DOUBT * named
-    if luck < 0.02 and used.sum() > 1:
+    if luck < _BY_CHANCE and used.sum() > 1:
         found += SURE - (luck > 0.0005)
     elif luck < (0.5 if coded else 0.05) and lines.count >= _FEW:
         found += DOUBT
     elif used.any() and lines.count >= _FEW:
-        beyond = np.maximum(lines.low - row.values, row.values - lines.high)[used] / lines.sd[used]
-        # Adjusted means lie near the plain mean, and an LSD or a CV far from every line.
-        near = used.sum() > 1 and lines.near(row, 0.3)
-        found += (
-            DOUBT
-            if 2 * (beyond > (2 if used.sum() > 1 else 4)).sum() > used.sum()
-            else int(near) * (1 + coded)
-        )
+        # Adjusted means lie near the plain mean.
+        found += DOUBT if lines.far(row) else (used.sum() > 1 and lines.near(row, 0.3)) * (1 + coded)
     found += DOUBT * row.wordy + (row.after_gap and named) * DOUBT
     # Checks, too, may stand apart and lack a cross, so that alone settles nothing.
     if (row.after_gap or row.lacks) and found < SURE - 1:

@@ -14,10 +14,11 @@ from storage.formats.appearance import UNCALCULATED
 from storage.formats.contents import Hints, Question, Reply
 from storage.formats.header import Header, find_header
 from storage.formats.sheet import Sheet
-from storage.formats.sifting import SheetShare, sift
+from storage.formats.sifting import SheetShare, by_column, sift
 
 SHEET_COLUMN = "Sheet"
 """Names each row's sheet, where several are read together."""
+HEADING_COLUMN = "Section"
 ABOVE = "above"
 """As the meaning of a cell: the same as the cell above it."""
 
@@ -56,13 +57,17 @@ class SheetTable:
         """Whether the breeder has said that the row is data."""
         return self.row_numbers[row] in self.row_parts[row].kept
 
-    def headings(self) -> list[str]:
-        """For each row, the nearest heading above it that was left out, or ""."""
+    def with_headings(self) -> "SheetTable":
+        """Headings that divide all the rows may name their sites or years, and so count as a column."""
+        if sum(len(part.headings) for part in self.parts) < 2 or HEADING_COLUMN in self.columns:
+            return self
         above = {id(part): [0, *sorted(part.headings)] for part in self.parts}
-        return [
+        headings = [
             part.headings.get(above[id(part)][bisect(above[id(part)], number) - 1], "")
             for part, number in zip(self.row_parts, self.row_numbers, strict=True)
         ]
+        divided = all(headings) and len(set(headings)) > 1
+        return replace(self, columns=self.columns | {HEADING_COLUMN: headings}) if divided else self
 
     def ask(self, text: str, answers: Sequence[Reply], column: str = "", rows: Sequence[int] = ()) -> None:
         """Add a question, unless an earlier one has the same answers."""
@@ -144,8 +149,7 @@ def read_table(sheet: Sheet, hints: Hints) -> SheetTable:
         part, rows = sift(each, hints, questions, alone=not sheet.joined)
         names = [_counterpart(name, part, columns) for name in part.header.names]
         part.columns = names
-        by_column = zip(*(cells for _, cells in rows), strict=True) if rows else [()] * len(names)
-        for name, written, cells in zip(names, part.header.cells, by_column, strict=True):
+        for name, written, cells in zip(names, part.header.cells, by_column(rows, len(names)), strict=True):
             if written or any(cells):
                 columns.setdefault(name, [""] * len(row_numbers)).extend(cells)
         parts.append(part)

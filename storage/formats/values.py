@@ -1,6 +1,7 @@
 """A column's cells as numbers, with a question wherever they could be read in two ways."""
 
 from collections import Counter
+from itertools import repeat
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -30,7 +31,7 @@ def read_numbers(table: "SheetTable", column: str) -> Floats:
         mark = _decimal_mark(table, column, unclear, values)
         values |= {cell: readings[cell][mark] for cell in unclear}
     values |= dict.fromkeys(odd, np.nan)
-    found = np.array([values.get(cell, np.nan) for cell in cells], dtype=float)
+    found = np.fromiter(map(values.get, cells, repeat(np.nan)), float, len(cells))
     for code in _CODES:
         if code in found and _is_code(table, column, found, code):
             found[found == code] = np.nan

@@ -95,8 +95,9 @@ def assign(headers: Sequence[str], chosen: Mapping[str, str]) -> dict[str, str]:
         for header in headers:
             if _OF_FIELD_BOOK.fullmatch(key := words.key(header)):
                 roles.setdefault(header, "sample" if key == "number" else "ignore")
+    free = [header for header in headers if header not in roles]
     long_form = any(role in roles.values() for role in LONG_FORM) or all(
-        words.find(headers, keys) for keys in LONG_FORM.values()
+        words.find(free, keys) for keys in LONG_FORM.values()
     )
     for role, keys in (DESIGN | _OTHERS | (LONG_FORM if long_form else {})).items():
         if role not in roles.values() and (found := words.find((h for h in headers if h not in roles), keys)):

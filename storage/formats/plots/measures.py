@@ -15,8 +15,8 @@ from storage.formats.contents import Hints, Repeats, Reply
 from storage.formats.plots import headers
 from storage.formats.plots.columns import OF_TRIAL, PlotColumns
 from storage.formats.plots.records import DAY, Observations
-from storage.formats.plots.times import read_times
 from storage.formats.table import SheetTable
+from storage.formats.times import read_times
 
 _STAMP = re.compile(r",\s*(?=\d{4}-\d\d-\d\d)")
 """Breedbase can write a value's time after it, and several values of a plot with | between them."""

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 
 import numpy as np
 
@@ -21,7 +20,6 @@ from storage.formats.table import SheetTable, header_of, read_table
 
 KIND: FileKind = "plots"
 FIELD_BOOK = "Field Book export"
-HEADING_COLUMN = "Section"
 _ORIGINS = ("family", "female_parent", "male_parent")
 _LABELS = ("env", "name", "outside_id", "set", "rep", "block", "plot")
 _OF_A_LINE = re.compile(r"g?ebv|blup|blue|^mean|mean$|^cohort|^selected$|^decision$")
@@ -68,7 +66,7 @@ def _names_repeat(sheet: Sheet, header: list[str], settled: Iterable[str]) -> bo
 
 
 def read(sheet: Sheet, hints: Hints) -> PlotsTable:
-    written = _with_headings(rows.without_placeholders(read_table(sheet, hints)))
+    written = rows.without_placeholders(read_table(sheet, hints)).with_headings()
     columns = roles.by_headers(measures.first_values(written)[0])
     described: list[Column] = []
     traits: list[str] = []
@@ -94,16 +92,6 @@ def read(sheet: Sheet, hints: Hints) -> PlotsTable:
             return plots
         finally:
             described += _described(columns, list(written.columns), traits)
-
-
-def _with_headings(table: SheetTable) -> SheetTable:
-    """Headings between the rows may name their sites or replicates, and so count as a column."""
-    headings = table.headings()
-    if not all(headings) or len(set(headings)) < 2:
-        return table
-    return replace(
-        table, columns=table.columns | {HEADING_COLUMN: table.columns.get(HEADING_COLUMN, headings)}
-    )
 
 
 def _described(columns: PlotColumns, written: list[str], traits: list[str]) -> Iterator[Column]:

@@ -13,7 +13,7 @@ from storage.formats.directions import names_a_trait
 from storage.formats.plots import headers
 from storage.formats.plots.columns import OF_TRIAL, PlotColumns
 from storage.formats.plots.records import year_in
-from storage.formats.plots.times import read_times
+from storage.formats.times import read_times
 
 _MOST_COLUMNS = 3
 """That are tried together, as a site, a year and a replicate."""
@@ -154,7 +154,13 @@ def _give_role(columns: PlotColumns, key: _Key, name: str, others: list[str]) ->
     if place and plain and other_plots and not (counted and place == free):
         return columns.settle(name, place[0])
     roles = [*place, *(traits + sample) * same_plots, *["rep"] * (not columns.of("rep"))]
-    if same_plots and not one_kind and not counted:
+    # Sites seldom differ twofold, and their one trait is not called "value".
+    if (
+        same_plots
+        and not one_kind
+        and not counted
+        and any(_may_be_several(columns, name, each) for each in measures)
+    ):
         roles = traits + roles
     roles += [role for role in ("row", "col") if counted and not columns.of(role)][:1]
     roles = ["rep"] * replicates + roles + ["trait" if counted else "ignore"]
@@ -166,7 +172,16 @@ def _is_one_trait(columns: PlotColumns, name: str, measure: str) -> bool:
     """Whether the only measured column is named as a trait, and is of one size at every level of `name`."""
     if not names_a_trait(measure) or _VAGUE.intersection(words.split(measure)):
         return False
+    return _size_ratio(columns, name, measure) <= 5
+
+
+def _may_be_several(columns: PlotColumns, name: str, measure: str) -> bool:
+    vague = _VAGUE.union(headers.LONG_FORM["value"]).intersection(words.split(measure))
+    return bool(vague) or _size_ratio(columns, name, measure) > 2
+
+
+def _size_ratio(columns: PlotColumns, name: str, measure: str) -> float:
     cells = columns.table.columns[measure]
     value = {cell: next(iter(numbers.readings(cell).values()), np.nan) for cell in set(cells)}
     sizes = pd.Series([abs(value[cell]) for cell in cells]).groupby(columns.codes(name)).median()
-    return bool(sizes.max() <= 5 * sizes.min())
+    return float(sizes.max() / max(sizes.min(), 1e-12))
