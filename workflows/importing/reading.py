@@ -1,14 +1,14 @@
 """Reading files for import, with the answers that were given for earlier files with the same headers."""
 
 import json
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from pathlib import Path, PurePath
 from typing import Any
 
 from recommender.errors import UserError
-from storage.formats import questions
+from storage.formats import names, questions
 from storage.formats.account import rows_in
 from storage.formats.contents import Genotypes, Hints, Layout, LayoutError, LinesTable
 from storage.formats.marked_up import refuse_exported
@@ -25,6 +25,8 @@ _OF_THE_HEADERS = ("kind", "roles", "cells", "units", "repeats", "header_rows", 
 """The answers that hold for any file with the same headers."""
 _IF_ASKED = ("sheets", "encoding", "decimal", "blank_is_rejected")
 """Those that hold only where a file raises the same question: the next may be saved in another way."""
+_LINE_HEADER = "line_header"
+"""Kept with `header_rows`. Where those rows give another one, they have taken in a line."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,8 +82,8 @@ def read_drafts(
     wanted, known, drafts = files_to_read(paths), known_lines(workspace), {}
     # Tables are smaller than the marker files that their names help to read.
     for path in sorted(wanted, key=lambda path: path.stat().st_size if path.is_file() else 0):
-        names = {name.removeprefix(f"{path.name}:"): line for name, line in options.names.items()}
-        own = replace(options, hints=(hints or {}).get(path, options.hints), names=names)
+        same = {name.removeprefix(f"{path.name}:"): line for name, line in options.names.items()}
+        own = replace(options, hints=(hints or {}).get(path, options.hints), names=same)
         drafts[path] = read_draft(path, own, known, earlier)
         known = known.union(drafts[path].contents.lines)
     genotypes = {d.name: d.contents for d in drafts.values() if isinstance(d.contents, Genotypes)}
@@ -110,22 +112,33 @@ def read_draft(
         # Earlier answers are read leniently, which must not hide a mistake in those given now.
         mistaken = isinstance(outcome, UserError) and not isinstance(unaided, UserError)
         if not (options.afresh or mistaken) and (before := earlier.get(reading.headers)):
-            outcome, recalled = _recall(before, reading, given, read) or (outcome, None)
+            outcome, recalled = _recall(before, reading, given, read, known) or (outcome, None)
     if isinstance(outcome, UserError):
         raise outcome
     if isinstance(outcome, LinesTable) and not (options.follows or given.sheets):
         refuse_exported(file, outcome.layout)
     if reading:
         kept = {} if options.afresh or reading.headers not in earlier else earlier[reading.headers].hints
-        lasting = _lasting(_by_names(recalled.plus(given) if recalled else given, _layout_of(outcome)))
+        lasting = _lasting(_by_names(recalled.plus(given) if recalled else given, outcome))
+        # A row that this file lacks may be in the next again.
+        if strays := [*kept.get("leave_out", ()), *lasting.get("leave_out", ())]:
+            lasting["leave_out"] = [
+                name for name in dict.fromkeys(strays) if name not in lasting.get("keep", ())
+            ]
         reading = reading._replace(hints={key: kept[key] for key in _IF_ASKED if key in kept} | lasting)
+        if "header_rows" in lasting:
+            reading.hints[_LINE_HEADER] = _line_header(outcome)
     return Draft(
         file, outcome, options, reading if reading and (reading.hints or options.afresh) else None, recalled
     )
 
 
 def _recall(
-    before: Reading, now: Reading, given: Hints, read: Callable[[Hints], Contents | UserError]
+    before: Reading,
+    now: Reading,
+    given: Hints,
+    read: Callable[[Hints], Contents | UserError],
+    known: set[str],
 ) -> tuple[Contents, Hints] | None:
     """The file read with the earlier answers, and those. None where none of them fits it."""
     stored: dict[str, Any] = {
@@ -139,12 +152,15 @@ def _recall(
         for column, role in stored.get("roles", {}).items()
         if role in SHARED_ROLES or role not in given.roles.values()
     }
-    recalled = Hints(**{key: stored[key] for key in _OF_THE_HEADERS if key in stored})
+    recalled = Hints(**{key: stored[key] for key in _OF_THE_HEADERS if key in stored and key != "leave_out"})
 
     def with_answers() -> Contents | UserError:
         return read(replace(recalled.plus(given), lenient=True))
 
     outcome = with_answers()
+    if recalled.header_rows and not given.header_rows and _line_header(outcome) != stored.get(_LINE_HEADER):
+        recalled = replace(recalled, header_rows=None)
+        outcome = with_answers()
     asked = [] if isinstance(outcome, UserError) else [a.hints for q in outcome.questions for a in q.answers]
     again: dict[str, Any] = {
         key: stored[key]
@@ -154,6 +170,11 @@ def _recall(
     if again:
         recalled = replace(recalled, **again)
         outcome = with_answers()
+    if not isinstance(outcome, UserError) and (
+        strays := _strays(stored.get("leave_out", ()), outcome, known)
+    ):
+        recalled = replace(recalled, leave_out=strays)
+        outcome = with_answers()
     if isinstance(outcome, UserError) or recalled == Hints():
         return None
     outcome.assumed.insert(
@@ -162,19 +183,35 @@ def _recall(
     return outcome, recalled
 
 
+def _strays(left_out: Sequence[str], contents: Contents, known: set[str]) -> tuple[str, ...]:
+    """Those names that are in question again, or unlike any line's. A line that failed once is a line."""
+    if not left_out:
+        return ()
+    answers = (answer.hints for question in contents.questions for answer in question.answers)
+    asked = {name for hints in answers for name in _by_names(hints, contents).leave_out}
+    styles = set(map(names.style, set(contents.lines).difference(left_out)))
+    odd = {name for name in set(contents.lines).intersection(left_out) if names.style(name) not in styles}
+    return tuple(name for name in left_out if name in asked or (name in odd and name not in known))
+
+
 def _lasting(hints: Hints) -> dict[str, Any]:
-    names = (*_OF_THE_HEADERS, *_IF_ASKED)
-    return {name: value for name in names if (value := getattr(hints, name)) or value is False}
+    points = (*_OF_THE_HEADERS, *_IF_ASKED)
+    return {name: value for name in points if (value := getattr(hints, name)) or value is False}
 
 
-def _by_names(hints: Hints, layout: Layout | None) -> Hints:
+def _line_header(outcome: Contents | UserError) -> str | None:
+    layout = _layout_of(outcome)
+    return next((each.name for each in layout.columns if each.role == "line"), None) if layout else None
+
+
+def _by_names(hints: Hints, contents: Contents) -> Hints:
     """Rows by the names in them, since the next file has them at other numbers."""
-    line = next((each.name for each in layout.columns if each.role == "line"), None) if layout else None
-    names: dict[tuple[str | None, int], str] = {}
+    line, layout = _line_header(contents), _layout_of(contents)
+    name_in: dict[tuple[str | None, int], str] = {}
     for sheet in layout.account if layout else ():
         if line in sheet.columns:
             at = sheet.columns.index(line)
-            names |= {(sheet.name, number): row[at] for number, row in sheet.cells if any(row[at : at + 1])}
+            name_in |= {(sheet.name, number): row[at] for number, row in sheet.cells if any(row[at : at + 1])}
 
     def named(specified: Iterable[str]) -> Iterable[str]:
         for rows in specified:
@@ -182,7 +219,7 @@ def _by_names(hints: Hints, layout: Layout | None) -> Hints:
             if not (span := rows_in(numbers)):
                 yield rows
                 continue
-            for (own, number), name in names.items():
+            for (own, number), name in name_in.items():
                 if span[0] <= number <= span[1] and sheet in ("", own) and not rows_in(name):
                     yield name
 

@@ -118,3 +118,56 @@ def test_answers_return_for_the_same_headers_until_they_are_forgotten(empty, upl
 def test_only_a_name_that_can_run_one_way_leaves_no_doubt():
     names = ["Grain yield", "FHB severity", "Rust", "Quality score", "Height", "Yield loss", "Xq", "GEBV"]
     assert list(filter(leaves_no_doubt, names)) == ["Grain yield", "FHB severity", "Yield loss"]
+
+
+def test_entries_with_one_parent_in_common_raise_a_question(empty, upload):
+    def entries(male):
+        return "Entry,Cross,Yield\n" + "".join(f"E{n},Alba/{male}{n},{70.5 + n}\n" for n in range(4))
+
+    upload("2024.csv", entries("Corin"))
+    with pytest.raises(UserError, match=r"likely\): --reused new"):
+        upload("2025.csv", entries("Dora"))
+    upload("2025.csv", entries("Corin").replace("Corin1", "Korin1"))
+    assert cohort(empty, "2025").names == cohort(empty, "2024").names
+
+
+def test_the_same_run_of_entry_numbers_in_another_year_raises_a_question(empty, upload):
+    def entries(numbers):
+        return "Entry,Yield\n" + "".join(f"{n},{n / 2 + 0.1}\n" for n in numbers)
+
+    upload("2024.csv", entries(range(101, 113)))
+    upload("kept 2025.csv", entries([101, 104, 105, 109, 112]))
+    with pytest.raises(UserError, match="from another year"):
+        upload("new 2025.csv", entries(range(101, 113)))
+    upload("new 2025.csv", entries(range(101, 113)), hints=Hints(reused="new"))
+    assert [cohort(empty, name).names[0] for name in ("kept 2025", "new 2025")] == ["101", "101 (2025)"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [("NIR 2027.csv", sheet_of(range(10), 11, "Protein")), ("more.csv", sheet_of(range(13), 80))],
+)
+def test_a_file_that_may_update_a_cohort_does_not_start_one_unasked(pyt, upload, name, content):
+    with pytest.raises(UserError, match=r'likely\): --cohort "PYT 2026"'):
+        upload(name, content)
+
+
+def test_a_line_that_was_left_out_once_is_read_in_the_next_file(empty, upload):
+    upload("2024.csv", sheet_of(range(6), 70), hints=Hints(leave_out=["3"]))
+    upload("2025.csv", sheet_of(range(4), 80))
+    assert ["W-1" in cohort(empty, year).names for year in ("2024", "2025")] == [False, True]
+
+
+def test_a_parent_that_is_left_out_takes_no_offspring_along(empty, upload):
+    rows = "".join(f"W-{n},Alba,{70.5 + n}\n" for n in range(4))
+    upload("2024.csv", f"Line,Mother,Yield\n{rows}Alba,,71\n", hints=Hints(leave_out=["Alba"]))
+    upload("2025.csv", "Line,Mother,Yield\n" + rows.replace("W", "X"))
+    assert [len(cohort(empty, year).names) for year in ("2024", "2025")] == [4, 4]
+
+
+def test_remembered_header_rows_never_take_in_a_line(empty, upload):
+    counted = sheet_of(range(4), 70).replace("Yield\n", "Yield\nplots,71\n")
+    upload("2024.csv", counted, hints=Hints(header_rows=(1, 2)))
+    upload("2025.csv", counted.replace("W-", "X-"))
+    upload("2026.csv", sheet_of(range(10, 14), 70))
+    assert [len(cohort(empty, year).names) for year in ("2024", "2025", "2026")] == [4, 4, 4]

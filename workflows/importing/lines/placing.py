@@ -120,16 +120,17 @@ def _guess_name(job: ImportJob, table: LinesTable, line_ids: set[int]) -> str:
     new = new_cohort_name(job.report.file, known)
     namesake = cohort_named(known, stem) or _renamed(job, known, stem, own)
     year = season_in(stem)
-    holders = [
-        cohort
-        for cohort in reversed(known)
-        if len(own & cohorts.entry_ids(job.connection, cohort.id).keys()) >= _MOSTLY * len(own)
-    ]
-    holder = min(holders, key=lambda cohort: cohort.year != year, default=None)
+    share = {each: len(own & cohorts.entry_ids(job.connection, each.id).keys()) / len(own) for each in known}
+    holders = [cohort for cohort in reversed(known) if share[cohort] > 0.5]
+    holder = min(holders, key=lambda cohort: (share[cohort] < _MOSTLY, cohort.year != year), default=None)
+    updates = _updates(job, table, own, holder, year) if holder else False
+    if holder and updates and share[holder] < _MOSTLY:
+        updates = None
     if namesake and _holds_half(job, namesake, own):
         holder = namesake
-    elif holder and (updates := _updates(job, table, own, holder, year)) is None:
-        text = f"The file names no cohort, and its lines are in {holder.name}. What is it?"
+    elif holder and updates is None:
+        most = "" if share[holder] == 1 else "most of "
+        text = f"The file names no cohort, and {most}its lines are in {holder.name}. What is it?"
         answers = [
             Reply(f"New values for {holder.name}", Hints(cohort=holder.name)),
             Reply(f"A cohort of its own, {new}", Hints(cohort=new)),
@@ -148,7 +149,10 @@ def _updates(
 ) -> bool | None:
     """Whether lines of this cohort are its own again, and not its next stage. None where either may be."""
     if year not in (None, cohort.year):
-        return False
+        # A harvest is often analysed in the next calendar year.
+        whole = year == cohort.year + 1 and len(own) >= _MOSTLY * cohort.candidates
+        valued = _cohorts_with_traits(job) if whole and table.traits else {cohort.id}
+        return False if cohort.id in valued else None
     if len(own) >= _MOSTLY * cohort.candidates:
         return True
     if not (table.traits or any(table.decisions) or any(table.checks)):

@@ -1,6 +1,5 @@
 """Entry numbers are used again each year. A known name that comes with other parents is another line."""
 
-import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -9,7 +8,7 @@ from typing import NamedTuple
 from storage.formats.contents import Genotypes, Hints, LinesTable, Question, Reply
 from storage.formats.plots.records import PlotsTable
 from storage.formats.registry import Contents
-from storage.formats.words import some
+from storage.formats.words import key, some
 from storage.queries import cohorts, lines
 from storage.queries.cohort_data import Origin
 from workflows.catalogue.cohorts import FIRST_YEAR, cohort_named, year_in
@@ -20,6 +19,7 @@ from workflows.importing.job import ImportJob
 from workflows.importing.lines.tables import facts_in
 
 _MOSTLY = 0.8
+_FEWEST = 5
 
 
 class _Bearer(NamedTuple):
@@ -42,14 +42,17 @@ def with_distinct_names(job: ImportJob, contents: Contents) -> Contents:
     listed = lines.line_ids(job.connection, job.programme_id, listed=True)
     reused = {without_season(name) for name in listed if name.endswith(")")} & listed.keys()
     mentions = _mentions(job, contents)
+    serial = isinstance(contents, LinesTable) and not job.options.follows and _count_on(contents, listed)
     years: dict[str, set[int | None]] = defaultdict(set)
     for name, year, origin in mentions:
-        if name not in job.options.names and (name in reused or origin != Origin()):
+        if name not in job.options.names and (serial or name in reused or origin != Origin()):
             years[name].add(year)
     doubtful = {name for name, own in years.items() if name in listed or len(own) > 1}
     if not doubtful:
         return contents
-    meant = _lines_meant(job, [each for each in dict.fromkeys(mentions) if each.name in doubtful], listed)
+    meant = _lines_meant(
+        job, [each for each in dict.fromkeys(mentions) if each.name in doubtful], listed, serial
+    )
     renamed = {each.name: line for each, line in meant.items() if line != each.name}
     if not renamed:
         return contents
@@ -62,6 +65,16 @@ def with_distinct_names(job: ImportJob, contents: Contents) -> Contents:
     # A sample keeps the name that the lab gave it.
     job.options = replace(job.options, names={**renamed, **job.options.names})
     return contents
+
+
+def _count_on(table: LinesTable, listed: Mapping[str, int]) -> bool:
+    """Whether the names are entry numbers without a gap, as lines that were selected would not have."""
+    header = next((column.name for column in table.layout.columns if column.role == "line"), "")
+    numbers = {int(name) for name in table.lines if name.isdecimal() and len(name) < 6}
+    unbroken = len(numbers) >= max(_FEWEST, _MOSTLY * len(table.lines)) and max(numbers) - min(numbers) < len(
+        numbers
+    )
+    return unbroken and key(header).startswith("ent") and str(min(numbers)) in listed
 
 
 def _mentions(job: ImportJob, contents: Contents) -> list[_Mention]:
@@ -100,19 +113,16 @@ def _mentions(job: ImportJob, contents: Contents) -> list[_Mention]:
 
 
 def _lines_meant(
-    job: ImportJob, mentions: Sequence[_Mention], listed: Mapping[str, int]
+    job: ImportJob, mentions: Sequence[_Mention], listed: Mapping[str, int], serial: bool
 ) -> dict[_Mention, str]:
     bearers, meant = _bearers(job, {each.name for each in mentions}, listed), {}
     for year in sorted({each.year for each in mentions}, key=lambda year: year or 9999):
         likely = {each: _likeliest(bearers[each.name], each) for each in mentions if each.year == year}
-        verdicts = {each: _same_cross(bearer.origin, each) for each, bearer in likely.items() if bearer}
         # Within its own year, another cross is a correction.
-        others = [
-            each
-            for each, same in verdicts.items()
-            if same is False and (not year or year != _year(likely[each]))
-        ]
-        new = set(others if others and _are_new(job, others, verdicts, year) else ())
+        earlier = {
+            each: bearer for each, bearer in likely.items() if bearer and (not year or year != bearer.year)
+        }
+        new = _new_lines(job, earlier, year, serial)
         for mention, bearer in likely.items():
             if bearer is None or mention in new:
                 season = year or job.options.hints.cohort or job.report.file.partition(".")[0]
@@ -142,46 +152,57 @@ def _bearers(job: ImportJob, names: set[str], listed: Mapping[str, int]) -> dict
     return found
 
 
-def _year(bearer: _Bearer | None) -> int | None:
-    return bearer.year if bearer else None
-
-
 def _likeliest(bearers: Sequence[_Bearer], mention: _Mention) -> _Bearer | None:
     """The one of the same cross, or else the latest that there was by then."""
 
-    def likeness(bearer: _Bearer) -> tuple[bool, bool, int]:
+    def likeness(bearer: _Bearer) -> tuple[float, bool, int]:
         by_then = (bearer.year or 0) <= (mention.year or 9999)
-        return bool(_same_cross(bearer.origin, mention)), by_then, (bearer.year or 0) * (1 if by_then else -1)
+        return _same_cross(bearer.origin, mention) or 0, by_then, (bearer.year or 0) * (1 if by_then else -1)
 
     return max(reversed(bearers), key=likeness, default=None)
 
 
-def _same_cross(known: Origin, mention: _Mention) -> bool | None:
-    """None where that cannot be told. Families are relabelled, so theirs tell only of a bare number."""
+def _same_cross(known: Origin, mention: _Mention) -> float | None:
+    """The share of parents in common, if that can be told. Families are relabelled, so theirs tell only
+    of a bare number.
+    """
     ours, theirs = (
         {loose(parent) for parent in parents_of(each) if parent} for each in (known, mention.origin)
     )
     if ours and theirs:
-        return not ours.isdisjoint(theirs)
-    if known.family and mention.origin.family and re.fullmatch(r"\d+", mention.name):
+        return len(ours & theirs) / min(len(ours), len(theirs))
+    if known.family and mention.origin.family and mention.name.isdecimal():
         return loose(known.family) == loose(mention.origin.family)
     return None
 
 
-def _are_new(
-    job: ImportJob, others: Sequence[_Mention], verdicts: Mapping[_Mention, bool | None], year: int | None
-) -> bool:
+def _new_lines(
+    job: ImportJob, earlier: Mapping[_Mention, _Bearer], year: int | None, serial: bool
+) -> list[_Mention]:
+    """Those names of one year that do not mean the `earlier` lines."""
+    shares = {each: _same_cross(bearer.origin, each) for each, bearer in earlier.items()}
+    compared = {each: share for each, share in shares.items() if share is not None}
+    others = [each for each, share in compared.items() if share < 1]
+    likely = all(each.name.isdecimal() for each in others) or len(others) >= max(2, _MOSTLY * len(compared))
+    # One parent may only be spelt in another way.
+    unrelated = [each for each in others if not compared[each]]
+    sure = (
+        likely
+        and bool(year)
+        and (2 * len(unrelated) > len(others) or all(each.name.isdecimal() for each in others))
+    )
+    others, why = others if likely else unrelated, "from other parents"
+    if serial and year and not compared:
+        others, why, sure = [each for each in earlier if earlier[each].year], "from another year", False
     if job.options.hints.reused:
-        return job.options.hints.reused == "new"
-    compared = sum(same is not None for same in verdicts.values())
-    numbered = all(each.name.isdigit() for each in others)
-    likely = numbered or (len(others) > 1 and len(others) >= _MOSTLY * compared)
-    if not (likely and year):
+        return others if job.options.hints.reused == "new" else []
+    if others and not sure:
         answers = [
             Reply("Other lines with the same names", Hints(reused="new")),
-            Reply("The same lines, with their parents corrected", Hints(reused="same")),
+            Reply("The same lines" + ", with their parents corrected" * bool(compared), Hints(reused="same")),
         ]
-        names = some(each.name for each in others)
-        text = f"The programme has {names} from other parents. Which lines does this file mean?"
+        text = (
+            f"The programme has {some(each.name for each in others)} {why}. Which lines does this file mean?"
+        )
         job.report.questions.append(Question(text, answers if likely else answers[::-1]))
-    return likely
+    return others if likely else []
