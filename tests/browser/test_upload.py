@@ -184,6 +184,8 @@ def test_the_sheet_is_shown_as_read_and_its_questions_are_answered_once(page, vi
     expect(page.locator(".be-sheet .be-data .be-as-line")).to_have_count(6)
     see(page, "Which way is better for this new trait?")
     choose(page, "Direction of Rust", "Higher is better")
+    type_in(page.get_by_label("Also leave out rows", exact=True), "99")
+    see(page, "has no row 99")
     type_in(page.get_by_label("Also leave out rows", exact=True), "9")
     expect(page.locator(".be-sheet .be-left-out").last).to_contain_text("Guard")
     unfold(page, "Rename a trait, or give its unit")

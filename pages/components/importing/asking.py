@@ -16,6 +16,8 @@ _MOST_DIRECTIONS = 40
 
 def show(upload: Upload, report: Report | None) -> None:
     asked = [*upload.answers.values(), *((each, each.answers[0]) for each in upload.questions(report))]
+    upload.asked += [question.text for question, _ in asked if question.text not in upload.asked]
+    asked.sort(key=lambda pair: upload.asked.index(pair[0].text))
     doubtful = (
         {name: report.directions[name] for name in report.new_traits if not leaves_no_doubt(name)}
         if report

@@ -31,6 +31,10 @@ class Upload:
     """By the question's text. They stay on screen, so that the breeder can change them."""
     outcome: Draft | UserError | None = None
     """Of reading the file with `hints`; None until that is done."""
+    layout: Layout | None = None
+    """The last that there was, so that a correction which spoils the reading can be taken back."""
+    asked: list[str] = field(default_factory=list)
+    """The questions' texts in the order in which they came up, which answering does not change."""
 
     @property
     def hints(self) -> Hints:
@@ -47,10 +51,6 @@ class Upload:
         return (
             replace(self.outcome, options=self.answered_options) if isinstance(self.outcome, Draft) else None
         )
-
-    @property
-    def layout(self) -> Layout | None:
-        return self.outcome.layout if isinstance(self.outcome, Draft | LayoutError) else None
 
     def questions(self, report: Report | None) -> list[Question]:
         """Those that are open."""
@@ -120,6 +120,8 @@ class Tray:
                 )
             except UserError as error:
                 upload.outcome = error
+            if isinstance(upload.outcome, Draft | LayoutError):
+                upload.layout = upload.outcome.layout
             known = known.union(upload.draft.contents.lines if upload.draft else ())
 
     @property
