@@ -70,6 +70,22 @@ def add_kept(
     connection.execute(insert(plots_kept).values(plot_id=plot_id, trait_listing_id=listing_id, value=value))
 
 
+def pass_on_answers(
+    connection: Connection, of_trials: Mapping[int, Collection[int]], of_plots: Mapping[int, Collection[int]]
+) -> None:
+    """Give each trial's and plot's answers to its heirs, unless one has its own for that file's column."""
+    for table, owner, heirs in ((unit_answers, "trial_id", of_trials), (plots_kept, "plot_id", of_plots)):
+        rows = connection.execute(select(table)).mappings().all() if heirs else []
+        held = {(row[owner], row["trait_listing_id"]) for row in rows}
+        passed = {
+            (heir, row["trait_listing_id"]): {**row, owner: heir}
+            for row in rows
+            for heir in heirs.get(row[owner], ())
+        }
+        if new := [row for key, row in passed.items() if key not in held]:
+            connection.execute(insert(table), new)
+
+
 def read_fits(connection: Connection, trait_id: int, keys: Collection[FitKey]) -> dict[FitKey, Arrays]:
     """Those that are stored."""
     wanted = (trial_fits.c.trait_id == trait_id, trial_fits.c.digest.in_([key.digest for key in keys]))

@@ -17,6 +17,7 @@ from workflows.importing.inventory import list_imports
 from workflows.importing.job import Options
 from workflows.importing.removal import remove_import
 from workflows.importing.run import import_files
+from workflows.trials.screening import TrialChanges, change_trials, converted_values
 
 PLOTS = field(1, ["Hill", "Vale"])
 HILL, VALE = PLOTS[:16], PLOTS[16:]
@@ -261,3 +262,13 @@ def test_any_views_of_known_plots_count_each_once_and_removal_leaves_the_rest(em
     remove(workspace, gone)
     left = {each.file_name for each in list_imports(workspace)}
     assert _state(workspace) == _state(programme([path for path in paths if path.name in left]))
+
+
+def test_an_answer_about_a_unit_follows_plots_that_get_a_trial_of_their_own(empty, upload):
+    upload("pooled.csv", csv(PLOTS, "line year rep plot yield"))
+    (pooled,) = trial_data(empty).trials
+    change_trials(empty, "yield", TrialChanges(units={pooled: 10}))
+    before = converted_values(empty)["yield"]
+    upload("sites.csv", csv(PLOTS))
+    assert len(trial_data(empty).trials) == 2
+    assert converted_values(empty)["yield"].to_dict() == before.to_dict()

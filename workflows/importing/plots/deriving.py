@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from storage.database import Connection
-from storage.queries import plots, trials
+from storage.queries import plots, trial_results, trials
 from storage.queries.plots import ListedPlots
 from storage.queries.trials import TrialInfo
 from workflows.importing.plots.identity import Identities
@@ -111,6 +111,7 @@ def _heirs(links: Sequence[tuple[int, int]], ids: dict[int, int]) -> dict[int, s
 def _pass_on_exclusions(
     connection: Connection, programme_id: int, of_trials: dict[int, set[int]], of_plots: dict[int, set[int]]
 ) -> None:
+    trial_results.pass_on_answers(connection, of_trials, of_plots)
     whole = trials.read_trials_left_out(connection, programme_id)
     trials.leave_out(
         connection,
