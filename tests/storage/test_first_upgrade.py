@@ -145,3 +145,14 @@ def test_a_corrected_direction_stands_where_two_traits_become_one(in_format_1):
         assert next(iter(list_traits(workspace))).direction == -1
         edit_traits(workspace, units={"protein": "%"})
         assert next(iter(list_traits(workspace))).direction == -1
+
+
+def test_uploaded_traits_with_opposite_directions_stay_two(in_format_1):
+    location = in_format_1(PREDICTED)
+    with migrations.changing_schema(engines.locate(location)) as connection:
+        connection.exec_driver_sql("UPDATE imports SET kind = 'lines' WHERE kind = 'predictions'")
+    with upgraded_after(location, "UPDATE traits SET direction = -1 WHERE name = 'protein GEBV'") as database:
+        workspace = open_programme(database, LocalOwner())
+        edit_traits(workspace, units={"protein": "%"})
+        directions = {trait.name: trait.direction for trait in list_traits(workspace)}
+        assert (directions["protein"], directions["protein GEBV"]) == (1, -1)

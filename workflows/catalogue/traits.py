@@ -145,10 +145,16 @@ class _Identity:
     places: list[int] = field(default_factory=list)
     unit: str | None = None
     ontology_id: str | None = None
+    direction: int | None = None
+    """Of its first listing."""
     holders: set[tuple[int | None, str]] = field(default_factory=set)
     """Each import that has it, with the kind of estimate. Two such columns of one file are two traits."""
 
     def admits(self, listing: TraitListing, heading: TraitHeading) -> bool:
+        # A heading that is told to be itself, as are all from the first release, keeps its direction.
+        on_its_own = listing.same_as == listing.heading and listing.basis == Basis.UPLOADED
+        if on_its_own and listing.direction != self.direction:
+            return False
         pairs = ((self.unit, listing.unit or heading.unit), (self.ontology_id, heading.ontology_id))
         agree = all(not (ours and theirs) or _plain(ours) == _plain(theirs) for ours, theirs in pairs)
         return agree and (listing.import_id, heading.estimate) not in self.holders
@@ -169,7 +175,7 @@ def _identities(listings: Sequence[TraitListing], names: Sequence[str]) -> list[
         if name not in by_name:
             keys = list(filter(None, (heading.ontology_id, joined.get(_key(name), _key(name)))))
             alike = (each for key in keys for each in by_key.get(key, ()) if each.admits(listing, heading))
-            by_name[name] = next(alike, _Identity())
+            by_name[name] = next(alike, _Identity(direction=listing.direction))
             for key in keys:
                 by_key.setdefault(key, []).append(by_name[name])
         identity = by_name[name]
