@@ -16,6 +16,9 @@ from storage.schema.germplasm import entries, lines
 from storage.schema.names import listings
 from storage.schema.traits import bases_on_show, trait_values
 
+PREDICTED = " (predicted)"
+"""Ends the name of a predicted column, in a cohort that has an uploaded one with its label."""
+
 
 @dataclass(frozen=True)
 class TraitColumn:
@@ -197,7 +200,7 @@ def _columns(connection: Connection, programme_id: int, firsts: list[TraitListin
     columns = []
     for each in firsts:
         trait = known[each.trait_id]
-        name = each.label + " (predicted)" * (each.basis != Basis.UPLOADED and each.label in uploaded)
+        name = each.label + PREDICTED * (each.basis != Basis.UPLOADED and each.label in uploaded)
         columns.append(
             TraitColumn(each.id, name, trait.direction, trait.unit, each.basis, trait.id, each.label)
         )

@@ -1,12 +1,14 @@
 """The breeder's corrections to cohorts and traits. Each is a listing, and outlasts any one file."""
 
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 
 from recommender.errors import UserError
 from storage.database import Connection
 from storage.formats.words import some
 from storage.queries import cohorts, traits
-from storage.queries.cohort_data import TraitColumn, read_cohort
+from storage.queries.cohort_data import PREDICTED, TraitColumn, read_cohort
 from storage.queries.cohorts import CohortListing
 from storage.queries.traits import Basis, TraitListing
 from workflows.catalogue import spelling
@@ -90,6 +92,30 @@ def follow_labels(
     renamed = {each.label: labels[each.id] for each in before if each.id in labels}
     for old in renamed.keys() - labels.values():
         log.rename_trait(workspace, connection, old, renamed[old])
+
+
+@contextmanager
+def following_namesakes(workspace: Workspace, connection: Connection) -> Iterator[None]:
+    """Around a removal. A predicted column that gets its name back keeps its limits, and takes no others."""
+    before = _namesakes(connection, workspace.programme.id)
+    yield
+    valued = traits.cohorts_by_trait_listing(connection, workspace.programme.id) if before else {}
+    after = _namesakes(connection, workspace.programme.id)
+    for (cohort_id, label), predicted in before.items():
+        if (cohort_id, label) not in after and any(cohort_id in valued.get(each, ()) for each in predicted):
+            log.rename_trait(workspace, connection, label, f"{label} (removed)", cohort_id)
+            log.rename_trait(workspace, connection, label + PREDICTED, label, cohort_id)
+
+
+def _namesakes(connection: Connection, programme_id: int) -> dict[tuple[int, str], set[int]]:
+    """By cohort and label, the predicted listings that share these with an uploaded one."""
+    said = traits.read_trait_listings(connection, programme_id)
+    valued = traits.cohorts_by_trait_listing(connection, programme_id)
+    uploaded, predicted = (defaultdict[tuple[int, str], set[int]](set) for _ in range(2))
+    for each in said:
+        for cohort_id in valued.get(each.id, ()):
+            (uploaded if each.basis == Basis.UPLOADED else predicted)[cohort_id, each.label].add(each.id)
+    return {key: listings for key, listings in predicted.items() if key in uploaded}
 
 
 def _join(

@@ -13,7 +13,7 @@ from storage.queries.lines import Listing
 from storage.queries.selections import Selection
 from workflows.core.wording import counted
 from workflows.core.workspace import Workspace
-from workflows.importing.corrections import follow_labels
+from workflows.importing.corrections import follow_labels, following_namesakes
 from workflows.importing.lines import decisions
 from workflows.importing.rederiving import rederive
 from workflows.importing.run import rehearsal
@@ -94,7 +94,8 @@ def _removing(workspace: Workspace, connection: Connection, about: list[Listing]
         if imported := selections.imported_selection(connection, cohort_id):
             logs[cohort_id] = imported, selections.read_events(connection, imported.id)
             selections.delete_selection(connection, imported.id)
-    yield
+    with following_namesakes(workspace, connection):
+        yield
     by_import: dict[int, list[Listing]] = {}
     for listing in rederive(connection, programme_id, {each.name for each in about}):
         by_import.setdefault(listing.import_id, []).append(listing)

@@ -13,7 +13,7 @@ from storage.formats.contents import Column, Layout
 from storage.formats.directions import guess_direction
 from storage.formats.words import some
 from storage.queries import traits
-from storage.queries.cohort_data import CohortData
+from storage.queries.cohort_data import PREDICTED, CohortData
 from storage.queries.lines import Listing
 from storage.queries.traits import Basis, Trait, TraitListing
 from workflows.catalogue import spelling
@@ -21,6 +21,7 @@ from workflows.catalogue.traits import DIRECTIONS, MEASURED, derive_traits
 from workflows.core.wording import counted
 from workflows.importing.job import ImportJob
 from workflows.importing.report import Report
+from workflows.selections import log
 
 
 class Values(NamedTuple):
@@ -122,12 +123,26 @@ def store_values(
         accuracies = np.full(len(values), np.nan) if accuracies is None else accuracies[known]
         traits.add_values(job.connection, column.id, listing_ids[known], values, accuracies)
 
+        if column.basis == Basis.UPLOADED and at < 0 and len(values):
+            _place_beside_predicted(job, before, column)
+
         old, old_accuracies = (table[places, at] for table in tables)
         moved = ~same(old, values)
         differs |= bool((moved | ~same(old_accuracies, accuracies)).any())
         if sentence := _change(before, places[moved], old[moved], values[moved]):
             job.report.changed.append(f"{column.label} in {before.info.name}: {sentence}.")
     return differs
+
+
+def _place_beside_predicted(job: ImportJob, cohort: CohortData, new: TraitListing) -> None:
+    if any(each.name == new.label for each in cohort.columns):
+        log.rename_trait(job.workspace, job.connection, new.label, new.label + PREDICTED, cohort.info.id)
+    for shown in cohort.traits:
+        if shown.trait_id == new.trait_id and shown.basis != Basis.UPLOADED:
+            job.report.warnings.append(
+                f"{cohort.info.name} goes on showing and ranking by its predicted {shown.label}. The file's "
+                f"{new.label} is stored beside it. Switch in the Cohorts tab, or with the command bases."
+            )
 
 
 def same(old: Floats, new: Floats) -> np.ndarray:

@@ -231,9 +231,12 @@ def change_settings(workspace: Workspace, selection: Selection, **changes: Any) 
             writer.add(EventKind.SETTINGS, detail=settings.to_json())
 
 
-def rename_trait(workspace: Workspace, connection: Connection, old: str, new: str) -> None:
-    """Keep every selection's limits and weights on a trait that is given another name."""
-    for selection in selections.list_selections(connection, workspace.programme.id):
+def rename_trait(
+    workspace: Workspace, connection: Connection, old: str, new: str, cohort_id: int | None = None
+) -> None:
+    """Keep the selections' limits and weights on a trait that is given another name, in one cohort or all."""
+    every = selections.list_selections(connection, workspace.programme.id)
+    for selection in (each for each in every if cohort_id in (None, each.cohort_id)):
         writer = Writer(workspace, connection, selection.id)
         before = writer.state.settings
         after = before.with_trait_renamed(old, new)

@@ -217,3 +217,16 @@ def test_a_percentage_beside_a_yield_replaces_no_yield(empty, upload):
     upload("second.csv", "line,cohort,Yield (t/ha),Yield (%)\nA,2023,7.5,94\nB,2023,8.5,106\n")
     assert values(empty, "2023", "Yield") == {"A": 7.5, "B": 8.5}
     assert [trait.unit for trait in list_traits(empty)] == ["t/ha", "%"]
+
+
+def test_a_limit_stays_on_its_column_when_a_namesake_comes_and_goes(empty, upload):
+    upload("lines.csv", "line,cohort,rust\nA,2024,1\nB,2024,2\n")
+    write_estimates(empty, "2024", "oil", {"A": 1, "B": -1})
+    mine = Work(empty, "2024", limits=(Limit("oil GEBV", minimum=0),))
+    report = upload("own.csv", "line,cohort,oil GEBV\nA,2024,3900\nB,2024,4100\n")
+    assert "goes on showing and ranking by its predicted oil GEBV" in " ".join(report.warnings)
+    assert limits.set_aside(mine.cohort, mine.state).tolist() == [False, True]
+    other = Work(empty, "2024", limits=(Limit("oil GEBV", minimum=4000),))
+    remove(empty, "own.csv")
+    assert limits.set_aside(mine.cohort, mine.state).tolist() == [False, True]
+    assert limits.set_aside(other.cohort, other.state).tolist() == [False, False]
