@@ -77,6 +77,8 @@ class CohortData:
     """For each import that is a prediction run, the last year of its plots."""
     families_filled_in: frozenset[int] = frozenset()
     """The lines, by id, that may have a family only because they were kept. No model learns from those."""
+    last_tested_whole: int | None = None
+    """The last year in which most candidates had plots, if some went on and the name tells no year."""
 
     @cached_property
     def row_of(self) -> dict[int, int]:

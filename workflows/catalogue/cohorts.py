@@ -1,6 +1,7 @@
 """Finding and loading a programme's cohorts, remembered until its data changes."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 
@@ -48,13 +49,26 @@ def load_cohort(workspace: Workspace, cohort_id: int) -> CohortData:
         info = cohort_with_id(cohorts.list_cohorts(connection, workspace.programme.id), cohort_id)
         said = lines.listings_of_cohort_lines(connection, cohort_id)
         cohort = read_cohort(connection, workspace.programme.id, info, origins_in(said, info.year))
-    return replace(cohort, families_filled_in=_filled_in(cohort, said))
+    return replace(
+        cohort,
+        families_filled_in=_filled_in(cohort, said),
+        last_tested_whole=_last_tested_whole(cohort, said),
+    )
+
+
+def _last_tested_whole(cohort: CohortData, said: list[Listing]) -> int | None:
+    """A cohort without a year in its name may have been placed years after its season."""
+    candidates = set(cohort.line_ids[~cohort.is_check].tolist())
+    sown = {(each.year, each.line_id) for each in said if each.year and not each.entry_id}
+    counts = Counter(year for year, line in sown if line in candidates)
+    last = max((year for year, count in counts.items() if count >= _MOSTLY * len(candidates)), default=None)
+    return last if last and last < max(counts) and not year_in(cohort.info.name) else None
 
 
 def _filled_in(cohort: CohortData, said: list[Listing]) -> frozenset[int]:
-    """The lines whose family came apart from the cohort's own files, unless most lines' did."""
-    entry_ids = set(cohort.entry_ids.tolist())
-    own = origins_in(each for each in said if each.entry_id in entry_ids)
+    """The lines whose family no cohort's file and no earlier year gave, unless that is so of most lines."""
+    year = cohort.info.year
+    own = origins_in((each for each in said if each.entry_id or (each.year or year) < year), year)
     lacking = {
         line: family
         for line, family, is_check in zip(

@@ -64,6 +64,9 @@ def _versions_seen(
     later = hindsight | {
         run for run, year in data.last_years.items() if year and FIRST_YEAR <= data.info.year < year
     }
+    later |= {
+        run for run, year in data.last_years.items() if year and year > (data.last_tested_whole or year)
+    }
     undated = {run for run, year in data.last_years.items() if not year or data.info.year < FIRST_YEAR}
     seen = tuple(each for each in stood if each not in later)
     return seen, tuple(each for each in data.versions if each in seen or each not in later | undated)

@@ -11,6 +11,7 @@ from recommender.evaluation.plans import EvaluationPlan
 from recommender.prediction.predicting import PredictionSettings
 from storage.formats.contents import Hints
 from tests.databases import on_sqlite
+from tests.estimates import write_estimates
 from tests.workflows.importing.reading import cohort
 from workflows.core.workspace import LocalOwner, ensure_programme
 from workflows.evaluation.evaluate import evaluate
@@ -162,3 +163,17 @@ def test_a_pedigree_of_a_whole_cohort_teaches(database, tmp_path):
     workspace, _ = two_seasons(database, tmp_path)
     store(workspace, tmp_path, "parents", pd.DataFrame({"line": names_of(2022), "female": "A", "male": "B"}))
     assert decided_inputs(workspace, cohort(workspace, "2022").info)[0].problem.family_names == ("A × B",)
+
+
+@on_sqlite
+def test_later_plots_teach_nothing_to_a_cohort_that_was_placed_too_late(empty, tmp_path):
+    rng = np.random.default_rng(0)
+    decided = sheet(rng, 2021, names_of(2021)).assign(cohort="PYT21")
+    store(empty, tmp_path, "lines", decided.drop(columns="selected"))
+    store(empty, tmp_path, "decisions", decided)
+    store(empty, tmp_path, "plots", plots(rng, 2021, names_of(2021)))
+    kept = decided["line"][decided["selected"] == 1].tolist()
+    store(empty, tmp_path, "next", plots(rng, 2022, kept + names_of(2022)))
+    write_estimates(empty, "PYT21", "height", dict.fromkeys(kept, 1.5), last_year=2022)
+    values = decided_inputs(empty, cohort(empty, "PYT21").info)[0].problem.candidates.values
+    assert np.isfinite(values).sum(axis=0).tolist() == [0, SIZE]
