@@ -40,8 +40,8 @@ PAGES = {
         "trials": "Trial results",
         "gain": "Genetic gain",
         "hindsight": "Hindsight",
-        "predict": "GEBVs from plots",
-        "validate": "How accurate are the GEBVs?",
+        "predict": "From trials to a selection",
+        "validate": "How accurate are the predictions?",
     },
     "Insight": {
         "learnt": "What it has learnt",

@@ -10,12 +10,14 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from benchmarks.programmes import SHARED
 from benchmarks.timing import print_table
 
 TRIALS = SHARED / "trials"
+FEWEST_SHARED_LINES = 20
 FORWARD = {
     "maize": [((2014, 2015), 2016), ((2014,), 2015)],
     "soynam": [((2012,), 2013)],
@@ -43,8 +45,19 @@ def forward(crop: str) -> Iterator[list[object]]:
             cells.groupby("env")[["yield", column]].corr()[column].xs("yield", level=1).mean()
             for column in ("gebv", "genetic_value")
         ]
+        realised = scores[1] / between_years(known, cells) ** 0.5
+        accuracies = f"{cells['value_accuracy'].mean():.2f}", f"{realised:.2f}"
         task = f"{crop}, {' and '.join(map(str, years))} to {later}"
-        yield [task, cells["line"].nunique(), *(f"{score:.4f}" for score in scores)]
+        yield [task, cells["line"].nunique(), *(f"{score:.4f}" for score in scores), *accuracies]
+
+
+def between_years(known: pd.DataFrame, later: pd.DataFrame) -> float:
+    """The correlation of lines' yields in trials of different years: the share of their variance that lasts."""
+    first, second = (each.pivot_table("yield", "line", "env") for each in (known, later))
+    both = first.join(second, how="inner")
+    related = both.corr(min_periods=FEWEST_SHARED_LINES).loc[first.columns, second.columns].to_numpy()
+    shared = both[first.columns].notna().T.to_numpy(float) @ both[second.columns].notna().to_numpy(float)
+    return float(np.average(related[~np.isnan(related)], weights=shared[~np.isnan(related)]))
 
 
 def indiana() -> Iterator[list[object]]:
@@ -63,6 +76,6 @@ def indiana() -> Iterator[list[object]]:
 if __name__ == "__main__":
     wanted = sys.argv[1:] or [*FORWARD, "indiana"]
     rows = (row for crop in FORWARD if crop in wanted for row in forward(crop))
-    print_table(["Yield", "Lines scored", "GEBV", "Genetic value"], rows)
+    print_table(["Yield", "Lines scored", "GEBV", "Genetic value", "Promised", "Realised"], rows)
     if "indiana" in wanted:
         print_table(["Yield", "Lines", "Raw", "Corrected"], indiana())

@@ -1,4 +1,4 @@
-"""GEBVs from plots: one button takes plots and markers to a cohort's traits."""
+"""One button takes trials and markers to a cohort that is ready to select from."""
 
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -9,32 +9,32 @@ from streamlit.delta_generator import DeltaGenerator
 
 from pages.components import jobs, session, text
 from pages.components.prediction import controls, results
-from recommender.prediction.engines import DEFAULT, ENGINES
+from recommender.prediction.engines import ENGINES
 from recommender.prediction.predicting import PredictionSettings
 from storage.formats.words import some
 from workflows.core.wording import counted
 from workflows.core.workspace import Workspace
 from workflows.importing.corrections import show_columns
-from workflows.prediction.destinations import CohortChoice, likely_cohorts
-from workflows.prediction.loading import PlotData
+from workflows.prediction.destinations import CohortChoice, Members, likely_cohorts
 from workflows.prediction.predicting import prediction_work, read_covariates
+from workflows.prediction.records import PlotData
 from workflows.prediction.writing import Purpose, WrittenValues, and_write, not_in_use
 
 _JOB = "prediction"
 _USUAL_TRAITS = 3
-_NAMED = "New: the latest lines, under a name of your own"
+_NAMED = "New: choose the trials and a name"
 _NOWHERE = "None: only look"
 _PURPOSES: dict[Purpose, str] = {
-    "parents": "GEBVs, for choosing parents",
-    "advancement": "Genetic values, for advancement",
-    "both": "Both",
+    "both": "Genetic values, with GEBVs beside them",
+    "advancement": "Genetic values only",
+    "parents": "GEBVs only, for choosing parents",
 }
 
 
 def render() -> None:
     workspace = session.workspace()
     text.heading(
-        "GEBVs from plots",
+        "From trials to a selection",
         "Field trends are taken out, trials are combined, and markers carry what was learnt to every line.",
         workspace.programme,
     )
@@ -69,10 +69,10 @@ def _controls(workspace: Workspace, held: PlotData) -> None:
     with st.container(border=True):
         first, second, third = st.columns([3, 2.2, 1], vertical_alignment="bottom")
         traits = controls.traits(first, held, _USUAL_TRAITS)
-        destination = _destination(second, workspace)
+        destination = _destination(second, workspace, held)
         pressed = third.button("Predict", type="primary", width="stretch", icon=":material/play_arrow:")
-        layout = held.layout
-        sizes = counted(len(layout), "plot"), counted(layout["line_id"].nunique(), "line")
+        layout = held.measured
+        sizes = counted(len(layout), held.noun), counted(layout["line_id"].nunique(), "line")
         text.paragraph(
             f"From {' of '.join(sizes)} in {counted(layout['env'].nunique(), 'environment')}.", quiet=True
         )
@@ -80,29 +80,29 @@ def _controls(workspace: Workspace, held: PlotData) -> None:
             left, right = st.columns(2)
             engine = left.selectbox("Engine", list(ENGINES), format_func=controls.engine_label)
             left.caption(ENGINES[engine].summary)
-            purpose = right.selectbox(
-                "The cohort gets",
-                list(_PURPOSES),
-                # Someone who picks such an engine wants its values, not GBLUP's.
-                index=int(not ENGINES[engine].additive and engine != DEFAULT),
-                format_func=_PURPOSES.__getitem__,
-            )
+            purpose = right.selectbox("The cohort gets", list(_PURPOSES), format_func=_PURPOSES.__getitem__)
             targets, covariates = _targets(held)
+            records = controls.records(held)
             years, filters = controls.years_and_filters(held)
     if pressed:
         with jobs.preparing(workspace, _JOB, "Reading plots and markers"):
             settings = PredictionSettings(engine, filters, targets, covariates)
-            work = prediction_work(workspace, traits, settings, years, destination)
+            work = prediction_work(workspace, traits, settings, years, destination, records)
             jobs.start(workspace, _JOB, and_write(workspace, work, purpose))
 
 
-def _destination(place: DeltaGenerator, workspace: Workspace) -> CohortChoice | None:
-    offered = likely_cohorts(workspace) if workspace.may_decide else {}
+def _destination(place: DeltaGenerator, workspace: Workspace, held: PlotData) -> CohortChoice | None:
+    offered = likely_cohorts(workspace, held) if workspace.may_decide else {}
     label = place.selectbox("Into cohort", [*offered, *[_NAMED] * workspace.may_decide, _NOWHERE])
-    if label == _NAMED:
-        # A field of its own, since a name typed into a list without Enter never arrives.
-        return CohortChoice(place.text_input("Name of the new cohort", max_chars=100), must_be_new=True)
-    return offered.get(label)
+    if label != _NAMED:
+        return offered.get(label)
+    # A field of its own, since a name typed into a list without Enter never arrives.
+    left, right, box = st.columns([3, 2.2, 1], vertical_alignment="bottom")
+    newest_first = held.measured.sort_values(["year", "env"], ascending=[False, True])["env"].unique()
+    trials = left.multiselect("With the lines of", newest_first, placeholder="All the latest trials")
+    name = right.text_input("Name of the new cohort", max_chars=100)
+    members: Members = "first-year" if box.checkbox("First-year lines only") else "latest"
+    return CohortChoice(name, members, must_be_new=True, trials=trials)
 
 
 def _targets(held: PlotData) -> tuple[list[str], pd.DataFrame | None]:

@@ -112,7 +112,7 @@ def _imported(reports: list[Report]) -> None:
     undecided = [cohort.info.name for cohort in cohorts if not cohort.decided]
     has_plots = any(report.kind == "plots" for report in reports)
     with st.container(horizontal=True, vertical_alignment="center"):
-        if has_plots and st.button("Get GEBVs from the plots", type="primary", icon=":material/grass:"):
+        if has_plots and st.button("Make a cohort from the plots", type="primary", icon=":material/grass:"):
             session.go("predict")
         kind: Literal["primary", "secondary"] = "secondary" if has_plots else "primary"
         if cohorts and st.button("Go to selecting", type=kind, icon=":material/arrow_forward:"):

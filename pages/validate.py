@@ -1,4 +1,4 @@
-"""How accurate are the GEBVs? Engines side by side, on plots that they never saw."""
+"""How accurate are the predictions? Engines side by side, on plots that they never saw."""
 
 from functools import partial
 from typing import Any
@@ -13,8 +13,8 @@ from recommender.prediction.schemes import SCHEMES
 from recommender.prediction.validation import Validation
 from storage.formats.plots.headers import short_name
 from workflows.core.workspace import Workspace
-from workflows.prediction.loading import PlotData
-from workflows.prediction.predicting import validation_work
+from workflows.prediction.records import PlotData
+from workflows.prediction.validating import validation_work
 
 _JOB = "validation"
 _NO_DIFFERENCE = 0.01
@@ -28,7 +28,8 @@ _COLUMNS: dict[str, Any] = {
     "rmse": st.column_config.NumberColumn(
         "RMSE", format="%.4g", help="The usual error, in the trait's unit."
     ),
-    "success": _SCORE("Success", help="The share of the best eighth that was predicted so. Chance is 0.125."),
+    "success": _SCORE("Success", help="The share of the best eighth that was predicted so."),
+    "chance": _SCORE("By chance", help="The success of a random order. It is higher in small groups."),
     "expected_accuracy": _SCORE("Expected accuracy", help="What the model promised."),
     "realised_accuracy": _SCORE("Realised accuracy", help="The correlation, allowing for the plots' noise."),
     "records": "Records",
@@ -38,38 +39,47 @@ _COLUMNS: dict[str, Any] = {
 def render() -> None:
     workspace = session.workspace()
     text.heading(
-        "How accurate are the GEBVs?",
+        "How accurate are the predictions?",
         "Some plots are hidden from every step of the fit, predicted from the rest, and compared.",
         workspace.programme,
     )
     _controls(workspace, controls.plots_or_stop(workspace))
-    scores = jobs.follow(workspace, _JOB, "Validating")
-    if scores is not None:
-        for trait, own in scores.groupby("trait", sort=False):
+    if found := jobs.follow(workspace, _JOB, "Validating"):
+        for warning in found.warnings:
+            text.message(warning, "warning")
+        for trait, own in found.scores.groupby("trait", sort=False):
             _scores(str(trait), own)
-        results.download(workspace, "Scores (CSV)", "validation.csv", scores)
+        results.download(workspace, "Scores (CSV)", "validation.csv", found.scores)
+        text.paragraph(" ".join(found.sources), quiet=True)
 
 
 def _controls(workspace: Workspace, held: PlotData) -> None:
-    usual = Validation()
     with st.container(border=True):
         first, second, third = st.columns([2, 3.2, 1], vertical_alignment="bottom")
         traits = controls.traits(first, held, 1)
         scheme = second.selectbox(
-            "What to predict", list(SCHEMES), format_func=lambda name: SCHEMES[name].question
+            "What to predict",
+            list(SCHEMES),
+            None,
+            format_func=lambda name: SCHEMES[name].question,
+            placeholder="New lines or, without markers, known lines elsewhere",
         )
         pressed = third.button("Validate", type="primary", width="stretch", icon=":material/play_arrow:")
         with st.expander("Engines, folds and filters"):
             left, right = st.columns([4, 1])
             engines = left.multiselect(
-                "Engines", list(ENGINES), usual.engines, format_func=controls.engine_label
+                "Engines",
+                list(ENGINES),
+                format_func=controls.engine_label,
+                placeholder="Default, and with markers GBLUP",
             )
             folds = right.number_input("Folds", value=None, step=1, placeholder="Automatic")
+            records = controls.records(held)
             years, filters = controls.years_and_filters(held)
     if pressed:
         with jobs.preparing(workspace, _JOB, "Reading plots and markers"):
-            settings = Validation([scheme], engines or usual.engines, folds, filters)
-            jobs.start(workspace, _JOB, validation_work(workspace, traits, settings, years))
+            settings = Validation([scheme] if scheme else [], engines, folds, filters)
+            jobs.start(workspace, _JOB, validation_work(workspace, traits, settings, years, records))
 
 
 def _scores(trait: str, scores: pd.DataFrame) -> None:
@@ -81,7 +91,7 @@ def _scores(trait: str, scores: pd.DataFrame) -> None:
         verdict = "The predictions reach" if level else f"{ENGINES[best['engine']].title} does best, with"
         text.message(
             f"{verdict} a correlation of {best['r_within_env']:.2f} with the hidden plots. The predicted top "
-            f"eighth held {best['success']:.0%} of the field's top eighth; chance gives 13%."
+            f"eighth held {best['success']:.0%} of the field's top eighth; chance gives {best['chance']:.0%}."
         )
     charts.show(figures.engine_bars(scores), 130 + 34 * len(scores), key=f"bars {trait}")
     table = scores.assign(engine=[ENGINES[name].title for name in scores["engine"]])[list(_COLUMNS)]

@@ -35,10 +35,13 @@ class SeriesPlan:
     """The non-genetic trend a year."""
 
 
-def simulate_series(plan, seed):
-    """The plots, with `line` a number and the checks first, and each line's true value."""
+def simulate_series(plan, seed, merits=None):
+    """The plots, with `line` a number and the checks first, and each line's true value.
+
+    `merits`, of variance one, take the place of unrelated lines' values.
+    """
     rng, size = np.random.default_rng(seed), plan.checks + plan.lines * plan.years
-    truth = plan.genetic * rng.normal(size=size)
+    truth = plan.genetic * (rng.normal(size=size) if merits is None else merits)
     by_site = plan.interaction * (plan.sites > 1) * rng.normal(size=(plan.sites, size))
     entries, unused, tables = np.arange(0), plan.checks, []
     for year in range(plan.years):

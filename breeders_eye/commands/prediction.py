@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from breeders_eye.options import DatabaseOption, ProgrammeOption, given, open_workspace
+from breeders_eye.options import DatabaseOption, ProgrammeOption, open_workspace
 from breeders_eye.output import print_table, say
 from breeders_eye.progress import run_with_progress
 from recommender.errors import UserError
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 _ENGINES = "default, gblup, multi-trait, multi-env, lasso, rkhs, forest, lightgbm or neural."
 _SCHEMES = (
-    "cv1 (default), cv2, cv0, cv00, random, family, location, year, forward, within-family, across-families "
+    "cv1 (the default; without markers, cv2), cv2, cv0, cv00, random, family, location, year, forward, within-family, across-families "
     "or study."
 )
 TraitsOption = Annotated[
@@ -27,7 +27,14 @@ YearsOption = Annotated[
 SpatialOption = Annotated[bool, typer.Option(help="Correct for the plots' rows and columns.")]
 OutliersOption = Annotated[bool, typer.Option("--keep-outliers", help="Use outlying plots too.")]
 UnitsOption = Annotated[
-    bool, typer.Option("--keep-units", help="Leave a trial that seems to be in another unit as it is.")
+    bool, typer.Option("--keep-units", help="Use a trial that seems to be in another unit, as it is.")
+]
+UploadedOption = Annotated[
+    bool, typer.Option("--entry-means", help="Learn from the cohorts' uploaded values, and not from plots.")
+]
+WeightsOption = Annotated[
+    str | None,
+    typer.Option(metavar="COLUMN", help="The entry means' weights, or their standard errors if named so."),
 ]
 
 
@@ -46,12 +53,22 @@ def predict(
         str | None, typer.Option(metavar="COHORT", help="Write the values into this cohort, new or not.")
     ] = None,
     members: Annotated[
-        Literal["latest", "untested", "all"],
-        typer.Option(help="A new cohort's lines: the last year's, those with markers only, or all."),
+        Literal["latest", "first-year", "untested", "all"],
+        typer.Option(
+            help="A new cohort's lines: the last year's, its new ones, those with markers only, or all."
+        ),
     ] = "latest",
+    trial: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="A new cohort takes this trial's lines. Repeatable."),
+    ] = None,
+    stage: Annotated[
+        str | None, typer.Option(help="A new cohort takes the lines of the latest trials at this stage.")
+    ] = None,
     purpose: Annotated[
-        Literal["parents", "advancement", "both"], typer.Option(help="Write GEBVs, genetic values, or both.")
-    ] = "parents",
+        Literal["parents", "advancement", "both"],
+        typer.Option(help="Write GEBVs, genetic values, or both, with the genetic values on show."),
+    ] = "both",
     use: Annotated[
         bool,
         typer.Option("--use", help="Show and rank by these values where the cohort has the trait already."),
@@ -63,23 +80,28 @@ def predict(
     spatial: SpatialOption = True,
     keep_outliers: OutliersOption = False,
     keep_units: UnitsOption = False,
+    entry_means: UploadedOption = False,
+    weights: WeightsOption = None,
     database: DatabaseOption = None,
     programme: ProgrammeOption = None,
 ) -> None:
-    """Predict breeding values from plots, for every line with plots or markers."""
+    """Predict genetic values and GEBVs from plots or entry means, for every line with plots or markers."""
     from recommender.prediction.field import PlotFilters
     from recommender.prediction.predicting import PredictionSettings
     from workflows.prediction.destinations import CohortChoice
     from workflows.prediction.predicting import prediction_work, read_covariates
+    from workflows.prediction.records import RecordChoice
     from workflows.prediction.writing import not_in_use, write_outcome
 
     workspace = open_workspace(database, programme)
     filters = PlotFilters(spatial, keep_outliers, keep_units)
     settings = PredictionSettings(engine, filters, target or (), read_covariates(sites) if sites else None)
-    if use and not into:
-        raise UserError("--use needs a cohort. Name one with --into.")
+    for option, wanted in (("--use", use), ("--trial", trial), ("--stage", stage)):
+        if wanted and not into:
+            raise UserError(f"{option} needs a cohort. Name one with --into.")
+    cohort = CohortChoice(into, members, trials=trial or (), stage=stage) if into else None
     work = prediction_work(
-        workspace, trait or (), settings, year or (), CohortChoice(into, members) if into else None
+        workspace, trait or (), settings, year or (), cohort, RecordChoice(entry_means, weights)
     )
     outcome = run_with_progress(work, "Predicting")
     for sentence in (*outcome.inputs.sources, *outcome.method, *outcome.warnings):
@@ -97,7 +119,8 @@ def validate(
     trait: TraitsOption = None,
     scheme: Annotated[list[str] | None, typer.Option(help=f"{_SCHEMES} Repeatable.")] = None,
     engine: Annotated[
-        list[str] | None, typer.Option(help=f"{_ENGINES} Repeatable; by default the first two.")
+        list[str] | None,
+        typer.Option(help=f"{_ENGINES} Repeatable; by default the first two, or without markers the first."),
     ] = None,
     folds: Annotated[
         int | None, typer.Option(help="By default 5, or one for each family, location or year left out.")
@@ -107,18 +130,27 @@ def validate(
     spatial: SpatialOption = True,
     keep_outliers: OutliersOption = False,
     keep_units: UnitsOption = False,
+    entry_means: UploadedOption = False,
+    weights: WeightsOption = None,
     database: DatabaseOption = None,
     programme: ProgrammeOption = None,
 ) -> None:
     """Score engines on plots that they never saw."""
     from recommender.prediction.field import PlotFilters
     from recommender.prediction.validation import Validation
-    from workflows.prediction.predicting import validation_work
+    from workflows.prediction.records import RecordChoice
+    from workflows.prediction.validating import validation_work
 
     filters = PlotFilters(spatial, keep_outliers, keep_units)
-    settings = Validation(folds=folds, filters=filters, seed=seed, **given(schemes=scheme, engines=engine))
-    work = validation_work(open_workspace(database, programme), trait or (), settings, year or ())
-    _print(run_with_progress(work, "Validating"), 4)
+    settings, records = (
+        Validation(scheme or (), engine or (), folds, filters, seed),
+        RecordChoice(entry_means, weights),
+    )
+    work = validation_work(open_workspace(database, programme), trait or (), settings, year or (), records)
+    found = run_with_progress(work, "Validating")
+    for sentence in (*found.sources, *found.warnings):
+        say(sentence)
+    _print(found.scores, 4)
 
 
 def _print(table: "pd.DataFrame", decimals: int) -> None:

@@ -49,7 +49,7 @@ def _from_files() -> None:
     text.subheading("Start with your lines")
     text.paragraph(
         "A CSV or Excel sheet with a row for each line and its GEBVs or other traits. "
-        "Markers and past decisions help. With field plots, the app makes the GEBVs."
+        "Markers and past decisions help. With field plots, the app works the values out."
     )
     st.space("stretch")
     if st.button("Upload your own", icon=":material/upload:", width="stretch"):
@@ -58,9 +58,9 @@ def _from_files() -> None:
 
 def _from_plots() -> None:
     text.subheading("Your plots are in")
-    text.paragraph("Next, turn them into GEBVs. That makes a cohort to select from.")
+    text.paragraph("Next, turn them into genetic values. That makes a cohort to select from.")
     st.space("stretch")
-    if st.button("Get GEBVs from the plots", type="primary", icon=":material/grass:", width="stretch"):
+    if st.button("Make a cohort from the plots", type="primary", icon=":material/grass:", width="stretch"):
         session.go("predict")
 
 

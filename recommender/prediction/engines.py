@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from recommender.errors import UserError
 from recommender.prediction import estimates, learners
 from recommender.prediction.estimates import Estimate, Training
-from recommender.prediction.total import DEFAULT_PARTS, MOST_LINES, RKHS_PARTS
+from recommender.prediction.total import MOST_LINES, RKHS_PARTS
 
 EngineFit = Callable[[dict[str, Training]], dict[str, Estimate]]
 
@@ -38,9 +38,11 @@ ENGINES = {
         "Default",
         False,
         "Weighs markers, their interactions, family and each line's own plots as the data say.",
-        _each(estimates.total, DEFAULT_PARTS),
+        _each(lambda training: training.genetic_values),
     ),
-    "gblup": Engine("GBLUP", True, "Many markers of small effect.", _each(lambda training: training.gblup)),
+    "gblup": Engine(
+        "GBLUP", True, "Many markers of small effect.", _each(lambda training: training.breeding_values)
+    ),
     MULTI_TRAIT: Engine(
         "Multi-trait GBLUP",
         True,

@@ -6,18 +6,26 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from scipy.optimize import brentq
+from scipy.special import expit, logit
 
-from recommender.arrays import Floats, Ints
+from recommender.arrays import Bools, Floats, Ints
 from recommender.errors import UserError
+from recommender.prediction.evidence import TrialEvidence
 from recommender.prediction.gblup import Gblup, fit_gblup
 from recommender.prediction.learners import Regressor
 from recommender.prediction.means import FEWEST_LINES, LineMeans
 from recommender.prediction.multitrait import Multitrait, correlations, fit_multitrait
 from recommender.prediction.population import Population
-from recommender.prediction.total import MOST_LINES, fit_total
+from recommender.prediction.total import DEFAULT_PARTS, MOST_LINES, fit_total
+from recommender.trials.reml import SIGNIFICANT
 
 FEWEST_LINES_A_RESPONSE = 20
 MOST_ENVIRONMENTS = 300
+CLEARLY_SIGNIFICANT = 6.0
+"""The likelihood ratio that markers must pass where repeated plots have had their chance and shown nothing."""
+INHERITED_INTERACTION = 0.5
+"""The share of line x year and line x site that relatives are taken to have in common."""
 
 
 @dataclass(frozen=True)
@@ -25,6 +33,7 @@ class Estimate:
     values: Floats
     """For every line of the population, on the scale of the line means."""
     reliability: Floats
+    """NaN where none is promised."""
     correlations: pd.DataFrame | None = None
     """Genetic correlations between traits or environments, from the engines that learn them."""
     by_environment: pd.DataFrame | None = None
@@ -37,6 +46,7 @@ class Training:
 
     population: Population
     data: LineMeans
+    evidence: TrialEvidence
 
     @cached_property
     def genotyped(self) -> tuple[Ints, Floats, Floats]:
@@ -50,11 +60,70 @@ class Training:
         return len(lines) >= FEWEST_LINES and bool(np.ptp(means))
 
     @cached_property
+    def has_pedigree(self) -> bool:
+        return bool((self.population.parents[self.data.lines] >= 0).any())
+
+    @cached_property
+    def known(self) -> Bools:
+        """The lines of which plots or markers say anything."""
+        known = self.population.genotyped & self.has_markers
+        known[self.data.lines] = True
+        return known
+
+    @cached_property
+    def differences_shown(self) -> bool:
+        needed = CLEARLY_SIGNIFICANT if self.evidence.variances else SIGNIFICANT
+        by_plots = not np.isnan(self.evidence.reliability)
+        return by_plots or (self.has_markers and self._gblup_fit.likelihood_ratio > needed)
+
+    def promise(self, estimate: Estimate, *, hears_own_record: bool) -> Estimate:
+        """With reliabilities for the years to come, in place of those under the estimate's own model.
+
+        What a line's own record gives is held to the trials' evidence. Of the doubt that is left, relatives
+        remove the share that the model says, less what they owe to the same years and sites.
+        """
+        data, evidence, modelled = self.data, self.evidence, estimate.reliability
+        if not self.differences_shown:
+            return replace(estimate, reliability=np.full(len(modelled), np.nan))
+        own = np.zeros(len(modelled))
+        own[data.lines] = data.reliability.clip(1e-6, 0.999)
+        usual = own[data.lines].mean()
+        shown, alone = usual, own
+        if not np.isnan(evidence.reliability):
+            shown, alone = evidence.reliability, np.zeros(len(own))
+            alone[data.lines] = _with_mean(own[data.lines], shown)
+            modelled = np.maximum(modelled, own) if hears_own_record else modelled
+        lasting = data.genetic_variance / (
+            data.genetic_variance + INHERITED_INTERACTION * data.passing_variance
+        )
+        relatives = (modelled - own) / (1 - own) * lasting * min(shown / usual, 1)
+        held = np.where(modelled > own, alone + (1 - alone) * relatives, alone * modelled / own.clip(1e-6))
+        return replace(estimate, reliability=held * (1 - evidence.year_share))
+
+    @cached_property
     def own_record(self) -> Estimate:
         """What plots and families say without markers. An untested line is average."""
-        values, reliability = np.zeros((2, len(self.population)))
-        values[self.data.lines], reliability[self.data.lines] = self.data.shrunk, self.data.reliability
+        data, (values, reliability) = self.data, np.zeros((2, len(self.population)))
+        family, between = self.population.family[data.lines], data.family_variance
+        noise = data.error_variance / data.weights
+        told = (family >= 0) / (data.genetic_variance - between + noise)
+        by_sibs = between * (np.bincount(family + 1, told)[family + 1] - told)
+        left = data.genetic_variance - between * by_sibs / (1 + by_sibs)
+        values[data.lines] = data.shrunk
+        reliability[data.lines] = 1 - left * noise / (left + noise) / data.genetic_variance
         return Estimate(values, reliability)
+
+    @cached_property
+    def genetic_values(self) -> Estimate:
+        return total(self, DEFAULT_PARTS)
+
+    @cached_property
+    def breeding_values(self) -> Estimate:
+        """GBLUP's. It takes the markers for all that is inherited; the total knows how much they miss."""
+        if not self.has_markers:
+            return self.genetic_values
+        promised = self.promise(self.gblup, hears_own_record=False).reliability
+        return Estimate(self.gblup.values, np.minimum(promised, self.genetic_values.reliability))
 
     @cached_property
     def _gblup_fit(self) -> Gblup:
@@ -98,17 +167,26 @@ class Training:
         return list(table["deviation"].columns), fit
 
     def with_markers(self, values: Floats) -> Estimate:
-        """GBLUP's estimate, with these values for the genotyped lines."""
-        return replace(self.gblup, values=np.where(self.population.genotyped, values, self.gblup.values))
+        """These values for the genotyped lines and GBLUP's for the others, with no reliability."""
+        values = np.where(self.population.genotyped, values, self.gblup.values)
+        return Estimate(values, np.full(len(values), np.nan))
+
+
+def _with_mean(shares: Floats, mean: float) -> Floats:
+    """The shares with their odds all multiplied by the factor that gives them this mean."""
+    logits = logit(shares)
+    shift = brentq(lambda by: expit(logits + by).mean() - np.clip(mean, 1e-6, 0.999), -40, 40)
+    return np.asarray(expit(logits + shift))
 
 
 def total(training: Training, parts: Sequence[str]) -> Estimate:
-    population = training.population
-    if not training.has_markers and (population.parents < 0).all():
-        return training.own_record
-    if len(training.data.lines) > MOST_LINES:
-        return markers_and_own_record(training)
-    return Estimate(*fit_total(population, training.data, parts))
+    if not (training.has_markers or training.has_pedigree):
+        estimate = training.own_record
+    elif len(training.data.lines) > MOST_LINES:
+        estimate = markers_and_own_record(training)
+    else:
+        estimate = Estimate(*fit_total(training.population, training.data, parts))
+    return training.promise(estimate, hears_own_record=True)
 
 
 def markers_and_own_record(training: Training) -> Estimate:
@@ -130,9 +208,8 @@ def markers_and_own_record(training: Training) -> Estimate:
 
 
 def learnt(training: Training, learner: Regressor) -> Estimate:
-    """A learner has no formula for its reliability, so GBLUP's stands in."""
     if not training.has_markers:
-        return training.own_record
+        return training.genetic_values
     lines, means, weights = training.genotyped
     features = training.population.features
     scaled = ((means - means.mean()) / means.std()).astype(np.float32)
@@ -163,8 +240,11 @@ def across_traits(trainings: dict[str, Training]) -> dict[str, Estimate]:
             )
     fit = fit_multitrait(population.features, population.components, y, weights)
     related = pd.DataFrame(correlations(fit.genetic), list(trainings), list(trainings))
-    alone = np.column_stack([training.gblup.reliability for training in trainings.values()])
-    together = np.where(population.genotyped[:, None], _pooled_reliability(alone, related.to_numpy()), alone)
+    alone = np.column_stack([training.breeding_values.reliability for training in trainings.values()])
+    # Traits of the same plots share their years, so one makes up for none of another's line x year.
+    lasting = np.array([1 - training.evidence.year_share for training in trainings.values()])
+    pooled = lasting * _pooled_reliability(np.nan_to_num(alone) / lasting, related.to_numpy())
+    together = np.where(population.genotyped[:, None] & ~np.isnan(alone), pooled, alone)
     return {
         trait: Estimate(training.with_markers(fit.means[k] + fit.gebv[:, k]).values, together[:, k], related)
         for k, (trait, training) in enumerate(trainings.items())

@@ -24,14 +24,15 @@ class PlotFilters:
     spatial: bool = True
     keep_outliers: bool = False
     keep_units: bool = False
+    """Use, as it is, a trial that seems to be in another unit. Otherwise it is kept from the filters."""
 
 
 @dataclass(frozen=True)
 class Corrected:
     plots: pd.DataFrame
-    """The plots, with `unit_factor`, `field`, `ground` (its effect), `corrected` and `outlier` added."""
+    """The plots, with `field`, `ground` (its effect), `corrected` and `outlier` added."""
     trials: pd.DataFrame
-    """By `env`: `plots`, `lines`, `mean`, `heritability`, `field_share`, `outliers`, `unit_factor`."""
+    """By `env`: `plots`, `lines`, `mean`, `heritability`, `field_share`, `outliers`."""
     kept: Bools
     """The plots that go on to the engines."""
 
@@ -43,8 +44,7 @@ def correct(plots: pd.DataFrame, population: Population, filters: PlotFilters) -
     `batch` (the import), and `set`, `rep`, `block`, `row` and `col`, which may be missing.
     """
     plots = plots.reset_index(drop=True)
-    plots["unit_factor"] = cleaning.unit_factors(plots)
-    values = plots["value"] * (1 if filters.keep_units else plots["unit_factor"])
+    values = plots["value"]
     env, line = pd.factorize(plots["env"])[0], plots["line"].to_numpy()
     centre = values.groupby(env).transform("median").to_numpy()
     width = values.groupby(env).transform(lambda v: cleaning.spread(v.to_numpy()) or 1).to_numpy()
@@ -105,7 +105,6 @@ def _summary(plots: pd.DataFrame, heritability: dict[object, float]) -> pd.DataF
         lines=("line", "nunique"),
         mean=("value", "mean"),
         outliers=("outlier", "sum"),
-        unit_factor=("unit_factor", lambda factors: factors.iloc[np.abs(np.log(factors)).argmax()]),
     )
     sound = plots[~plots["outlier"]]
     total = (sound["corrected"] + sound["ground"]).groupby(sound["env"]).var()

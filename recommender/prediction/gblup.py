@@ -23,6 +23,8 @@ class Gblup:
     mean: float
     genetic_variance: float
     error_variance: float
+    likelihood_ratio: float
+    """Twice the log likelihood that the markers add."""
 
 
 def fit_gblup(features: Floats, tested: Ints, y: Floats, weights: Floats | None = None) -> Gblup:
@@ -50,7 +52,7 @@ def fit_gblup(features: Floats, tested: Ints, y: Floats, weights: Floats | None 
         contrasts = (response @ vectors).astype(float)
         loadings = linear_kernel(features, design) @ vectors
 
-    ratio, error = _reml(spectrum, contrasts**2, float(centred @ centred), len(y) - 1)
+    ratio, error, likelihood_ratio = _reml(spectrum, contrasts**2, float(centred @ centred), len(y) - 1)
     gebv = (loadings @ (contrasts / (spectrum + ratio)).astype(design.dtype)).astype(float)
     explained = np.square(loadings, out=loadings) @ (1 / (spectrum + ratio)).astype(design.dtype)
     prior = np.einsum("ij,ij->i", features, features).astype(float)
@@ -61,11 +63,12 @@ def fit_gblup(features: Floats, tested: Ints, y: Floats, weights: Floats | None 
         mean=float(share @ (y - gebv[tested])),
         genetic_variance=error / ratio,
         error_variance=error,
+        likelihood_ratio=likelihood_ratio,
     )
 
 
-def _reml(spectrum: Floats, squares: Floats, total: float, freedom: int) -> tuple[float, float]:
-    """The error variance over the genetic one, and the error variance."""
+def _reml(spectrum: Floats, squares: Floats, total: float, freedom: int) -> tuple[float, float, float]:
+    """The error variance over the genetic one, the error variance, and the likelihood ratio."""
     outside = max(total - squares.sum(), 0) if freedom > len(spectrum) else 0
 
     def error(ratio: float) -> float:
@@ -78,4 +81,4 @@ def _reml(spectrum: Floats, squares: Floats, total: float, freedom: int) -> tupl
     grid = np.log(spectrum.sum() / freedom or 1) + np.arange(-6.0, 8.0)
     start = min(grid, key=deviance)
     ratio = float(np.exp(minimize_scalar(deviance, bounds=(start - 1, start + 1), method="bounded").x))
-    return ratio, error(ratio)
+    return ratio, error(ratio), deviance(grid[-1] + 20) - deviance(np.log(ratio))

@@ -4,6 +4,7 @@ Environments are fitted together with genetics, so that a trial of good lines is
 A record weighs more with more plots, and less where its trial agrees poorly with the others.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +12,7 @@ import pandas as pd
 
 from recommender.arrays import Floats, Ints
 from recommender.errors import UserError
+from recommender.prediction.evidence import STATED_ERROR_FREEDOM
 from recommender.prediction.mixed import MixedFit, fit_mixed, indicators
 from recommender.prediction.population import Population
 
@@ -35,6 +37,10 @@ class LineMeans:
     shrunk: Floats
     """The means, shrunk towards their relatives'."""
     genetic_variance: float
+    family_variance: float
+    """The part of `genetic_variance` that lies between families."""
+    passing_variance: float
+    """What line x year and line x site add to an average mean beyond `error_variance`."""
     error_variance: float
     """Of one plot, its line's interaction with the environment included."""
     interaction_variance: float
@@ -58,8 +64,13 @@ class LineMeans:
         return self.genetic_variance / (self.genetic_variance + self.error_variance / self.weights)
 
 
-def line_means(plots: pd.DataFrame, population: Population) -> LineMeans:
-    """Combine plots that `field.correct` has filtered."""
+def line_means(
+    plots: pd.DataFrame, population: Population, variances: Mapping[str, float] | None = None
+) -> LineMeans:
+    """Combine plots that `field.correct` has filtered. `variances` are those of the trials' `TrialEvidence`.
+
+    Entry means may have a `weight` or a `standard_error`.
+    """
     by_env = plots.groupby("env")
     environments = by_env.agg(
         year=("year", "first"), location=("location", "first"), mean=("corrected", "mean")
@@ -71,11 +82,17 @@ def line_means(plots: pd.DataFrame, population: Population) -> LineMeans:
     width = ((freedom * variance + TRIAL_PRIOR * usual**2) / (freedom + TRIAL_PRIOR)) ** 0.5
     scores = (plots["corrected"] - plots["env"].map(environments["mean"])) / plots["env"].map(width)
 
-    cells = scores.groupby([plots["line"], plots["env"]])
-    records = cells.agg(["mean", "size"]).reset_index()
+    stated = (plots["standard_error"] / usual) ** 2 if "standard_error" in plots else None
+    counts = plots.get("weight", pd.Series(1.0, plots.index)) if stated is None else 1 / stated
+    counts = counts / counts.mean()
+    cells = pd.DataFrame({"sum": counts * scores, "size": counts}).groupby([plots["line"], plots["env"]])
+    records, sums = cells.sum().reset_index(), cells.transform("sum")
     plot_repeats = len(plots) - len(records)
-    plot_error = float(((scores - cells.transform("mean")) ** 2).sum()) / max(plot_repeats, 1)
-    y, line, size = (records[column].to_numpy() for column in ("mean", "line", "size"))
+    plot_error = float(counts @ (scores - sums["sum"] / sums["size"]) ** 2) / max(plot_repeats, 1)
+    if stated is not None:
+        plot_error, plot_repeats = float((counts * stated).mean()), STATED_ERROR_FREEDOM
+    line, size = records["line"].to_numpy(), records["size"].to_numpy()
+    y = records["sum"].to_numpy() / size
     env, names = pd.factorize(records["env"])
     # Lines that enter together share a level, which checks and repeated lines then measure.
     debut = records["env"].map(environments["year"]).groupby(line).transform("min")
@@ -106,10 +123,18 @@ def line_means(plots: pd.DataFrame, population: Population) -> LineMeans:
     totals = np.bincount(code, weights * slope**2).astype(float)
     means = np.bincount(code, weights * slope * deviation) / totals
     environments["mean"] += pd.Series(fit.fixed + means.mean(), names) * width
+    passing = _passing(records.join(environments, on="env"), variances or {}) / usual**2
+    unmeasured = (fit.error_variance - error) * np.mean(1 / totals) - passing.mean()
+    totals = 1 / (1 / totals + passing / error)
     entries = ~population.is_check[lines] | population.is_check[lines].all()
     genetic = max(means[entries].var() - error * np.mean(1 / totals[entries]), 0.02 * means.var())
+    if np.ptp(counts):
+        genetic = _genetic_variance(means[entries], error / totals[entries])
+    if variances and passing.any():
+        # Good first means are tested again and fall back, so the means' own variance understates it.
+        genetic = max(genetic, variances["line"] / usual**2)
     # With one record a line the fit cannot tell its own part from error, though repeated plots can.
-    own = max(fit.variances["line"] + (fit.error_variance - error) * np.mean(1 / totals), 0.02 * means.var())
+    own = max(fit.variances["line"] + unmeasured, 0.02 * means.var())
     relatives = (deviation - fit.residuals - fit.parts["line"])[first_record]
     shrunk = relatives + own / (own + error / totals) * (means - relatives)
     return LineMeans(
@@ -118,12 +143,40 @@ def line_means(plots: pd.DataFrame, population: Population) -> LineMeans:
         weights=totals,
         shrunk=(shrunk - means.mean()) * usual,
         genetic_variance=float(genetic) * usual**2,
+        family_variance=float(min(fit.variances.get("family", 0), 0.9 * genetic)) * usual**2,
+        passing_variance=float(passing.mean()) * usual**2,
         error_variance=error * usual**2,
         interaction_variance=interaction * usual**2,
         repeats=repeats,
         records=records[["line", "env"]].assign(deviation=(deviation - means.mean()) * usual, weight=weights),
         environments=environments.assign(scale=width / usual),
     )
+
+
+def _genetic_variance(means: Floats, noise: Floats) -> float:
+    """Of means that differ widely in their noise, where the noisiest would decide a plain variance."""
+    genetic = float(means.var())
+    for _ in range(20):
+        weights = 1 / (genetic + noise)
+        squares = (means - np.average(means, weights=weights)) ** 2
+        genetic = max(float(np.average(squares - noise, weights=weights**2)), 0.002 * means.var())
+    return genetic
+
+
+def _passing(records: pd.DataFrame, variances: Mapping[str, float]) -> Floats:
+    """For each line, the variance that its mean takes from its years and sites, which more plots there keep.
+
+    Whatever of that shows as a difference between a line's records has been counted as error already.
+    """
+    counts = records.groupby("line").size()
+    passing = np.zeros(len(counts))
+    for term, column in (("year", "year"), ("site", "location")):
+        if variances.get(term):
+            level = records[column].astype(object).fillna(records["env"]).astype(str)
+            shared = (records.groupby(["line", level]).size() ** 2).groupby("line").sum() / counts**2
+            counted = (counts * (1 - shared)).sum() / (counts - 1).sum()
+            passing += variances[term] * (shared - counted / counts).to_numpy().clip(0)
+    return passing
 
 
 def _slope_by_trial(deviation: Floats, line: Ints, env: Ints, precision: Floats) -> Floats:

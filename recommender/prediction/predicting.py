@@ -1,7 +1,7 @@
 """From plots to values: the filters, an engine, and the target environments."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -10,11 +10,14 @@ from recommender.arrays import Bools
 from recommender.errors import UserError
 from recommender.prediction.engines import DEFAULT, find_engine
 from recommender.prediction.estimates import Estimate, Training
+from recommender.prediction.evidence import weigh_evidence
 from recommender.prediction.field import Corrected, PlotFilters, correct
 from recommender.prediction.means import FEWEST_LINES, line_means
 from recommender.prediction.population import Population
 from recommender.prediction.sites import describe_site
 from recommender.prediction.targets import aim
+
+LEAST_RELIABILITY = 0.01
 
 
 @dataclass(frozen=True)
@@ -23,12 +26,15 @@ class Plots:
     """A row for each plot, with the columns that `field.correct` names, but for `value`."""
     values: pd.DataFrame
     """The same rows, and a column for each trait."""
+    precisions: Mapping[str, "pd.Series[float]"] = field(default_factory=dict)
+    """For traits whose rows are entry means: a series named `weight` or `standard_error`, by row."""
 
     def take(self, rows: Bools) -> "Plots":
-        return Plots(self.layout[rows], self.values[rows])
+        return replace(self, layout=self.layout[rows], values=self.values[rows])
 
     def of(self, trait: str) -> pd.DataFrame:
-        return self.layout.assign(value=self.values[trait]).dropna(subset="value")
+        plots = self.layout.assign(value=self.values[trait]).dropna(subset="value")
+        return plots.join(self.precisions[trait]) if trait in self.precisions else plots
 
 
 @dataclass(frozen=True)
@@ -45,16 +51,26 @@ class Prediction:
     lines: pd.DataFrame
     """By row of the population: `gebv` and `genetic_value`, a reliability and accuracy of each, and `plots`.
 
-    Values are deviations from `mean`. A line with neither this trait's plots nor markers has reliability 0.
+    Values are deviations from `mean`. What is not known of a line, or not promised, is NaN.
     """
     mean: float
     used_markers: bool
+    has_gebvs: bool
+    """Markers or a pedigree stand behind `gebv`. Otherwise it only repeats the genetic value."""
+    differences_shown: bool
+    year_share: float
+    """The share of line x year that was assumed; zero where the trials measure it."""
     corrected: Corrected
     correlations: pd.DataFrame | None
     at_sites: pd.DataFrame
     """Each line's expected performance at each target."""
     site_accuracy: pd.DataFrame
     target_weights: pd.DataFrame | None
+
+    @property
+    def performance(self) -> "pd.Series[float]":
+        """The genetic values in the trait's unit: at the targets, or else in an average trial."""
+        return self.at_sites.mean(axis=1) if self.at_sites.size else self.mean + self.lines["genetic_value"]
 
 
 def train(
@@ -68,7 +84,9 @@ def train(
         )
     try:
         corrected = correct(measured, population, filters)
-        return corrected, Training(population, line_means(corrected.plots[corrected.kept], population))
+        kept = corrected.plots[corrected.kept]
+        evidence = weigh_evidence(kept, population, spatial=filters.spatial)
+        return corrected, Training(population, line_means(kept, population, evidence.variances), evidence)
     except UserError as error:
         raise UserError(f"{trait}: {error}") from None
 
@@ -83,17 +101,19 @@ def predict(plots: Plots, population: Population, settings: PredictionSettings) 
 def _conclude(
     corrected: Corrected, training: Training, estimate: Estimate, settings: PredictionSettings
 ) -> Prediction:
-    additive = estimate if find_engine(settings.engine).additive else training.gblup
+    additive = estimate if find_engine(settings.engine).additive else training.breeding_values
     population, environments = training.population, training.data.environments
     base = additive.values[population.genotyped if training.has_markers else training.data.lines].mean()
     plots = np.bincount(corrected.plots["line"][corrected.kept], minlength=len(population))
-    known = (plots > 0) | (population.genotyped & training.has_markers)
+    # Relatives alone can give a line a value, where the engine can say how far to trust it.
+    known = training.known | (estimate.reliability > LEAST_RELIABILITY)
+    inherited = training.known if training.has_markers else known
     lines = pd.DataFrame(
         {
-            "gebv": np.where(known, additive.values - base, 0),
-            "genetic_value": np.where(known | (estimate.reliability > 0), estimate.values - base, 0),
-            "reliability": additive.reliability,
-            "value_reliability": estimate.reliability,
+            "gebv": np.where(inherited, additive.values - base, np.nan),
+            "genetic_value": np.where(known, estimate.values - base, np.nan),
+            "reliability": np.where(inherited, additive.reliability, np.nan),
+            "value_reliability": np.where(known, estimate.reliability, np.nan),
             "plots": plots,
         }
     )
@@ -108,10 +128,18 @@ def _conclude(
         lines[["gebv", "genetic_value"]] += overall.shift[:, None]
         lines[["reliability", "value_reliability"]] *= overall.correlation**2
         weights = overall.weights
-    # GBLUP takes the markers for all that is inherited. The total value knows how much they miss.
-    lines["accuracy"] = lines[["reliability", "value_reliability"]].min(axis=1) ** 0.5
+    lines["accuracy"] = lines["reliability"] ** 0.5
     lines["value_accuracy"] = lines["value_reliability"] ** 0.5
-    mean = float(environments["mean"].mean() + base)
     return Prediction(
-        lines, mean, training.has_markers, corrected, estimate.correlations, at_sites, site_accuracy, weights
+        lines=lines,
+        mean=float(environments["mean"].mean() + base),
+        used_markers=training.has_markers,
+        has_gebvs=training.has_markers or training.has_pedigree,
+        differences_shown=training.differences_shown,
+        year_share=training.evidence.year_share,
+        corrected=corrected,
+        correlations=estimate.correlations,
+        at_sites=at_sites,
+        site_accuracy=site_accuracy,
+        target_weights=weights,
     )

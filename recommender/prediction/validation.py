@@ -5,17 +5,17 @@ Predictions are compared with raw plot values, averaged for each line in each en
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from recommender.errors import UserError
-from recommender.prediction.engines import find_engine
+from recommender.prediction.engines import DEFAULT, MULTI_TRAIT, find_engine
 from recommender.prediction.estimates import Estimate, Training
 from recommender.prediction.field import Corrected, PlotFilters
-from recommender.prediction.means import FEWEST_REPEATS
+from recommender.prediction.means import FEWEST_LINES, FEWEST_REPEATS
 from recommender.prediction.population import Population
 from recommender.prediction.predicting import Plots, train
 from recommender.prediction.schemes import SCHEMES, Split, Splitter
@@ -27,17 +27,30 @@ FEWEST_TO_CORRELATE = 5
 
 @dataclass(frozen=True)
 class Validation:
-    schemes: Sequence[str] = ("cv1",)
-    engines: Sequence[str] = ("default", "gblup")
+    schemes: Sequence[str] = ()
+    engines: Sequence[str] = ()
+    """Without any of either, `with_defaults` chooses what the data allow."""
     folds: int | None = None
     filters: PlotFilters = PlotFilters()  # noqa: RUF009 (it is frozen)
     seed: int = 0
+
+
+def with_defaults(settings: Validation, plots: Plots, population: Population) -> Validation:
+    """New lines where markers can predict them; otherwise known lines elsewhere, or else their other plots."""
+    layout = plots.layout[~population.is_check[plots.layout["line"]]]
+    if population.genotyped[layout["line"].unique()].sum() >= FEWEST_LINES:
+        scheme, engines = "cv1", [DEFAULT, "gblup"]
+    else:
+        elsewhere = (layout.groupby("line")["env"].nunique() > 1).sum() >= FEWEST_LINES
+        scheme, engines = "cv2" if elsewhere else "random", [DEFAULT]
+    return replace(settings, schemes=settings.schemes or [scheme], engines=settings.engines or engines)
 
 
 def folds(plots: Plots, population: Population, settings: Validation) -> Iterator[Callable[[], pd.DataFrame]]:
     """One task for each fold. `score` makes the table from their results."""
     if settings.folds is not None and settings.folds < 2:
         raise UserError("Validation needs at least 2 folds.")
+    settings = with_defaults(settings, plots, population)
     splitter = Splitter(plots.layout, population, settings.folds, settings.seed)
     families: dict[int | None, tuple[Plots, Population]] = {None: (plots, population)}
     for scheme in dict.fromkeys(settings.schemes):
@@ -49,7 +62,7 @@ def folds(plots: Plots, population: Population, settings: Validation) -> Iterato
                 layout = plots.layout.assign(
                     line=pd.Index(members).get_indexer(pd.Index(plots.layout["line"]))
                 )
-                own = Plots(layout, plots.values).take(layout["line"].to_numpy() >= 0)
+                own = replace(plots, layout=layout).take(layout["line"].to_numpy() >= 0)
                 families[split.family] = own, population.among(members)
             if split.family is not None:
                 rows = population.family[plots.layout["line"]] == split.family
@@ -59,17 +72,22 @@ def folds(plots: Plots, population: Population, settings: Validation) -> Iterato
 
 
 def run_fold(plots: Plots, population: Population, split: Split, settings: Validation) -> pd.DataFrame:
-    """A row for each trait, engine, and test line in an environment, with its prediction and observation."""
-    try:
-        known = plots.take(split.train)
-        trained = {trait: train(known, population, trait, settings.filters) for trait in plots.values.columns}
-    except UserError:
-        if split.family is None:
-            raise
-        # A family may lack the trait, or have been sown only in the test year.
-        return pd.DataFrame()
+    """A row for each trait, engine, and test line in an environment, with its prediction and observation.
+
+    The prediction is NaN for a line of which nothing was known.
+    """
+    known, trained = plots.take(split.train), {}
+    for trait in plots.values.columns:
+        try:
+            trained[trait] = train(known, population, trait, settings.filters)
+        except UserError:
+            # A family or a year may lack one trait. The others are still scored.
+            if split.family is None and len(plots.values.columns) == 1:
+                raise
     tables = []
     for engine in dict.fromkeys(settings.engines):
+        if engine == MULTI_TRAIT and len(trained) < 2 <= len(plots.values.columns):
+            continue
         estimates = find_engine(engine).fit({trait: pair[1] for trait, pair in trained.items()})
         for name, test in split.tests.items():
             for trait, estimate in estimates.items():
@@ -83,9 +101,7 @@ def _predict_cells(
     test: pd.DataFrame, corrected: Corrected, training: Training, estimate: Estimate
 ) -> pd.DataFrame:
     population, data = training.population, training.data
-    predictable = population.genotyped & training.has_markers
-    predictable[data.lines] = True
-    test = test[predictable[test["line"]]]
+    predictable = training.known
     if test.empty:
         return pd.DataFrame()
     cells = test.groupby(["env", "line"], as_index=False).agg(observed=("value", "mean"))
@@ -103,11 +119,13 @@ def _predict_cells(
     scale = cells["env"].map(data.environments["scale"]).fillna(1)
 
     # The line means hold their own environments' share of interaction, and none of a new one's.
-    shared = data.interaction_variance * len(data.lines) / len(data.records)
-    r_gxe = np.sqrt(
-        (data.genetic_variance + shared * seen) / (data.genetic_variance + data.interaction_variance)
-    )
-    trials, genetic = corrected.trials, data.genetic_variance
+    shared = data.passing_variance + data.interaction_variance * len(data.lines) / len(data.records)
+    genetic = data.genetic_variance + data.passing_variance
+    r_gxe = np.sqrt((data.genetic_variance + shared * seen) / (genetic + data.interaction_variance))
+    # An assumed line x year is part of the hidden plots: the known one in a known year, and else a new one.
+    same_year = cells["env"].map(test.groupby("env")["year"].first()).isin(data.environments["year"])
+    r_gxe *= (1 - training.evidence.year_share) ** np.where(same_year, -0.5, 0.5)
+    trials = corrected.trials
     # A trial on its own gives only a lower bound, unless its lines are repeated.
     across = (genetic + data.interaction_variance) / (genetic + data.error_variance)
     plots_a_cell = trials["plots"] / trials["lines"]
@@ -118,7 +136,7 @@ def _predict_cells(
     )
     return cells.assign(
         family=population.family[line],
-        predicted=mean + scale * values,
+        predicted=(mean + scale * values).where(predictable[line]),
         # A fold's level falls as its hidden lines get better, which would bias pooled correlations down.
         merit=values - table[predictable].mean(axis=0)[column],
         expected=r_gxe * np.sqrt(estimate.reliability[line]),
@@ -128,8 +146,8 @@ def _predict_cells(
 
 def score(results: Sequence[pd.DataFrame]) -> pd.DataFrame:
     """A row for each trait, scheme and engine, with the folds pooled."""
-    found = [result for result in results if len(result)]
-    if not found:
+    found = [result.dropna(subset="predicted") for result in results if len(result)]
+    if not any(map(len, found)):
         raise UserError(
             "This scheme leaves no test line with markers or with plots elsewhere, so there is nothing to "
             "predict from. Import markers, or choose another scheme."
@@ -146,7 +164,9 @@ def _scores(cells: pd.DataFrame) -> dict[str, float]:
     group = ["env", "family"] if cells["confined"].any() else ["env"]
     correlation = _mean_correlation(cells, group)
     ranks = cells.groupby(group)[["merit", "observed"]].rank(ascending=False, method="first")
-    top = ranks.le(np.ceil(cells.groupby(group)["line"].transform("size") * TOP_SHARE), axis=0)
+    sizes = cells.groupby(group)["line"].transform("size")
+    picked = np.ceil(sizes * TOP_SHARE)
+    top = ranks.le(picked, axis=0)
     errors = (cells["predicted"] - cells["observed"]) ** 2
     return {
         "r_within_env": correlation,
@@ -158,6 +178,7 @@ def _scores(cells: pd.DataFrame) -> dict[str, float]:
         "realised_accuracy": float(np.clip(correlation / cells["heritability"].mean() ** 0.5, -1, 1)),
         "environments": cells["env"].nunique(),
         "records": len(cells),
+        "chance": float((picked / sizes)[top["observed"]].mean()),
     }
 
 

@@ -5,7 +5,7 @@ import shlex
 import pytest
 
 from tests.workflows.importing.reading import history, marker_file
-from workflows.prediction.loading import plot_data
+from workflows.prediction.records import plot_data
 
 SHEET = "Stage 1\n\nGenotype;Cross;Ertrag;Rust\nA-1;X/Y;5,5;2\nA-2;X/Y;6,5;4\nA-3;X/Z;4,5;1\n"
 

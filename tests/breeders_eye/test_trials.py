@@ -11,7 +11,7 @@ from recommender.errors import UserError
 from tests.series import SeriesPlan, plot_file, simulate_series
 from workflows.core.cache import cache
 from workflows.core.jobs import Job
-from workflows.prediction.loading import plot_data
+from workflows.prediction.records import plot_data
 from workflows.trials import analysis
 from workflows.trials.choosing import choose
 

@@ -31,10 +31,10 @@ def test_from_plots_and_markers_to_an_exported_selection(page, serve, tmp_path):
     page.goto(f"{serve(tmp_path / 'plots.sqlite').url}/upload")
     page.locator("input[type=file]").set_input_files(files)
     page.get_by_role("button", name="Import 2 files").click()
-    page.get_by_role("button", name="Get GEBVs from the plots").click()
+    page.get_by_role("button", name="Make a cohort from the plots").click()
     expect(page.get_by_text("of 123 lines in 4 environments")).to_be_visible()
     main.get_by_role("button", name="Predict").click()
-    expect(page.get_by_text("Cohort Trials 2024 now has 2 predicted columns")).to_be_visible(timeout=PATIENCE)
+    expect(page.get_by_text("Cohort Trials 2024 now has 4 predicted columns")).to_be_visible(timeout=PATIENCE)
     expect(page.get_by_text("yield seems to be in another unit in Hill_2023")).to_be_visible()
     values = table(page, "All values (CSV)").query("trait == 'yield'").set_index("line")
     assert trials().accuracy(values["gebv"][trials().names], trials().tested) > 0.8
@@ -45,11 +45,11 @@ def test_from_plots_and_markers_to_an_exported_selection(page, serve, tmp_path):
 
     page.get_by_role("button", name="Go to selecting").click()
     desk = start_selecting(page, target=10)
-    accuracy = round(values["accuracy"][desk.line()], 3)
+    accuracy = round(values["value_accuracy"][desk.line()], 3)
     shown = desk.card.locator(".accuracy").first.inner_text()
     assert abs(float(shown.removeprefix("accuracy")) - accuracy) < 0.006
     accepted = [desk.press("a") for _ in range(3)]
-    assert values["gebv"][accepted].min() > values["gebv"].median()
+    assert values["performance"][accepted].min() > values["performance"].median()
     desk.settled()
     page.get_by_role("button", name="Finish and export").click()
     assert download(page, "Accepted lines (CSV)") == dict.fromkeys(accepted, "accept")
@@ -85,7 +85,7 @@ def test_predicted_values_wait_beside_uploaded_ones_until_the_breeder_takes_them
         page.goto(f"{serve(database.name).url}/predict")
         predict = page.get_by_test_id("stMain").get_by_role("button", name="Predict")
 
-        choose(page, "Into cohort", "New: the latest lines, under", exact=False)
+        choose(page, "Into cohort", "New: choose the trials", exact=False)
         page.get_by_label("Name of the new cohort").fill("2024")
         predict.click()
         expect(page.get_by_text("There is a cohort 2024 already")).to_be_visible()
@@ -96,7 +96,7 @@ def test_predicted_values_wait_beside_uploaded_ones_until_the_breeder_takes_them
         )
         assert sorted(cohort(workspace, "2024").values[:, 0]) == own["yield GEBV"].tolist()
         at_rest(page, page.get_by_role("button", name="Use the new values instead").click)
-        assert cohort(workspace, "2024").traits[0].name == "yield GEBV (predicted)"
+        assert cohort(workspace, "2024").traits[0].name == "yield genetic value"
         expect(page.get_by_text("The data has changed")).to_be_hidden()
 
         visit(page, "data")

@@ -16,7 +16,7 @@ from tests.workflows.importing.reading import cohort, cohort_names, genotyped, h
 from workflows.catalogue.markers import read_filters
 from workflows.core.workspace import LocalOwner, ensure_programme
 from workflows.importing import inventory, run
-from workflows.prediction.loading import plot_data
+from workflows.prediction.records import plot_data
 
 
 @pytest.fixture(scope="module")

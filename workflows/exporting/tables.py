@@ -16,6 +16,7 @@ from workflows.exporting.stamps import TAKEN_BACK
 from workflows.selections import limits, scales
 from workflows.selections.state import State
 from workflows.selections.verdicts import DECISIONS, accepted_rows, decisions
+from workflows.trials.counts import PlotCount, last_year_for, plot_counts
 
 
 def lines_table(workspace: Workspace, cohort: CohortData, state: State, *, everything: bool = False) -> Table:
@@ -39,10 +40,12 @@ def lines_table(workspace: Workspace, cohort: CohortData, state: State, *, every
         "decided_at_utc",
     ]
     last += ["set_aside_by"] * everything
+    support = _support(workspace, cohort)
     imported = [column.name for column in cohort.columns] + texts
     header = (
         first
-        + [f"{name} (imported)" if name in (*first, *last, "data") else name for name in imported]
+        + [f"{name} (imported)" if name in (*first, *support, *last, "data") else name for name in imported]
+        + list(support)
         + last
     )
     rows = []
@@ -60,6 +63,7 @@ def lines_table(workspace: Workspace, cohort: CohortData, state: State, *, every
             *cohort.stored_values[row].tolist(),
         ]
         cells += [cohort.attributes[row].get(column) for column in texts]
+        cells += [column[row] for column in support.values()]
         cells += [standing.destination if decided[row] == Verdict.ACCEPT else None]
         cells += [standing.reason, standing.note, "; ".join(standing.tags), standing.shown_index]
         cells += (
@@ -70,6 +74,21 @@ def lines_table(workspace: Workspace, cohort: CohortData, state: State, *, every
         cells += ["; ".join(rule.label for rule in rules if aside[row] and rule.broken[row])] * everything
         rows.append(cells)
     return labelled(workspace, Table(header, rows))
+
+
+def _support(workspace: Workspace, cohort: CohortData) -> dict[str, list[float]]:
+    """What stands behind the values, as far as the cohort has any: accuracies, and plots up to its year."""
+    accuracies = cohort.table(cohort.versions, accuracies=True).T
+    columns = {
+        f"{column.name} accuracy": own.tolist()
+        for column, own in zip(cohort.columns, accuracies, strict=True)
+        if not np.isnan(own).all()
+    }
+    known = plot_counts(workspace, last_year_for(cohort.info))
+    counts = [known.get(line, PlotCount(0, 0, 0)) for line in cohort.line_ids.tolist()]
+    if any(map(any, counts)):
+        columns |= {f"n_{name}": [each[at] for each in counts] for at, name in enumerate(PlotCount._fields)}
+    return columns
 
 
 def log_table(workspace: Workspace, cohort: CohortData, state: State) -> Table:

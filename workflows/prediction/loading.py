@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -13,7 +13,6 @@ from recommender.prediction.engines import find_engine
 from recommender.prediction.population import Population, make_population
 from recommender.prediction.predicting import Plots
 from storage.formats import words
-from storage.formats.directions import guess_direction
 from storage.formats.plots.headers import short_name
 from storage.queries import lines
 from storage.queries.cohort_data import Origin
@@ -21,44 +20,14 @@ from storage.queries.imports import Import
 from workflows.catalogue.cohorts import list_cohorts
 from workflows.catalogue.markers import genotyped_lines, load_markers
 from workflows.catalogue.pedigree import load_pedigree
-from workflows.catalogue.trials import trial_data
-from workflows.core.cache import cached
+from workflows.core.wording import counted
 from workflows.core.workspace import Workspace
 from workflows.importing.inventory import list_imports
-from workflows.trials.choosing import find_name
-from workflows.trials.screening import converted_values
+from workflows.prediction.records import RecordChoice, plot_data, records_for, screen_records
 
 RAREST_ALLELE = 0.005
 """An allele that only one family carries is rare, and is just what tells its lines apart."""
 _CROSS = re.compile(r"\s*[/×]\s*|\s+[xX]\s+")
-
-
-@dataclass(frozen=True, eq=False)
-class PlotData:
-    """All of a programme's plots. Shared between callers: do not change it."""
-
-    layout: pd.DataFrame
-    values: pd.DataFrame
-    """Only the traits that vary, and as the breeder has converted them or left them out."""
-
-    @property
-    def years(self) -> list[int]:
-        return sorted(int(year) for year in self.layout["year"].dropna().unique())
-
-    @property
-    def places(self) -> list[str]:
-        """Locations, then environments."""
-        named = (sorted(self.layout[column].dropna().unique()) for column in ("location", "env"))
-        return list(dict.fromkeys(name for names in named for name in names))
-
-    @property
-    def best_traits(self) -> list[str]:
-        """What to offer first: yield, then traits with a good direction, the best measured first."""
-        counts = self.values.count()
-        return sorted(
-            counts.index,
-            key=lambda t: (not re.search("yield|yld", t.lower()), not guess_direction(t), -counts[t]),
-        )
 
 
 @dataclass(frozen=True)
@@ -70,6 +39,7 @@ class Scope:
     """None for one that is yet to be made."""
     members: frozenset[int]
     year: int | None
+    stage: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,12 +55,8 @@ class PredictionInputs:
     warnings: list[str]
     import_ids: set[int]
     """Of the plots and markers used."""
-
-
-@cached
-def plot_data(workspace: Workspace) -> PlotData:
-    held = trial_data(workspace)
-    return PlotData(held.layout, converted_values(workspace).loc[:, held.measured.nunique() > 1])
+    trials: dict[str, pd.DataFrame]
+    """By trait, and then by `env`: `plots`, `lines`, `mean` and `unit_factor`, of trials left out too."""
 
 
 def check_lines(workspace: Workspace, until: int | None) -> set[int]:
@@ -108,6 +74,9 @@ def load_inputs(
     engines: Sequence[str] = (),
     years: Collection[int] = (),
     scope: Scope | None = None,
+    *,
+    records: RecordChoice = RecordChoice(),  # noqa: B008 (it is frozen)
+    keep_units: bool = False,
 ) -> PredictionInputs:
     """These traits' plots, of these years or all, and every line with plots or markers.
 
@@ -115,8 +84,8 @@ def load_inputs(
     go on, so later plots, pedigrees and even later lines' markers would give the decisions away.
     An engine that cannot serve the plots is refused before the markers are read.
     """
-    held = plot_data(workspace)
-    values = held.values[_find_traits(workspace, held, traits)]
+    held = records_for(workspace, traits, records)
+    values = held.values[held.find_traits(traits)]
     if unknown := set(years) - set(held.years):
         known = f"There are plots from {words.some(held.years, 30)}." if held.years else "No plot has a year."
         raise UserError(f"No plots are from {words.some(sorted(unknown))}. {known}")
@@ -129,7 +98,7 @@ def load_inputs(
         and not years
     ):
         raise UserError(
-            f"Cohort {scope.cohort} is of {scope.year}, and every plot of "
+            f"Cohort {scope.cohort} is of {scope.year}, and every {held.noun} of "
             f"{words.some(map(short_name, lacking))} is later. Choose a later cohort, correct the year of "
             "this one, or name the years to use."
         )
@@ -157,23 +126,33 @@ def load_inputs(
     files, batches = list_imports(workspace), set(layout["batch"])
     plot_files = [each for each in files if each.id in batches]
     panels = [each for each in files if each.id in markers.import_ids and population.genotyped.any()]
-    sources = [
-        f"Plots: {len(layout):,} in {layout['env'].nunique():,} environments, from {_named(plot_files)}."
-    ]
+    places = counted(layout["env"].nunique(), "cohort" if held.uploaded else "environment")
+    sources = [f"{held.noun.capitalize()}s: {len(layout):,} in {places}, from {_named(plot_files)}."]
     if years:
         sources.append(f"Years: only {words.some(sorted(years), 100)}.")
     elif scope and (later := int((values.notna().any(axis=1) & ~used).sum())):
         sources.append(
-            f"Years: up to {until}, that of cohort {scope.cohort}, so without {later:,} later plots."
+            f"Years: up to {until}, that of cohort {scope.cohort}, so without {later:,} later {held.noun}s."
         )
     if panels:
         sizes = f"{population.features.shape[1]:,} on {population.genotyped.sum():,} lines"
         sources.append(f"Markers: {sizes}, from {_named(panels)}.")
     if crosses:
         sources.append(f"Parents: read from the names of {len(crosses):,} hybrids, such as {min(crosses)}.")
-    records = Plots(layout.drop(columns=["line_id", "name", "is_check"]), values[used])
-    warnings, import_ids = list(filter(None, [markers.warning])), {each.id for each in (*plot_files, *panels)}
-    return PredictionInputs(records, population, line_ids, names, families, sources, warnings, import_ids)
+    screened = screen_records(
+        workspace, held, Plots(layout, values[used]), records.weights, keep_units=keep_units
+    )
+    return PredictionInputs(
+        plots=replace(screened.plots, layout=layout.drop(columns=["line_id", "name", "is_check"])),
+        population=population,
+        line_ids=line_ids,
+        names=names,
+        families=families,
+        sources=sources + screened.sources,
+        warnings=[*filter(None, [markers.warning]), *screened.warnings],
+        import_ids={each.id for each in (*plot_files, *panels)},
+        trials=screened.trials,
+    )
 
 
 def _not_after(layout: pd.DataFrame, year: int | None) -> "pd.Series[bool]":
@@ -190,18 +169,3 @@ def _crosses(names: list[str]) -> dict[str, tuple[str, str]]:
     found = {name: (parts[0], parts[1]) for name in names if len(parts := _CROSS.split(name)) == 2}
     worded = sum(all(any(map(str.isalpha, parent)) for parent in pair) for pair in found.values())
     return found if 2 * worded > len(names) else {}
-
-
-def _find_traits(workspace: Workspace, held: PlotData, wanted: Sequence[str]) -> list[str]:
-    known = list(held.values.columns)
-    if not known:
-        raise UserError(
-            f"Programme {workspace.programme.name} has no measured plots. Import a file of plots."
-        )
-    found = [find_name(name, known) for name in wanted]
-    if None in found or not wanted:
-        problem = (
-            f"No plots have a trait {wanted[found.index(None)]} that varies" if wanted else "Name a trait"
-        )
-        raise UserError(f"{problem}. Choose from: {words.some(map(short_name, known), 40)}.")
-    return list(dict.fromkeys(filter(None, found)))

@@ -10,8 +10,8 @@ import pandas as pd
 
 from recommender.errors import UserError
 from recommender.prediction.engines import MULTI_TRAIT, find_engine
-from recommender.prediction.predicting import Plots, Prediction, PredictionSettings, predict
-from recommender.prediction.validation import Validation, folds, score
+from recommender.prediction.evidence import ASSUMED_YEAR_SHARE
+from recommender.prediction.predicting import Prediction, PredictionSettings, predict
 from storage.formats.plots.headers import short_name
 from storage.formats.registry import read_sites
 from storage.formats.words import some
@@ -19,7 +19,8 @@ from workflows.core.jobs import Work
 from workflows.core.wording import counted
 from workflows.core.workspace import Workspace
 from workflows.prediction.destinations import CohortChoice, scope_of
-from workflows.prediction.loading import PredictionInputs, Scope, load_inputs, plot_data
+from workflows.prediction.loading import PredictionInputs, Scope, load_inputs
+from workflows.prediction.records import RecordChoice, records_for
 from workflows.trials.choosing import find_name
 
 TableName = Literal["values", "trials", "outliers", "plots", "correlations"]
@@ -50,7 +51,7 @@ class Outcome:
         """Of one trait, or of all, one under another."""
         makers: dict[TableName, Callable[[Prediction], pd.DataFrame]] = {
             "values": self._values,
-            "trials": lambda found: found.corrected.trials.reset_index(),
+            "trials": lambda found: found.corrected.trials,
             "outliers": lambda found: (
                 self._plots(found).query("outlier").drop(columns=["corrected", "outlier"])
             ),
@@ -60,7 +61,10 @@ class Outcome:
         together = kind == "correlations" and self.settings.engine == MULTI_TRAIT
         tables = []
         for name in [trait] if trait else list(self.traits):
-            tables.append(table := makers[kind](self.traits[name]))
+            table = makers[kind](self.traits[name])
+            tables.append(
+                table := _with_unused(table, self.inputs.trials[name]) if kind == "trials" else table
+            )
             if together:
                 return table
             table.insert(int(kind == "values"), "trait", name)
@@ -69,10 +73,11 @@ class Outcome:
     def _values(self, found: Prediction) -> pd.DataFrame:
         table = found.lines.assign(family=self.inputs.families)
         table.insert(0, "line", self.inputs.names)
+        table["performance"] = found.performance
         for site in found.at_sites:
             table[f"expected at {site}"] = found.at_sites[site]
             table[f"accuracy at {site}"] = found.site_accuracy[site]
-        return table.sort_values("gebv", ascending=False, kind="stable")
+        return table.sort_values("genetic_value", ascending=False, kind="stable")
 
     def _plots(self, found: Prediction) -> pd.DataFrame:
         plots = found.corrected.plots
@@ -85,27 +90,26 @@ class Outcome:
     def warnings(self) -> list[str]:
         """What the breeder should look at before trusting the values."""
         said = self.inputs.warnings.copy()
-        done = (
-            "left as they are" if self.settings.filters.keep_units else "brought to the other trials' level"
-        )
-        for trait, found in self.traits.items():
-            factors = found.corrected.trials["unit_factor"]
-            if listed := some(f"{env} ({1 / f:.3g} times the usual)" for env, f in factors.items() if f != 1):
-                said.append(
-                    f"{short_name(trait)} seems to be in another unit in {listed}. Those plots were {done}."
-                )
+        if flat := [short_name(trait) for trait, found in self.traits.items() if not found.differences_shown]:
+            said.append(
+                f"No genetic differences are shown in {some(flat)}: what sets the lines apart does not come "
+                "again, or too little was repeated to tell. No accuracy is promised, and the order may be luck."
+            )
         if bare := [short_name(trait) for trait, found in self.traits.items() if not found.used_markers]:
             said.append(
                 f"Too few lines have both markers and plots, so the values of {some(bare)} rest on plots and "
-                "families alone. Import markers to predict untested lines."
+                "relatives alone. Import markers to predict untested lines."
             )
+        if plain := [short_name(trait) for trait, found in self.traits.items() if not found.has_gebvs]:
+            said.append(f"Without markers or a pedigree, {some(plain)} can have genetic values but no GEBVs.")
         return said
 
     @property
     def method(self) -> list[str]:
         """Sentences on the model, to stand beside those on the data."""
         engine, filters = find_engine(self.settings.engine), self.settings.filters
-        model = f"{engine.title} engine" + ("" if engine.additive else ", with GEBVs from GBLUP")
+        from_gblup = not engine.additive and any(found.used_markers for found in self.traits.values())
+        model = f"{engine.title} engine" + (", with GEBVs from GBLUP" if from_gblup else "")
         said = [f"Model: {model}, {'with' if filters.spatial else 'without'} spatial correction."]
         if self.settings.targets:
             said.append(f"Aimed at: {', '.join(self.settings.targets)}.")
@@ -117,7 +121,23 @@ class Outcome:
                 f"{short_name(trait)}: {counted(len(plots), 'plot')}, with {outliers} {done}; "
                 f"values are deviations from {found.mean:.4g}."
             )
+        promised = {trait: found for trait, found in self.traits.items() if found.differences_shown}
+        if one_year := [short_name(trait) for trait, found in promised.items() if found.year_share]:
+            said.append(
+                f"Too few lines have {some(one_year)} from two years to measure line x year, so the accuracies "
+                f"assume that {ASSUMED_YEAR_SHARE:.0%} of the genetic variance seen will not come again."
+            )
+        if any(found.lines["value_accuracy"].isna().all() for found in promised.values()):
+            said.append(
+                f"The {engine.title} engine has no accuracy of its own, and shows none. Validation measures it."
+            )
         return said
+
+
+def _with_unused(used: pd.DataFrame, every: pd.DataFrame) -> pd.DataFrame:
+    columns = ["plots", "lines", "mean", "outliers", "unit_factor", "heritability", "field_share", "used"]
+    table = used.assign(used=1).combine_first(every.assign(outliers=0, used=0))[columns]
+    return table.astype(dict.fromkeys(["plots", "lines", "outliers", "used"], int)).reset_index()
 
 
 def _correlations(found: Prediction) -> pd.DataFrame:
@@ -138,15 +158,23 @@ def prediction_work(
     settings: PredictionSettings,
     years: Collection[int] = (),
     into: CohortChoice | None = None,
+    records: RecordChoice = RecordChoice(),  # noqa: B008 (it is frozen)
 ) -> Work[Outcome]:
     """A task for each trait, or one for all where they are fitted together."""
-    scope = scope_of(workspace, into, years) if into else None
-    inputs = load_inputs(workspace, traits, [settings.engine], years, scope)
-    settings = _with_known_places(settings, plot_data(workspace).places)
-    layout, values = inputs.plots.layout, inputs.plots.values
+    held, keep_units = records_for(workspace, traits, records), settings.filters.keep_units
+    held.find_traits(traits)
+    scope = scope_of(workspace, held, into, years) if into else None
+    inputs = load_inputs(
+        workspace, traits, [settings.engine], years, scope, records=records, keep_units=keep_units
+    )
+    settings = _with_known_places(settings, held.places)
+    plots, values = inputs.plots, inputs.plots.values
     groups = [list(values)] if settings.engine == MULTI_TRAIT else [[trait] for trait in values]
     return Work(
-        [partial(predict, Plots(layout, values[group]), inputs.population, settings) for group in groups],
+        [
+            partial(predict, replace(plots, values=values[group]), inputs.population, settings)
+            for group in groups
+        ],
         lambda results: Outcome(
             inputs, settings, {t: found for each in results for t, found in each.items()}, scope
         ),
@@ -161,11 +189,3 @@ def _with_known_places(settings: PredictionSettings, places: list[str]) -> Predi
         places = list(dict.fromkeys([*places, *covariates.index]))
     targets = dict.fromkeys(find_name(name, places) or name for name in settings.targets)
     return replace(settings, targets=tuple(targets), covariates=covariates)
-
-
-def validation_work(
-    workspace: Workspace, traits: Sequence[str], settings: Validation, years: Collection[int] = ()
-) -> Work[pd.DataFrame]:
-    """A task for each fold. The answer has a row for each trait, scheme and engine."""
-    inputs = load_inputs(workspace, traits, settings.engines, years)
-    return Work(list(folds(inputs.plots, inputs.population, settings)), score)

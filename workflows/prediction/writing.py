@@ -5,6 +5,8 @@ from typing import Literal
 
 from recommender.errors import UserError
 from recommender.prediction.engines import find_engine
+from recommender.prediction.predicting import Prediction
+from storage.formats.plots.headers import short_name
 from storage.formats.words import some
 from storage.queries import cohorts, imports, prediction_runs
 from storage.queries.prediction_runs import PredictionRun
@@ -21,10 +23,6 @@ from workflows.prediction.loading import Scope
 from workflows.prediction.predicting import Outcome
 
 Purpose = Literal["parents", "advancement", "both"]
-_WRITTEN = {
-    "parents": (Basis.GEBV, "gebv", "accuracy"),
-    "advancement": (Basis.GENETIC_VALUE, "genetic_value", "value_accuracy"),
-}
 
 
 @dataclass(frozen=True)
@@ -63,7 +61,7 @@ def write_outcome(
     """
     source = f"Predicted from plots ({find_engine(outcome.settings.engine).title})"
     report = Report(source, "predictions", read=[*outcome.inputs.sources, *outcome.method])
-    options = Options(year=None if scope.cohort_id else scope.year)
+    options = Options() if scope.cohort_id else Options(year=scope.year, stage=scope.stage)
     with workspace.change_data() as connection:
         with importing(workspace, connection, report, options) as job:
             _record_run(job, outcome)
@@ -92,7 +90,15 @@ def write_outcome(
     names = [column.name for column in written]
     verb = "now has" if report.stored else "already had the same"
     sentence = f"Cohort {cohort.name} {verb} {counted(len(names), 'predicted column')}: {', '.join(names)}."
+    if lacking := [
+        short_name(t) for t, found in outcome.traits.items() if not _any_known(outcome, found, scope)
+    ]:
+        sentence += f" Nothing is known of its lines' {some(lacking)}."
     return WrittenValues(cohort.id, names, sentence)
+
+
+def _any_known(outcome: Outcome, found: Prediction, scope: Scope) -> bool:
+    return not scope.members.isdisjoint(outcome.inputs.line_ids[found.performance.notna()].tolist())
 
 
 def not_in_use(workspace: Workspace, written: WrittenValues) -> tuple[list[str], str]:
@@ -110,15 +116,20 @@ def not_in_use(workspace: Workspace, written: WrittenValues) -> tuple[list[str],
 
 
 def _columns(outcome: Outcome, purpose: Purpose) -> list[EstimatedColumn]:
+    """Genetic values come first, since a cohort shows the first basis that it gets."""
     columns, target = [], ", ".join(sorted(outcome.settings.targets)) or None
     for trait, found in outcome.traits.items():
-        # A line of which nothing is known has no value, rather than an average one.
-        told = found.lines[found.lines["value_reliability"] > 0]
-        line_ids = outcome.inputs.line_ids[told.index].tolist()
-        for use, (basis, value, accuracy) in _WRITTEN.items():
-            if purpose in (use, "both"):
-                pairs = zip(told[value].round(6), told[accuracy].round(3), strict=True)
-                columns.append(EstimatedColumn(trait, basis, dict(zip(line_ids, pairs, strict=True)), target))
+        estimates = {}
+        if purpose != "parents" or not found.has_gebvs:
+            estimates[Basis.GENETIC_VALUE] = found.performance, found.lines["value_accuracy"]
+        if purpose != "advancement" and found.has_gebvs:
+            estimates[Basis.GEBV] = found.lines["gebv"], found.lines["accuracy"]
+        for basis, (values, accuracies) in estimates.items():
+            # A line of which nothing is known has no value, rather than an average one.
+            told = values.dropna().index
+            pairs = zip(values[told].round(6), accuracies[told].round(6), strict=True)
+            by_line = dict(zip(outcome.inputs.line_ids[told].tolist(), pairs, strict=True))
+            columns.append(EstimatedColumn(trait, basis, by_line, target))
     return columns
 
 

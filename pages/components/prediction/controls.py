@@ -7,13 +7,19 @@ from pages.components import session
 from recommender.prediction.engines import ENGINES
 from recommender.prediction.field import PlotFilters
 from storage.formats.plots.headers import short_name
+from workflows.catalogue.markers import genotyped_lines
 from workflows.core.workspace import Workspace
-from workflows.prediction.loading import PlotData, plot_data
+from workflows.prediction.records import PlotData, RecordChoice, plot_data, uploaded_data
 
 
 def plots_or_stop(workspace: Workspace) -> PlotData:
-    """The programme's plots. Without any, the page ends here with the way to get some."""
+    """The plots or the uploaded entry means. With neither, the page ends here with the way to get some."""
     held = plot_data(workspace)
+    # Without markers, means alone have nothing to add to themselves.
+    if genotyped_lines(workspace) and not uploaded_data(workspace).values.empty:
+        sources = {"Plots": held, "The cohorts' uploaded values": uploaded_data(workspace)}
+        offered = [name for name, each in sources.items() if not each.values.empty]
+        held = sources[st.radio("Learn from", offered, horizontal=True)]
     if held.values.empty:
         why = (
             "There are no measured plots yet. Upload a table with a row for each plot, a Breedbase or T3 "
@@ -34,10 +40,25 @@ def engine_label(name: str) -> str:
     return f"{ENGINES[name].title}: for {ENGINES[name].suits}"
 
 
+def records(held: PlotData) -> RecordChoice:
+    weights = st.selectbox(
+        "Weigh entry means by",
+        list(held.values.columns),
+        None,
+        format_func=short_name,
+        placeholder="Their standard errors, if any",
+        help='A column of weights. One named like "yield SE" is taken for standard errors without asking.',
+        width=360,
+    )
+    return RecordChoice(held.uploaded, weights)
+
+
 def years_and_filters(held: PlotData) -> tuple[list[int], PlotFilters]:
     years = st.multiselect("Years", held.years, placeholder="All years") if len(held.years) > 1 else []
     with st.container(horizontal=True, gap="large"):
         spatial = st.toggle("Correct for field position", True, help="Needs each plot's row and column.")
         outliers = st.toggle("Leave outliers out", True, help="Plots 4.5 standard deviations from their fit.")
-        units = st.toggle("Convert trials in another unit", True, help="Four times the others, or a quarter.")
+        units = st.toggle(
+            "Leave out trials in another unit", True, help="Seven times the others, or a seventh."
+        )
     return years, PlotFilters(spatial, keep_outliers=not outliers, keep_units=not units)

@@ -25,11 +25,11 @@ def show(workspace: Workspace, outcome: Outcome) -> None:
     if len(outcome.traits) > 1:
         trait = st.selectbox("Look at", list(outcome.traits), format_func=short_name, width=360)
     found = outcome.traits[trait]
-    trials, known = found.corrected.trials, found.lines[found.lines["reliability"] > 0]
+    trials, known = found.corrected.trials, found.lines.dropna(subset="genetic_value")
     text.figures(
         {
-            "Lines with a GEBV": f"{len(known):,}",
-            "Mean expected accuracy": _share(known["accuracy"].mean()),
+            "Lines with a value": f"{len(known):,}",
+            "Mean expected accuracy": _share(known["value_accuracy"].mean()),
             "Median trial heritability": _share(trials["heritability"].median()),
             "Plots": f"{trials['plots'].sum():,}",
             "Outliers": f"{trials['outliers'].sum():,}",
@@ -70,25 +70,25 @@ def _digits(found: Prediction) -> str:
 def _lines(outcome: Outcome, trait: str) -> None:
     found = outcome.traits[trait]
     digits = _digits(found)
-    text.paragraph(
-        f"Values are deviations from {found.mean:{digits}}. The GEBV is what a line passes on: use it "
-        "to choose parents. The genetic value is how the line itself should perform: use it for advancement.",
-        quiet=True,
-    )
+    said = "The genetic value is how the line itself should perform: use it for advancement."
     table = outcome.table("values", trait)
     columns: dict[str, Any] = {
         "line": "Line",
         "family": "Family",
         "plots": "Plots",
-        "gebv": _NUMBER("GEBV", format=f"%+{digits}"),
-        "accuracy": _SHARE("Its accuracy"),
-        "genetic_value": _NUMBER("Genetic value", format=f"%+{digits}"),
+        "performance": _NUMBER("Genetic value", format=f"%{digits}"),
         "value_accuracy": _SHARE("Its accuracy"),
     }
+    if found.has_gebvs:
+        said += f" The GEBV is what it passes on, as a deviation from {found.mean:{digits}}: use it to choose parents."
+        columns |= {"gebv": _NUMBER("GEBV", format=f"%+{digits}"), "accuracy": _SHARE("Its accuracy")}
+    text.paragraph(said, quiet=True)
     for site in found.at_sites:
         columns[f"expected at {site}"] = _NUMBER(f"Expected at {site}", format=f"%{digits}")
         columns[f"accuracy at {site}"] = _SHARE("Its accuracy")
-    st.dataframe(table[list(columns)], hide_index=True, column_config=columns)
+    table = table.dropna(subset="performance")[list(columns)]
+    table["family"] = table["family"].mask(table["family"] == "")
+    st.dataframe(table.dropna(axis=1, how="all"), hide_index=True, column_config=columns, placeholder="")
 
 
 def _trials(outcome: Outcome, trait: str) -> None:

@@ -33,7 +33,10 @@ def test_every_engine_predicts_tested_and_untested_lines(engine):
     found = ENGINES[engine].fit({trait: training(trait) for trait in traits})["yield"]
     assert sown.accuracy(found.values, sown.tested) > 0.75
     assert sown.accuracy(found.values, sown.untested) > 0.5
-    assert 0 < found.reliability[sown.untested].mean() < found.reliability[sown.tested].mean() < 1
+    if engine in ("default", "gblup", "multi-trait", "rkhs"):
+        assert 0 < found.reliability[sown.untested].mean() < found.reliability[sown.tested].mean() < 1
+    else:
+        assert np.isnan(found.reliability).all()
     assert (found.correlations is not None) == engine.startswith("multi")
 
 
@@ -76,7 +79,7 @@ def test_an_ungenotyped_line_is_judged_by_its_plots():
     lines, bare = predicted(population=population).lines, np.flatnonzero(~genotyped)
     for column in ("gebv", "genetic_value"):
         assert sown.accuracy(lines[column], np.intersect1d(bare, sown.tested)) > 0.75
-    assert not lines.loc[np.intersect1d(bare, sown.untested), ["gebv", "reliability"]].any(axis=None)
+    assert lines.loc[np.intersect1d(bare, sown.untested), ["gebv", "reliability"]].isna().all(axis=None)
 
 
 def test_values_follow_the_traits_unit_and_not_the_order_of_plots():
@@ -104,8 +107,8 @@ def test_any_scrap_of_a_trial_gives_values_or_a_message(seed, share, decimals):
     except UserError as error:
         assert str(error).startswith("yield")
     else:
-        assert np.isfinite(lines).all(axis=None)
-        assert lines[["reliability", "value_reliability"]].stack().between(0, 1).all()
+        assert np.isfinite(lines[["gebv", "genetic_value"]]).all(axis=None)
+        assert lines[["reliability", "value_reliability"]].stack().dropna().between(0, 1).all()
 
 
 @cache

@@ -7,6 +7,7 @@ import pytest
 from recommender.prediction.field import PlotFilters, correct
 from recommender.prediction.means import line_means
 from recommender.prediction.surface import fields
+from recommender.trials.screening import unit_ratios
 from tests.trials import trials
 
 
@@ -71,10 +72,10 @@ def test_a_line_that_is_far_ahead_everywhere_is_no_outlier():
 def test_a_trial_in_another_unit_is_found_but_a_drought_is_not():
     plots = trials().plots.of("yield")
     plots["value"] *= plots["env"].map({"Hill_2023": 0.1, "Valley_2024": 0.4}).fillna(1)
-    factors = corrected(plots).trials["unit_factor"]
-    assert factors["Hill_2023"] == pytest.approx(10, rel=0.25)
+    factors = pd.Series(unit_ratios(plots), plots["env"])
+    assert factors["Hill_2023"].to_numpy() == pytest.approx(10, rel=0.25)
     assert (factors.drop("Hill_2023") == 1).all()
-    left = corrected(plots, keep_units=True).plots.groupby("env")["corrected"].mean()
+    left = corrected(plots).plots.groupby("env")["corrected"].mean()
     assert left["Hill_2023"] < 0.2 * left["Hill_2024"]
 
 

@@ -87,6 +87,9 @@ def test_scores_are_what_their_names_say():
     assert found["rmse"] == mean("env", lambda a, b: np.mean((a - b) ** 2) ** 0.5)
     assert found["success"] == mean("env", lambda a, b: a.nlargest(4).index.isin(b.nlargest(4).index).mean())
     assert found["realised_accuracy"] == pytest.approx(found["r_within_env"] / 0.9)
+    assert found["chance"] == 1 / 8
+    sibs = cells.assign(**constant, confined=True).query("line < 30").assign(family=cells["line"] // 5)
+    assert score([sibs])["chance"].item() == pytest.approx(1 / 5)
 
 
 def test_pooling_folds_does_not_push_a_trait_without_genetics_below_zero():
@@ -101,15 +104,21 @@ def test_pooling_folds_does_not_push_a_trait_without_genetics_below_zero():
 
 def test_new_lines_without_markers_cannot_be_validated():
     population = replace(trials().population, genotyped=np.zeros(len(trials().names), bool))
-    results = [fold() for fold in folds(trials().plots, population, Validation(folds=2))]
+    results = [fold() for fold in folds(trials().plots, population, Validation(["cv1"], folds=2))]
     with pytest.raises(UserError, match="Import markers, or choose another scheme"):
         score(results)
 
 
 def test_the_expected_accuracy_is_near_the_realised_one():
+    """Each fold hides one trial and learns from both years, so no line x year is assumed."""
     sown = trials(600)
     plots = Plots(sown.plots.layout, sown.plots.values[["yield"]])
-    found = score([fold() for fold in folds(plots, sown.population, Validation(["cv00"], folds=3))])
+    found = score(
+        [
+            fold()
+            for fold in folds(plots, sown.population, Validation(["cv00"], ["default", "gblup"], folds=4))
+        ]
+    )
     assert found["expected_accuracy"].tolist() == pytest.approx(found["realised_accuracy"].tolist(), abs=0.12)
 
 

@@ -12,7 +12,7 @@ from workflows.catalogue.cohorts import find_entry
 from workflows.catalogue.pedigree import load_pedigree
 from workflows.importing.inventory import list_imports
 from workflows.importing.removal import remove_import
-from workflows.prediction.loading import plot_data
+from workflows.prediction.records import plot_data
 
 pytestmark = on_sqlite
 

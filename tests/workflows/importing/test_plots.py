@@ -5,7 +5,7 @@ from recommender.errors import UserError
 from storage.formats.contents import Hints
 from workflows.catalogue.traits import list_traits
 from workflows.importing.run import import_files
-from workflows.prediction.loading import plot_data
+from workflows.prediction.records import plot_data
 
 LAYOUT = "plot_id,line,location,year,row,col\nu1,A,Hill,2024,1,1\nu2,B,Hill,2024,1,2\nu3,C,Hill,2024,2,1\n"
 EXPORT = "plot_id,trait,value,timestamp\nu3,height,70,t\nu1,height,90,t\n"

@@ -14,8 +14,9 @@ from workflows.importing.demo import add_demo
 from workflows.importing.inventory import list_imports
 from workflows.importing.run import import_files
 from workflows.prediction.destinations import CohortChoice, likely_cohorts
-from workflows.prediction.loading import load_inputs, plot_data
+from workflows.prediction.loading import load_inputs
 from workflows.prediction.predicting import prediction_work
+from workflows.prediction.records import plot_data
 from workflows.prediction.writing import write_outcome
 
 
@@ -31,21 +32,19 @@ def predict_into(workspace, trait, into, purpose="parents", use=False):
 
 def test_values_reach_a_cohort_with_their_accuracy_and_origin(empty, tmp_path):
     import_files(empty, trials().write(tmp_path))
-    untested = likely_cohorts(empty)["New: 40 untested lines with markers"]
+    untested = likely_cohorts(empty, plot_data(empty))["New: 40 untested lines with markers"]
     found, _ = predict_into(empty, "YIELD", untested, "both")
 
     made = cohort(empty, untested.cohort)
     assert sorted(np.array(made.names)[~made.is_check]) == sorted(trials().names[trials().untested])
     assert [(trait.name, trait.direction) for trait in made.columns] == [
-        ("yield GEBV", 1),
         ("yield genetic value", 1),
+        ("yield GEBV", 1),
     ]
     table = found.table("values").set_index("line").loc[made.names]
-    assert made.stored_values == pytest.approx(table[["gebv", "genetic_value"]].to_numpy(), abs=1e-5)
-    additive, total = table[["reliability", "value_reliability"]].to_numpy().T ** 0.5
-    assert made.table(made.versions, accuracies=True) == pytest.approx(
-        np.column_stack([np.minimum(additive, total), total]), abs=1e-3
-    )
+    assert made.stored_values == pytest.approx(table[["performance", "gebv"]].to_numpy(), abs=1e-5)
+    reliabilities = table[["value_reliability", "reliability"]].to_numpy()
+    assert made.table(made.versions, accuracies=True) == pytest.approx(reliabilities**0.5, abs=1e-5)
     records = str(list_imports(empty))
     assert all(
         said in records for said in ("from plots.csv (import", "from markers.csv (import", "Default engine")
@@ -90,7 +89,12 @@ def test_a_hybrids_name_gives_its_parents(empty, upload, names, parents):
 def test_the_demos_plots_predict_its_waiting_cohort(database):
     design = Design(sizes=(64, 64), markers=200)
     demo, simulated = add_demo(database, LocalOwner(), design=design), simulate(design).cohorts["2016"]
-    predict_into(demo, plot_data(demo).best_traits[0], next(iter(likely_cohorts(demo).values())), use=True)
+    predict_into(
+        demo,
+        plot_data(demo).best_traits[0],
+        next(iter(likely_cohorts(demo, plot_data(demo)).values())),
+        use=True,
+    )
     waiting = cohort(demo, "2016")
     assert waiting.traits[-1].name == "Grain yield GEBV"
     truth = pd.Series(simulated.true_values[:, 0], simulated.names)
