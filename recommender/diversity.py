@@ -22,7 +22,7 @@ def effective_by_chance(families: Ints, size: int) -> float:
     counts = np.bincount(families[families >= 0])
     lines = counts.sum()
     sib_share = counts @ (counts - 1) / max(lines * (lines - 1), 1)
-    return float(size / (1 + (size - 1) * sib_share))
+    return float(size / (1 + (size - 1) * sib_share)) if size else 0.0
 
 
 class Relationships:
