@@ -37,7 +37,7 @@ def render() -> None:
     if len(known) < 2:
         why = "A meeting needs two selections of this cohort: a colleague's, or one for another segment."
         session.dead_end(why, "home", "Start another selection")
-    elif not held or st.toggle("Hold another meeting"):
+    elif not held or st.toggle("Hold another meeting, starting from what the last one settled"):
         _prepare(opened, known, begun)
 
 

@@ -58,9 +58,7 @@ def screen(workspace: Workspace, selection: Selection, view: View) -> dict[str, 
     rows = min(view.rows, MOST_ROWS)
     queue = best_first(order, waiting)[: rows if view.tab == "next" else PAGE] if latest else np.arange(0)
     listed = best_first(order, _listed(cohort, state, view, aside))
-    steps = [step for step in state.steps[-10 * UNDO_DEPTH :] if step.event.made_by == workspace.user][
-        -UNDO_DEPTH:
-    ]
+    steps = state.own_steps(workspace.user, 10 * UNDO_DEPTH)[-UNDO_DEPTH:]
     resume = _resume(cohort, state, waiting)
     checks = scales.checks_in_view(cohort, state.settings)
 

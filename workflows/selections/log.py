@@ -210,8 +210,9 @@ def mark(workspace: Workspace, selection: Selection, marks: Iterable[Decision]) 
 def undo(workspace: Workspace, selection: Selection, step_uid: str | None = None) -> Event:
     """Take back the step named, or else the user's last one, and return it."""
     with writing(workspace, selection.id) as writer:
-        for step in (step.event for step in reversed(writer.state.steps)):
-            if step.uid == step_uid or (step_uid is None and step.made_by == workspace.user):
+        steps = writer.state.steps if step_uid else writer.state.own_steps(workspace.user)
+        for step in (step.event for step in reversed(steps)):
+            if step_uid in (None, step.uid):
                 writer.add(EventKind.UNDO, detail={"undoes": step.uid})
                 return step
     raise UserError("There is nothing to undo.")

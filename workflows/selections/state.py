@@ -19,6 +19,8 @@ DESTINATIONS = {
 
 FROM_FILE = "from_file"
 """In an event's detail: a file's decisions, copied into a selection that goes on from them."""
+AGREED_BY_SIDES = "agreed"
+"""In the detail of the steps that a meeting starts with: true, or false for what an earlier one settled."""
 RESCUED = "rescued"
 """The tag that keeps a line in the running, whatever the limits say."""
 USUAL_TAGS = ("reserve", "also a parent")
@@ -116,6 +118,13 @@ class State:
 
     def of(self, entry_id: int) -> Standing:
         return self.standings.get(entry_id, UNREVIEWED)
+
+    def own_steps(self, user: str, among_last: int | None = None) -> list[Step]:
+        """Those that the user can undo. What a meeting starts with is nobody's step."""
+        steps = self.steps[-among_last:] if among_last else self.steps
+        return [
+            each for each in steps if each.event.made_by == user and AGREED_BY_SIDES not in each.event.detail
+        ]
 
     def with_verdict(self, verdict: Verdict) -> list[int]:
         return [entry for entry, standing in self.standings.items() if standing.verdict == verdict]

@@ -1,6 +1,6 @@
 """Settling several selections of one cohort into one list, which is the programme's."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from recommender.errors import UserError
@@ -10,15 +10,15 @@ from storage.queries.selections import Decision, EventKind, Selection, Verdict, 
 from workflows.catalogue.cohorts import load_cohort
 from workflows.core.workspace import Workspace
 from workflows.review.ballot import Group
-from workflows.selections import lists, log, lookup
+from workflows.selections import adjusting, lists, log, lookup
 from workflows.selections.settings import Settings
-from workflows.selections.state import Standing, State, fold
+from workflows.selections.state import AGREED_BY_SIDES, Standing, State, fold
 
 DISAGREE, SOME, AGREED, REJECTED = "Disagree", "Wanted by some", "All accept", "Rejected"
 _EXPLANATIONS = {
     DISAGREE: "Decided differently. Lines that one accepts and another rejects come first.",
     SOME: "Accepted or held by whoever reviewed them, and rejected by nobody.",
-    AGREED: "Accepted in every selection. They start on the list.",
+    AGREED: "Accepted in every selection. They start on the list, unless a meeting has decided otherwise.",
     REJECTED: "Rejected by everyone who reviewed them. They start as rejected.",
 }
 _UNANIMOUS = {AGREED: Verdict.ACCEPT, REJECTED: Verdict.REJECT}
@@ -41,8 +41,7 @@ class Meeting:
         """
 
         def is_open(title: str, standing: Standing) -> bool:
-            taken_over = standing.event is not None and standing.event.detail.get("agreed", False)
-            return not standing.verdict or (taken_over and standing.verdict != _UNANIMOUS.get(title))
+            return not standing.verdict or (_agreed(standing) and standing.verdict != _UNANIMOUS.get(title))
 
         entries = self.cohort.entry_ids.tolist()
         return {
@@ -106,27 +105,33 @@ def begin(workspace: Workspace, meeting: Meeting, target: int | None = None) -> 
     """Start the programme's list with what all agree on, and with everybody's notes and tags.
 
     If a meeting of the same selections is under way, that one is returned, so two people join one meeting.
+    What an earlier meeting settled stands, unless a side has spoken against it that was not heard then.
     """
     cohort, ids = meeting.cohort.info, [side.selection.id for side in meeting.sides]
+    adjusting.check_target(cohort, target or 0)
     with workspace.write() as connection:
-        for each in log.lock_cohort(workspace, connection, cohort.id):
-            if not (each.breeder or each.finished_at) and set(log.load(workspace, each.id).joins) == set(ids):
-                return each
+        known = log.lock_cohort(workspace, connection, cohort.id)
+        held = [state for each in known if not each.breeder and (state := log.load(workspace, each.id)).joins]
+        if held and not held[-1].finished and set(held[-1].joins) == set(ids):
+            return held[-1].selection
         sides = {side: log.Writer(workspace, connection, side).state for side in sorted(ids)}
         meeting = _compared(meeting.cohort, [sides[side] for side in ids])
-        marks = [
+        settled = {mark.entry_id: mark for mark in _settled_in(held[-1], meeting)} if held else {}
+        agreed = [
             mark
             for title, group in meeting.groups.items()
             for row in group.rows
             if (mark := _taken_over(meeting, row, _UNANIMOUS.get(title))) != Decision(mark.entry_id)
+            and mark.entry_id not in settled
         ]
+        earlier = [mark for mark in settled.values() if mark != Decision(mark.entry_id)]
         name = free_name(connection, cohort.id, "Meeting")
         writer = log.begin(
             workspace, connection, cohort, Settings(target or usual_target(meeting)), name, own=False
         )
         writer.add(EventKind.MEETING, detail={"selections": ids})
-        if marks:
-            writer.add(EventKind.MARK, marks=tuple(marks), detail={"agreed": True})
+        for marks in filter(None, (agreed, earlier)):
+            writer.add(EventKind.MARK, marks=tuple(marks), detail={AGREED_BY_SIDES: marks is agreed})
     return writer.state.selection
 
 
@@ -167,10 +172,38 @@ def _taken_over(meeting: Meeting, row: int, verdict: Verdict | None) -> Decision
         if standing.note
     ]
     tags = list(dict.fromkeys(tag for standing in standings for tag in standing.tags))
-    # A rejection trains if anybody made it on merit.
-    decider = min((each for each in standings if each.verdict), key=lambda each: each.answer is None)
     note = "\n".join(notes)
     mark = Decision(int(meeting.cohort.entry_ids[row]), note=note or None, tags=tags or None)
-    if verdict and decider.reason:
+    if not verdict:
+        return mark
+    # A rejection trains if anybody made it on merit.
+    decider = min((each for each in standings if each.verdict), key=lambda each: each.answer is None)
+    if decider.reason:
         mark = mark._replace(reason=decider.reason, merit=decider.merit)
-    return mark._replace(verdict=verdict, destination=decider.destination) if verdict else mark
+    return mark._replace(verdict=verdict, destination=decider.destination)
+
+
+def _agreed(standing: Standing) -> bool:
+    return standing.event is not None and standing.event.detail.get(AGREED_BY_SIDES, False)
+
+
+def _settled_in(earlier: State, meeting: Meeting) -> Iterator[Decision]:
+    """A mark for each line that the earlier meeting decided itself; without a verdict if it is open again."""
+    for entry, then in earlier.standings.items():
+        row = meeting.cohort.row_of[entry]
+        if then.event is None or _agreed(then) or meeting.cohort.is_check[row]:
+            continue
+        standings = meeting.standings(row)
+        said = _taken_over(meeting, row, None)
+        notes = dict.fromkeys([*then.note.splitlines(), *(said.note or "").splitlines()])
+        tags = list(dict.fromkeys([*then.tags, *(said.tags or ())]))
+        mark = Decision(entry, note="\n".join(notes) or None, tags=tags or None)
+        contested = any(
+            now.event
+            and (now.verdict, now.destination) != (then.verdict, then.destination)
+            and (side.selection.id not in earlier.joins or now.event.id > then.event.id)
+            for side, now in zip(meeting.sides, standings, strict=True)
+        )
+        if then.reason and not contested:
+            mark = mark._replace(reason=then.reason, merit=then.merit)
+        yield mark if contested else mark._replace(verdict=then.verdict, destination=then.destination)

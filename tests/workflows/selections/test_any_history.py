@@ -116,7 +116,7 @@ class Season(RuleBasedStateMachine):
         ours = meeting.begin(self.workspace.acting_as(user), meeting.compare(self.workspace, [hers, his]))
         self.lists[ours.uid] = model = List()
         if start := agreed(first.verdicts, second.verdicts):
-            model.add(Step(uuid4().hex, user, start, self.yields))
+            model.add(Step(uuid4().hex, "nobody", start, self.yields))
 
     @rule(tab=tabs, place=places)
     def look(self, tab, place):

@@ -117,3 +117,38 @@ def test_a_long_group_is_sent_a_page_at_a_time(filled, work):
     assert len(pages[0]) == PAGE
     assert [line["name"] for page in pages for line in page] == mine.cohort.names[3:]
     assert ballot.page(filled, mine.state, "Gone", 1)["tab"] == "Empty"
+
+
+@on_sqlite
+def test_a_second_meeting_keeps_what_the_first_settled_until_someone_objects(sheet, sides, work):
+    ana, ben = sides
+    first = meeting.begin(sheet, compared(sheet, sides))
+    a, b, c, d, e = map(ana.entry, "ABCDE")
+    settled = [
+        Decision(a, "reject", "No seed"),
+        Decision(b, "accept", destination="retest"),
+        Decision(c, "accept"),
+        Decision(d, "reject"),
+        Decision(e, "accept", note="seen in the field"),
+    ]
+    log.mark(sheet, first, settled)
+    log.finish(sheet, first)
+    ben.mark("D", "accept")
+    cleo = work(sheet.acting_as("Cleo"), "2024")
+    cleo.mark("C", "reject")
+    found = compared(sheet, (ana, ben, cleo))
+    state = log.load(sheet, meeting.begin(sheet, found).id)
+    assert [state.of(each).verdict for each in (a, b, c, d, e)] == ["reject", "accept", None, None, "accept"]
+    assert (state.of(a).answer, state.of(a).note) == (None, "Ben: stiff straw")
+    assert (state.of(b).destination, state.of(e).note) == ("retest", "seen in the field")
+    assert named(found.cohort, found.unsettled(state)) == ["C", "D", "", ""]
+
+
+@on_sqlite
+def test_one_undo_too_many_does_not_empty_a_meetings_list(sheet, sides):
+    with pytest.raises(UserError, match="only 6 lines"):
+        meeting.begin(sheet, compared(sheet, sides), 7)
+    ours = meeting.begin(sheet, compared(sheet, sides))
+    with pytest.raises(UserError, match="nothing to undo"):
+        log.undo(sheet, ours)
+    assert log.load(sheet, ours.id).with_verdict("accept") == [sides[0].entry("A")]
