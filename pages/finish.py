@@ -155,7 +155,9 @@ def _carry(opened: OpenSelection, verb: str) -> bool:
     )
     count = onward + again
     key = f"carry-{opened.selection.id}-{opened.state.position}"
-    if not (count and st.toggle("Carry the accepted lines into the next stage", key=key)):
+    # With nothing left to carry, carrying again is still how the earlier lines are taken out.
+    offered = count or stages.out_of_date(opened.workspace, opened.cohort, opened.state)
+    if not (offered and st.toggle("Carry the accepted lines into the next stage", key=key)):
         return False
     usual = stages.suggest(opened.workspace, opened.cohort.info)
     with st.form("carry", border=False):

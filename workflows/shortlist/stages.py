@@ -127,17 +127,29 @@ def carry(workspace: Workspace, selection: Selection, to: NextStage, *, with_che
 
 
 def out_of_date(workspace: Workspace, cohort: CohortData, state: State) -> str:
-    """A sentence if lines were carried on that the list no longer sends to a trial."""
-    states = lists.selections_of(workspace, cohort.info.id)
+    """Sentences on how the list differs from what was carried on. Nothing if it does not, or nothing was."""
+    states, known = lists.selections_of(workspace, cohort.info.id), list_cohorts(workspace)
     with workspace.read() as connection:
-        before = _carried_before(connection, state, states)
-    wanted = set(_lines(cohort, state, Destination.ADVANCE, Destination.RETEST))
-    stale = [each.name for each in before if not (each.is_check or each.marked or each.line_id in wanted)]
-    return (
-        f"Carried on earlier, but no longer in this list: {some(stale)}. Carry it again to take them out."
-        if stale
-        else ""
-    )
+        before = [each for each in _carried_before(connection, state, states) if not each.is_check]
+    if not before:
+        return ""
+    onward, again, _ = (set(_lines(cohort, state, each)) for each in Destination)
+    wanted, carried = onward | again, {each.line_id for each in before}
+    retest = cohort_named(known, retest_cohort(known, cohort.info))
+    retested = {each.line_id for each in before if retest and each.cohort_id == retest.id}
+    advanced = {each.line_id for each in before if not retest or each.cohort_id != retest.id}
+    # Where nothing went elsewhere, the breeder may have named the cohort for retesting as the next stage.
+    moved = (again & carried) - retested | ((onward & retested) - advanced if advanced else set())
+    names = dict(zip(cohort.line_ids.tolist(), cohort.names, strict=True))
+    found = {
+        "Carried on earlier, but no longer in this list": [
+            each.name for each in before if not (each.marked or each.line_id in wanted)
+        ],
+        "In this list, but not carried on yet": sorted(names[each] for each in wanted - carried),
+        "Carried to another destination than they now have": sorted(names[each] for each in moved),
+    }
+    said = [f"{what}: {some(lines)}." for what, lines in found.items() if lines]
+    return " ".join([*said, "Carry the list again to bring the next trials up to date."]) if said else ""
 
 
 def _lines(cohort: CohortData, state: State, *destinations: Destination) -> list[int]:

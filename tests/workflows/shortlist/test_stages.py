@@ -115,3 +115,21 @@ def test_a_wrong_next_stage_changes_nothing(sheet, mine, to, said):
     with pytest.raises(UserError, match=said):
         stages.carry(sheet, mine.selection, to)
     assert (len(list_cohorts(sheet)), mine.state.finished) == (1, False)
+
+
+@on_sqlite
+def test_every_change_since_carrying_is_named_until_the_list_is_carried_again(sheet, mine):
+    mine.mark("E", "accept", destination="retest")
+    assert stages.out_of_date(sheet, mine.cohort, mine.state) == ""
+    stages.carry(sheet, mine.selection, NextStage("AYT 2025", "AYT"))
+    log.reopen(sheet, mine.selection)
+    mine.mark("B", "accept")
+    mine.mark("D", destination="retest")
+    mine.mark("E", destination="advance")
+    mine.mark("F", "accept", destination="parent")
+    said = stages.out_of_date(sheet, mine.cohort, mine.state)
+    assert re.match(
+        r"In this list, but not carried on yet: B\. Carried to another [^:]*: D(,| and) E\.", said
+    )
+    stages.carry(sheet, mine.selection, NextStage("AYT 2025", "AYT"))
+    assert stages.out_of_date(sheet, mine.cohort, mine.state) == ""
