@@ -18,6 +18,8 @@ _MISHAP = _starting_a_word(
     not?_(about_|on_)?merit non_?merit
     (no|(not_)?enough|insufficient|out_of|short_o[fn]|lack\w*(_of)?|little|few|without|low_on|limited)_seeds?\b
     (low|poor)_seeds?$  seeds?_(is_|was_|were_)?(short|suppl|stock|avail|unavail|not|gone|ran|quantit|amount)
+    shortage inventory stock\b sample deliver arriv expensive (poor|bad|little|few)_(data|results?|plots)\b
+    seeds?_(is_|was_|were_)?(too_)?(low|little|few)$  seeds?_(lot|count)s?\b
     mix_?up mixed_up mixture admix mis_?label label swap switched contaminat duplicate identity
     wrong lost missing not_(sown|planted|harvested|tested|scored|grown)
     no_(\w+_)?(data|results?|plots?|room|space)

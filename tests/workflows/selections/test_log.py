@@ -27,6 +27,8 @@ def test_only_decisions_on_merit_train(sheet, work):
     ("reasons", "trains"),
     [
         (["no seeds", "mixup", "Mixed up at harvest", "too little seed", "seed shortage", "low seed"], False),
+        (["shortage of seed", "seed low", "seed lot too small", "low stock", "seed arrived late"], False),
+        (["bad sample", "too little data", "too few plots"], False),
         (["plot lost", "no yield data", "kein Saatgut", "ask Maria", *OTHER_REASONS], False),
         (
             ["too tall", "Lodged", "low protein", "small seed", "poor seed quality", "Spelz", *MERIT_REASONS],
