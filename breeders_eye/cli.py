@@ -43,6 +43,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "start": selections.start,
     "rank": ranking.rank,
     "decide": selections.decide,
+    "keep-imported": selections.keep_imported,
     "selections": selections.selections,
     "undo": selections.undo,
     "retrain": selections.retrain,

@@ -68,7 +68,12 @@ def open_workspace(
     except StorageError as error:
         say(f"The daily backup failed. {error}")
     opener = ensure_programme if create else open_programme
-    return opener(opened, LocalOwner(breeder or UNNAMED_BREEDER), programme)
+    workspace = opener(opened, LocalOwner(UNNAMED_BREEDER), programme)
+    if not breeder:
+        return workspace
+    from workflows.selections.lookup import breeder_named
+
+    return opener(opened, LocalOwner(breeder_named(workspace, breeder)), programme)
 
 
 def given(**options: Any) -> dict[str, Any]:

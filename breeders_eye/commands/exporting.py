@@ -87,6 +87,7 @@ def bring_back(
     from workflows.core.wording import counted
     from workflows.exporting import returning
     from workflows.exporting.stamps import OtherSelection
+    from workflows.selections import lists
 
     workspace = open_workspace(database, programme, breeder)
     info, workbook = find_cohort(workspace, cohort), read_marked_up(file)
@@ -99,7 +100,7 @@ def bring_back(
     rows = zip(returning.changes_table(plan.changes).rows, plan.changes, strict=True)
     header = ["line", "in_app", "decided_by", "in_workbook", "conflict"]
     print_table(header, [[*row, int(change.conflict)] for row, change in rows])
-    for notice in plan.notices:
+    for notice in filter(None, [*plan.notices, lists.unless_the_list(workspace, plan.state.selection)]):
         say(notice)
     if dry_run:
         return

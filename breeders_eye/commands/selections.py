@@ -71,7 +71,7 @@ def decide(
     programme: ProgrammeOption = None,
 ) -> None:
     """Record a decision. Your first on a cohort starts a selection."""
-    from storage.queries.selections import Decision, Verdict
+    from storage.queries.selections import Decision, Destination, Verdict
     from workflows.catalogue.cohorts import find_cohort, find_entry, load_cohort
     from workflows.selections import deciding, lists, verdicts
 
@@ -83,8 +83,31 @@ def decide(
     standing = state.of(mark.entry_id)
     if standing.verdict == Verdict.REJECT and not standing.merit and merit is None:
         say(f'The model learns nothing from "{standing.reason}". If that is about merit, add --merit.')
+    if destination is None and standing.destination not in (None, Destination.ADVANCE):
+        say(f"Its destination stays {standing.destination}. To change that, add --destination.")
     if elsewhere := lists.unless_the_list(workspace, state.selection):
         say(elsewhere)
+
+
+def keep_imported(
+    cohort: CohortArgument,
+    selection: SelectionOption = None,
+    breeder: BreederOption = None,
+    database: DatabaseOption = None,
+    programme: ProgrammeOption = None,
+) -> None:
+    """Take the imported decisions into your selection, for the lines that you have not decided."""
+    from workflows.catalogue.cohorts import find_cohort, load_cohort
+    from workflows.core.wording import counted
+    from workflows.selections import log, lookup, verdicts
+    from workflows.shortlist import finishing
+
+    workspace = open_workspace(database, programme, breeder)
+    data = load_cohort(workspace, find_cohort(workspace, cohort).id)
+    if (chosen := lookup.named_or_open(workspace, data.info, selection)) is None:
+        raise UserError(f"You have no open selection on cohort {data.info.name}. Run start or reopen first.")
+    taken = counted(finishing.take_over_imported(workspace, data, chosen), "imported decision")
+    say(f"Took {taken} into {chosen.name}: {verdicts.progress(data, log.load(workspace, chosen.id))}.")
 
 
 def selections(
@@ -143,15 +166,25 @@ def _step(action: str, summary: str, done: str) -> "Callable[..., None]":
         database: DatabaseOption = None,
         programme: ProgrammeOption = None,
     ) -> None:
-        from workflows.catalogue.cohorts import find_cohort
+        from storage.formats.words import some
+        from workflows.catalogue.cohorts import find_cohort, load_cohort
         from workflows.selections import lists, log, lookup
+        from workflows.shortlist import finishing
 
         workspace = open_workspace(database, programme, breeder)
         chosen = lookup.existing(
             workspace, find_cohort(workspace, cohort), selection, finished=action == "reopen"
         )
-        getattr(log, action)(workspace, chosen)
-        say(f"{chosen.name}: {done} {lists.unless_the_list(workspace, chosen)}".strip())
+        undone = getattr(log, action)(workspace, chosen)
+        name = chosen.name if chosen.breeder in (None, workspace.user) else lists.titled(chosen)
+        say(f"{name}: {done} {lists.unless_the_list(workspace, chosen)}".strip())
+        data = load_cohort(workspace, chosen.cohort_id)
+        if undone:
+            say(f"It was on {some(data.names[data.row_of[mark.entry_id]] for mark in undone.marks)}.")
+        for doubt in (
+            finishing.doubts(workspace, data, log.load(workspace, chosen.id)) if action == "finish" else ()
+        ):
+            say(doubt)
 
     command.__doc__ = summary
     return command

@@ -28,8 +28,11 @@ def test_a_backup_is_listed_and_restored(command, filled):
     assert "There is no file" in command("restore", "missing.sqlite")
 
 
-def test_an_archive_comes_back_under_another_name(command, filled, tmp_path):
+def test_an_archive_comes_back_under_another_name(command, filled, tmp_path, monkeypatch):
     command("archive", tmp_path / "main.zip")
+    monkeypatch.setenv("BREEDERS_EYE_PROGRAMME", "Unused")
+    command("--programme", "Before", "unarchive", tmp_path / "main.zip")
+    assert open_programme(filled.database, LocalOwner(), "Before").programme.name == "Before"
     assert "named Main already" in command("unarchive", tmp_path / "main.zip")
     command("unarchive", tmp_path / "main.zip", "--programme", "Copy")
     assert account_of(open_programme(filled.database, LocalOwner(), "Copy")) == account_of(filled)

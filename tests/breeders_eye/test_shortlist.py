@@ -59,3 +59,13 @@ def test_second_look_meeting_and_advance(command, lines):
     assert {row["line"] for row in command("export", "2023")} == {lines[0], lines[2]}
     command("advance", "2023", "--stage", "AYT")
     assert {row["line"] for row in command("rank", "2024 AYT")} == {lines[0], lines[2]}
+
+
+def test_one_breeder_in_any_case_corrects_the_imported_decisions_and_keeps_the_rest(command):
+    first, second, *rest = (row["line"] for row in command("export", "2022"))
+    assert "no open selection" in command("keep-imported", "2022")
+    command("decide", "2022", first, "reject", "--breeder", "Ana")
+    command("decide", "2022", second, "hold", "--breeder", "ana ")
+    command("keep-imported", "2022", "--breeder", "ANA")
+    assert [row["breeder"] for row in command("selections", "2022")] == ["", "Ana"]
+    assert [row["line"] for row in command("export", "2022")] == rest

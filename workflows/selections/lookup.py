@@ -64,9 +64,8 @@ def breeder_named(workspace: Workspace, typed: str) -> str:
     """As the programme already spells the name, since history goes by breeder. A blank is the user."""
     known = [workspace.user, *filter(None, (each.breeder for each in log.list_selections(workspace)))]
     name = " ".join(typed.split()) or workspace.user
-    return (
-        name if name in known else next((each for each in known if each.casefold() == name.casefold()), name)
-    )
+    alike = (each for each in known if each.casefold().split() == name.casefold().split())
+    return next((each for each in (typed, name) if each in known), None) or next(alike, name)
 
 
 def usual_settings(workspace: Workspace, cohort: CohortInfo, **changes: Any) -> Settings:

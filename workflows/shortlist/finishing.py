@@ -28,7 +28,8 @@ def doubts(workspace: Workspace, cohort: CohortData, state: State) -> Iterator[s
     if missed:
         yield (
             "Accepted in the imported decisions, but not reviewed here and so not in this list: "
-            f"{counted(len(missed), 'line')} ({some(cohort.names[cohort.row_of[each]] for each in missed)})."
+            f"{counted(len(missed), 'line')} ({some(cohort.names[cohort.row_of[each]] for each in missed)}). "
+            "An open selection can take them over: on the Export page, or with the command keep-imported."
         )
 
 

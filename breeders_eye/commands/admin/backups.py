@@ -54,6 +54,7 @@ def archive(
 
 
 def unarchive(
+    context: typer.Context,
     file: Annotated[typer.FileBinaryRead, typer.Argument(help="A file that `archive` wrote.")],
     database: DatabaseOption = None,
     programme: Annotated[str, typer.Option(metavar="NAME", help="By default, the name it had.")] = "",
@@ -63,5 +64,9 @@ def unarchive(
     from workflows.core.workspace import LocalOwner
     from workflows.importing.archives import import_programme
 
+    # The environment names the programme in use, which is no name for a new one.
+    root = context.find_root()
+    if (source := root.get_parameter_source("programme")) and source.name == "COMMANDLINE":
+        programme = programme or root.params["programme"]
     workspace = import_programme(Database(database), LocalOwner(), file, file.name, programme)
     say(f"Added the programme {workspace.programme.label}.")
