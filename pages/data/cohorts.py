@@ -43,7 +43,7 @@ def show(workspace: Workspace) -> None:
         with st.form(f"cohort {chosen.id}", border=False):
             name = st.text_input("Name", chosen.name, max_chars=100)
             first, second = st.columns(2)
-            year = first.number_input("Year", 1, 9999, chosen.year)
+            year = first.number_input("Year", value=chosen.year)
             stage = second.text_input("Stage", chosen.stage or "", max_chars=100)
             if st.form_submit_button("Save", type="primary", disabled=not workspace.may_decide):
                 with text.mendable():

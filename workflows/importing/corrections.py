@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from datetime import MAXYEAR, MINYEAR
 
 from recommender.errors import UserError
 from storage.database import Connection
@@ -25,6 +26,8 @@ def edit_cohort(workspace: Workspace, cohort_id: int, *, name: str, year: int, s
         now = cohort_with_id(known, cohort_id)
         if not name.strip() or cohort_named((each for each in known if each != now), name):
             raise UserError("Give the cohort a name that no other cohort has.")
+        if not MINYEAR <= year <= MAXYEAR:
+            raise UserError(f"{year} is not a year. Type one such as {now.year}.")
         stage = (stage or "").strip() or None
         said = CohortListing(cohort_id, None, name.strip(), year, year != now.year, stage, stage != now.stage)
         cohorts.add_cohort_listing(connection, said)
