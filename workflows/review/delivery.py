@@ -1,5 +1,6 @@
 """Taking in a browser's outbox. A message may arrive twice, late, or from a second tab; it counts once."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from hashlib import sha256
 from itertools import groupby
@@ -8,11 +9,12 @@ from typing import Any
 from recommender.errors import UserError
 from storage.database import Database, StorageError
 from storage.queries.cohort_data import CohortData
+from storage.queries.programmes import Programme
 from storage.queries.selections import EventKind, Selection
 from workflows.catalogue.cohorts import load_cohort
 from workflows.core.workspace import LocalOwner, NotAllowedError, User, Workspace, list_programmes
 from workflows.review.conflicts import conflict
-from workflows.review.messages import SentEvent, decision_in
+from workflows.review.messages import SentEvent, addressee, decision_in
 from workflows.selections import log
 
 LARGEST_BATCH = 500
@@ -52,7 +54,7 @@ def deliver_all(database: Database, user: User, outbox: list[dict[str, Any]]) ->
         for programme in (list_programmes(database, user) if outbox else ())
         for selection in log.list_selections(Workspace.of(database, programme, user))
     }
-    runs = groupby(outbox[:LARGEST_BATCH], lambda message: (str(message.get("selection")), message.get("by")))
+    runs = groupby(outbox[:LARGEST_BATCH], lambda message: (str(addressee(message)), message.get("by")))
     for (uid, by), run in runs:
         messages = list(run)
         if uid in homes:
@@ -64,7 +66,7 @@ def deliver_all(database: Database, user: User, outbox: list[dict[str, Any]]) ->
             except NotAllowedError as error:
                 part = _all_refused(messages, Refusal(str(error)))
         else:
-            part = _all_refused(messages, _GONE)
+            part = _all_refused(messages, _moved_or_gone(database, uid, homes.values()))
         receipt.stored.extend(part.stored)
         receipt.refused.update(part.refused)
     return receipt
@@ -91,6 +93,19 @@ def deliver(workspace: Workspace, selection: Selection, outbox: list[dict[str, A
             else:
                 receipt.stored.append(uid)
     return receipt
+
+
+def _moved_or_gone(database: Database, uid: str, known: Iterable[tuple[Programme, Selection]]) -> Refusal:
+    copies = [(programme, selection) for programme, selection in known if selection.first_uid == uid]
+    if not copies:
+        return _GONE
+    programme, selection = max(copies, key=lambda each: each[1].id)
+    return Refusal(
+        f"Its selection has come here in an archive, and is now in the programme {programme.name}.",
+        "Apply there",
+        # The move has renumbered the imports, which the versions of the data go by.
+        {"movedTo": selection.uid, "database": database_key(database), "dataVersion": None},
+    )
 
 
 def _all_refused(messages: list[dict[str, Any]], refusal: Refusal) -> Receipt:

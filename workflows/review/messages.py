@@ -37,16 +37,23 @@ class SentEvent:
     def read(cls, message: dict[str, Any]) -> "SentEvent":
         if message.get("kind") not in (EventKind.MARK, EventKind.UNDO, EventKind.REFIT):
             raise UserError(_UNREADABLE)
-        texts = ("database", "selection", "sender", "seen", "reopens", "undoes")
+        texts = ("database", "sender", "seen", "reopens", "undoes")
         return cls(
             id=str(message.get("id")),
             kind=EventKind(message["kind"]),
+            selection=addressee(message),
             follows=_texts(message, "follows") or [],
             held=bool(message.get("held")),
             data_version=_part(message, "dataVersion", int),
             next=_part(message, "next", int),
             **{name: _part(message, name, str) for name in texts},
         )
+
+
+def addressee(message: dict[str, Any]) -> str | None:
+    """The uid of the selection that it was made in, or of the copy that the breeder has sent it on to."""
+    uid = message.get("movedTo") or message.get("selection")
+    return None if uid is None else str(uid)
 
 
 def decision_in(message: dict[str, Any], cohort: CohortData) -> Decision:

@@ -5,7 +5,8 @@ import pytest
 
 from storage.backups import BackupReason, restoring
 from storage.database import Database
-from storage.queries.selections import Decision
+from storage.queries.selections import Decision, delete_selection
+from tests.databases import on_sqlite
 from workflows.catalogue.cohorts import load_cohort
 from workflows.core.workspace import LocalOwner, ensure_programme, open_programme
 from workflows.importing.run import import_files
@@ -199,3 +200,17 @@ def test_a_bad_message_is_refused_and_holds_up_no_other(mine, fault):
     receipt = hand_in(mine, bad, good)
     assert (list(receipt.refused), receipt.stored) == ([bad["id"]], [good["id"]])
     assert mine.verdicts() == {"B": "accept"}
+
+
+@on_sqlite
+def test_an_unsent_decision_can_follow_its_selection_through_an_archive(mine, sheet, moved):
+    plain, crossing, original = mine.message("A", "accept"), mine.message("B", "accept"), mine.selection
+    mine.follow(moved(sheet))
+    with sheet.write() as connection:
+        delete_selection(connection, original.id)
+    mine.mark("B", "reject")
+    offer = refusal(mine, plain)
+    assert (offer.remedy, mine.verdicts()) == ("Apply there", {"B": "reject"})
+    assert hand_in(mine, plain | offer.amendment).stored == [plain["id"]]
+    assert refusal(mine, crossing | offer.amendment).remedy == "Apply mine"
+    assert mine.verdicts() == {"A": "accept", "B": "reject"}
