@@ -29,6 +29,7 @@ def render() -> None:
         text.heading("Finish and export", said, workspace.programme)
     left, right = st.columns([3, 2], gap="large")
     with left:
+        _doubts(opened)
         _accepted(opened)
     with right:
         with st.container(border=True):
@@ -116,7 +117,6 @@ def _downloads(opened: OpenSelection) -> None:
 def _finish(opened: OpenSelection) -> None:
     text.subheading("Finish")
     text.paragraph("Finishing makes your accepts and rejects history for later cohorts. You can reopen it.")
-    _doubts(opened)
     workspace, cohort = opened.workspace, opened.cohort
     if (left := len(finishing.left_to_files(workspace, cohort, opened.state))) and st.button(
         f"Keep the imported decisions on the other {counted(left, 'line')}", width="stretch"
@@ -141,7 +141,6 @@ def _doubts(opened: OpenSelection) -> None:
 def _finished(opened: OpenSelection) -> None:
     text.subheading("Finished")
     text.paragraph("Later cohorts learn from these decisions.")
-    _doubts(opened)
     _carry(opened, "Carry")
     if st.button("Reopen to change", icon=":material/lock_open:", width="stretch"):
         log.reopen(opened.workspace, opened.selection)

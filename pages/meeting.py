@@ -8,6 +8,7 @@ from pages.components import fields, session, text
 from pages.components.ballot import ballot
 from pages.components.deciding import decide_many, undo_button
 from pages.components.selection_bar import OpenSelection, export_button, open_selection, say_why_locked
+from pages.components.settings_form import settings_button
 from recommender.errors import UserError
 from storage.queries.selections import Selection
 from workflows.review.ballot import Ballot, side_name
@@ -56,7 +57,7 @@ def _prepare(opened: OpenSelection, known: list[Selection], begun: list[Selectio
             typed = fields.number("Lines to keep", "meeting target", usual_target(meeting))
         if start.button("Start settling", type="primary", width="stretch"):
             with text.mendable():
-                begun.append(begin(opened.workspace, meeting, _target(typed)))
+                begun.append(begin(opened.workspace, meeting, _target(typed), opened.state.settings))
                 st.rerun()
     ballot(opened.workspace, opened.selection, _content(meeting), lambda _: "", deciding=False)
 
@@ -78,6 +79,8 @@ def _settle(opened: OpenSelection, meeting: Meeting) -> None:
             if rows and opened.may_change and st.button(f"Settle the rest of “{title}”…"):
                 decide_many(opened, rows)
         undo_button(opened)
+        if opened.may_change:
+            settings_button(opened.workspace, opened.selection)
 
 
 def _content(meeting: Meeting) -> Ballot:

@@ -7,7 +7,7 @@ from pages.components.desk import PAGE_STYLE, desk, record_asked_for
 from pages.components.selection_bar import selection_name
 from pages.components.settings_form import settings_button
 from workflows.catalogue.cohorts import load_cohort
-from workflows.selections import log
+from workflows.selections import lists, log
 
 
 def render() -> None:
@@ -27,6 +27,10 @@ def render() -> None:
             settings_button(workspace, selection)
         if st.button("Finish and export" if changeable else "Export", icon=":material/download:"):
             session.go("finish")
+    # Always a container, so that the desk keeps its place and is not drawn anew.
+    with st.container(key="replaced"):
+        if replaced := lists.replaced_by_meeting(lists.selections_of(workspace, cohort.info.id), selection):
+            text.message(replaced, "warning")
     desk(workspace, selection, st.session_state.get("visit", 0))
     if name := record_asked_for():
         record.open_for(workspace, cohort.info, [name])

@@ -62,8 +62,11 @@ def _under_way(cohort: CohortSummary, state: State, action: str) -> None:
             f"{who} · round {state.rounds.number} · {accepted:,} of {target:,} accepted", quiet=True
         )
         st.progress(min(accepted / target, 1.0))
-        if st.button(action, key=f"continue-{state.selection.id}", type="primary", width="stretch"):
-            _open(state.selection, "review")
+        if replaced := lists.replaced_by_meeting(cohort.selections, state.selection):
+            text.paragraph(replaced, quiet=True)
+        key = f"continue-{state.selection.id}"
+        if st.button(action, key=key, type="secondary" if replaced else "primary", width="stretch"):
+            _open(state.selection, "meeting" if state.joins else "review")
 
 
 def _start(workspace: Workspace, cohorts: list[CohortSummary], *, first: bool) -> None:

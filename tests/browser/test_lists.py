@@ -150,3 +150,27 @@ def test_what_is_typed_in_libreoffice_reaches_the_screen(page, server, workspace
     for row, texts in zip(rows.all(), shown, strict=True):
         for text in texts:
             expect(row).to_contain_text(text)
+
+
+def test_a_year_out_of_range_is_refused_and_not_passed_over(page, server, workspace):
+    page.goto(f"{server.url}/data?programme={workspace.programme.name}")
+    page.get_by_role("spinbutton", name="Year").fill("20245")
+    page.get_by_role("button", name="Save", exact=True).click()
+    expect(page.locator(".be-error")).to_contain_text("20245 is not a year")
+
+
+def test_a_meeting_keeps_the_view_and_the_destination_and_its_sides_say_when_it_is_over(
+    page, server, workspace
+):
+    mine = Work(workspace, "2024", trait_order=("yield",))
+    mine.mark("Plain", "accept", destination="parent")
+    Work(workspace.acting_as("Ben"), "2024").mark("Plain", "reject")
+    open_on(page, server, "meeting", mine)
+    page.get_by_role("button", name="Start settling").click()
+    page.get_by_role("button", name="Accept Plain").click()
+    expect(page.get_by_text("all settled")).to_be_visible()
+    ours = lists.cohort_list(workspace, mine.info.id)
+    assert (ours.of(mine.entry("Plain")).destination, ours.settings.trait_order) == ("parent", ("yield",))
+    log.finish(workspace, ours.selection)
+    open_on(page, server, "review", mine)
+    expect(page.get_by_text("Deciding here does not change it")).to_be_visible()

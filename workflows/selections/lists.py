@@ -60,6 +60,14 @@ def unless_the_list(workspace: Workspace, selection: Selection) -> str:
     return "" if found.selection.id == selection.id else f"The cohort's list is {titled(found.selection)}."
 
 
+def replaced_by_meeting(states: Sequence[State], selection: Selection) -> str:
+    """A sentence if a meeting has settled this selection, so that deciding in it changes no list."""
+    final = next((each for each in reversed(states) if each.joins), None)
+    if final is None or not final.finished or final.selection.id == selection.id:
+        return ""
+    return f"The cohort's list is now {final.selection.name}, which is finished. Deciding here does not change it."
+
+
 def described(workspace: Workspace, state: State) -> str:
     """Whose list this is, whether it is the cohort's, and which others hold decisions that it lacks."""
     selection = state.selection

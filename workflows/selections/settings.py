@@ -83,6 +83,14 @@ class Settings:
         """The settings that the model depends on."""
         return (self.target, self.model, self.predictors, self.learn_from, self.all_stages)
 
+    def showing_like(self, other: "Settings") -> Self:
+        return replace(
+            self,
+            against_check=other.against_check,
+            trait_order=other.trait_order,
+            hidden_traits=other.hidden_traits,
+        )
+
     def with_trait_renamed(self, old: str, new: str) -> Self:
         def name(trait: str) -> str:
             return new if trait == old else trait

@@ -18,8 +18,8 @@ def doubts(workspace: Workspace, cohort: CohortData, state: State) -> Iterator[s
     if (over := len(verdicts.accepted_rows(cohort, state)) - state.settings.target) > 0:
         yield f"The list is {counted(over, 'line')} over its target."
     held_for = meeting.held_for(workspace, state)
-    if held_for and (left := sum(map(len, held_for.unsettled(state).values()))):
-        yield f"The meeting has yet to settle {counted(left, 'line')}."
+    if held_for and (left := [row for rows in held_for.unsettled(state).values() for row in rows]):
+        yield f"The meeting has yet to settle {counted(len(left), 'line')}: {some(cohort.names[row] for row in left)}."
     if stale := stages.out_of_date(workspace, cohort, state):
         yield stale
     missed = [

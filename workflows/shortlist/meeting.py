@@ -61,7 +61,8 @@ def compare(workspace: Workspace, selections: Sequence[Selection]) -> Meeting:
 def held_for(workspace: Workspace, settled: State) -> Meeting | None:
     """The meeting whose list this is. Once finished, it keeps its sides as they stood at its end."""
     sides = [log.load(workspace, each.id) for each in joined(workspace, settled)]
-    if len(sides) < 2:
+    # One side is enough: the other may have gone with its import.
+    if not sides:
         return None
     if settled.finished:
         end = max(event.id for event in settled.events if event.kind == EventKind.FINISH)
@@ -101,11 +102,14 @@ def _compared(cohort: CohortData, sides: list[State]) -> Meeting:
     return Meeting(cohort, sides, groups)
 
 
-def begin(workspace: Workspace, meeting: Meeting, target: int | None = None) -> Selection:
+def begin(
+    workspace: Workspace, meeting: Meeting, target: int | None = None, shown_as: Settings | None = None
+) -> Selection:
     """Start the programme's list with what all agree on, and with everybody's notes and tags.
 
     If a meeting of the same selections is under way, that one is returned, so two people join one meeting.
     What an earlier meeting settled stands, unless a side has spoken against it that was not heard then.
+    The base and the traits on show are those of `shown_as`.
     """
     cohort, ids = meeting.cohort.info, [side.selection.id for side in meeting.sides]
     adjusting.check_target(cohort, target or 0)
@@ -126,9 +130,9 @@ def begin(workspace: Workspace, meeting: Meeting, target: int | None = None) -> 
         ]
         earlier = [mark for mark in settled.values() if mark != Decision(mark.entry_id)]
         name = free_name(connection, cohort.id, "Meeting")
-        writer = log.begin(
-            workspace, connection, cohort, Settings(target or usual_target(meeting)), name, own=False
-        )
+        settings = Settings(target or usual_target(meeting))
+        settings = settings.showing_like(shown_as or settings)
+        writer = log.begin(workspace, connection, cohort, settings, name, own=False)
         writer.add(EventKind.MEETING, detail={"selections": ids})
         for marks in filter(None, (agreed, earlier)):
             writer.add(EventKind.MARK, marks=tuple(marks), detail={AGREED_BY_SIDES: marks is agreed})

@@ -6,6 +6,12 @@ import { merit, number, percent, spaced } from "../browser/format.js";
 import { mountOnce } from "../browser/mount.js";
 import { DECISIONS, DESTINATIONS, said, VERDICTS, verdictChip } from "../browser/verdicts.js";
 
+// A row's tick keeps the line's destination, or else takes the one that all who accepted it gave.
+function ticked(line, verdict) {
+  const wanted = new Set(line.sides.map((side) => side.destination).filter(Boolean));
+  return verdict === "accept" && !line.destination && wanted.size === 1 ? { verdict, destination: [...wanted][0] } : { verdict };
+}
+
 class Ballot extends DecidingScreen {
   constructor(delivery) {
     super(delivery);
@@ -154,7 +160,7 @@ class Ballot extends DecidingScreen {
       this.clicked(click, () => action(this.line(at)));
     };
     const button = (line, at, verdict, { label }) =>
-      element(`button.${verdict}`, { title: label, "aria-label": `${label} ${line.name}`, tabindex: -1, disabled: !this.canDecide(), onclick: act(at, (now) => this.mark(now, { verdict })) });
+      element(`button.${verdict}`, { title: label, "aria-label": `${label} ${line.name}`, tabindex: -1, disabled: !this.canDecide(), onclick: act(at, (now) => this.mark(now, ticked(now, verdict))) });
     const name = (line, at) => this.canDecide()
       ? element("button.link", { title: "Reason or note", tabindex: -1, onclick: act(at, (now) => this.openNotes(now)) }, element("b", {}, line.name))
       : element("b", {}, line.name);

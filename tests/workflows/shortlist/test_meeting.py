@@ -152,3 +152,13 @@ def test_one_undo_too_many_does_not_empty_a_meetings_list(sheet, sides):
     with pytest.raises(UserError, match="nothing to undo"):
         log.undo(sheet, ours)
     assert log.load(sheet, ours.id).with_verdict("accept") == [sides[0].entry("A")]
+
+
+@on_sqlite
+def test_a_meeting_goes_on_when_one_side_has_gone_with_its_import(sheet, sides):
+    ana, ben = sides
+    ours = meeting.begin(sheet, compared(sheet, sides))
+    with sheet.write() as connection:
+        selections.delete_selection(connection, ben.selection.id)
+    state = log.load(sheet, ours.id)
+    assert "".join(named(ana.cohort, meeting.held_for(sheet, state).unsettled(state))) == "BCD"
