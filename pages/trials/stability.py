@@ -13,6 +13,8 @@ from workflows.core.workspace import Workspace
 from workflows.trials.results import TrialResults
 
 _NAMED, _LISTED = 5, 30
+_CROWD = 200
+"""Among more lines, names show only under the pointer."""
 
 
 def show(_: Workspace, results: TrialResults) -> None:
@@ -93,7 +95,7 @@ def _points(lines: pd.DataFrame) -> Any:
             y=members["y"],
             text=members.index.map(charts.plain),
             name=name,
-            mode="markers+text" if len(members) <= _NAMED and colour != charts.GREY else "markers",
+            mode="markers+text" if len(members) <= _NAMED and len(lines) <= _CROWD else "markers",
             textposition="top center",
             marker={"color": colour, "size": size, "opacity": 0.5 if colour == charts.GREY else 1},
             hovertemplate="%{text}<extra></extra>",

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 from storage.database import Database
 from tests.browser.desk import Desk
+from tests.browser.finishing import download
 from tests.browser.navigating import at_rest, choose, visit
 from tests.series import SeriesPlan, plot_file, simulate_series
 from tests.work import Work
@@ -36,13 +37,6 @@ def click(page, name, role="button"):
     at_rest(page, page.get_by_role(role, name=name).first.click)
 
 
-def saved(page, label, path):
-    with page.expect_download() as started:
-        page.get_by_role("button", name=label).click()
-    started.value.save_as(path)
-    return path
-
-
 def test_the_trials_pages_and_a_lines_record(page, serve, tmp_path):
     with closing(Database(tmp_path / "trials.sqlite")) as database:
         workspace = ensure_programme(database, LocalOwner())
@@ -60,7 +54,7 @@ def test_the_trials_pages_and_a_lines_record(page, serve, tmp_path):
     expect(page.locator(".be-means tbody")).to_contain_text(AWKWARD)
     mean = plots.query("env == 'S1 2022'")["yield"].mean()
     expect(page.locator(".be-means tfoot tr").first).to_contain_text(f"{mean:.1f}")
-    book = openpyxl.load_workbook(saved(page, "Excel workbook", tmp_path / "trials.xlsx"))
+    book = openpyxl.load_workbook(download(page, "Excel workbook", tmp_path / "trials.xlsx"))
     assert book.sheetnames == ["2022", "Trials", "Notes"]
 
     click(page, "Suspect plots", "tab")
@@ -96,7 +90,7 @@ def test_the_trials_pages_and_a_lines_record(page, serve, tmp_path):
     visit(page, "gain")
     figure = page.locator(".be-figures dd").first.inner_text()
     assert abs(float(figure) - PLAN.gain) < 1
-    assert figure in saved(page, "Printable page", tmp_path / "gain.html").read_text(encoding="utf-8")
+    assert figure in download(page, "Printable page", tmp_path / "gain.html").read_text(encoding="utf-8")
     visit(page, "hindsight")
     expect(page.locator(".be-figures dd").first).to_have_text(f"{len(kept)} of {len(kept)}")
 

@@ -1,6 +1,7 @@
 """How a cohort's accepted lines did in the next year's trials, beside what was known of them before."""
 
 from dataclasses import dataclass
+from statistics import median_high
 
 import numpy as np
 import pandas as pd
@@ -123,7 +124,8 @@ def _values_then(
 ) -> "tuple[pd.Series[float], str]":
     """By line id: the cohort's values when it was decided or, where it had none, the trials' until then."""
     year = cohort.info.year
-    decided_on = max(each.event.data_version for each in state.standings.values() if each.event)
+    # Not the latest, since a list may be reopened for one line after the next harvest.
+    decided_on = median_high(each.event.data_version for each in state.standings.values() if each.event)
     earlier = [each for each in cohort.versions if (cohort.last_years.get(each) or year) <= year]
     # A file of decisions may have been imported before the values that they were made on.
     table = cohort.table([each for each in earlier if each <= decided_on] or earlier[:1])

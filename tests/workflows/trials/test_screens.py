@@ -104,6 +104,7 @@ def test_hindsight_holds_the_values_of_the_time_against_the_next_year(upload, em
     then = means_in(plots, 2020).mean(axis=1).round(2)
     work, kept = cohort_of(upload, empty, plots, 2020, then.to_frame("yield"))
     upload("revised.csv", (then + np.arange(len(then))).to_frame("yield").assign(cohort=2020).to_csv())
+    work.decide("reject", then.index.difference([*kept, *CHECKS])[0])
     assert cohorts_tested_again(empty, "yield") == [work.info]
     found, means = looking_back(empty, work), means_in(plots, 2021)
     leads = means.loc[kept] - means.loc[CHECKS].mean()
