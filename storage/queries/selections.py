@@ -76,6 +76,11 @@ class Event:
     id: int = 0
     """Its place in the log, once stored."""
 
+    @property
+    def imported(self) -> bool:
+        """Whatever is done in the app is done in a round."""
+        return not self.round
+
 
 @dataclass(frozen=True)
 class Selection:

@@ -69,3 +69,13 @@ def test_one_breeder_in_any_case_corrects_the_imported_decisions_and_keeps_the_r
     command("keep-imported", "2022", "--breeder", "ANA")
     assert [row["breeder"] for row in command("selections", "2022")] == ["", "Ana"]
     assert [row["line"] for row in command("export", "2022")] == rest
+
+
+def test_reopened_imported_decisions_are_corrected_in_place_and_outlast_an_undo(command):
+    first, *rest = (row["line"] for row in command("export", "2022"))
+    command("reopen", "2022")
+    assert "nothing to undo" in command("undo", "2022")
+    command("decide", "2022", first, "reject")
+    command("finish", "2022")
+    assert [(row["breeder"], row["finished"]) for row in command("selections", "2022")] == [("", "1")]
+    assert [row["line"] for row in command("export", "2022")] == rest

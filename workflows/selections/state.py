@@ -120,10 +120,13 @@ class State:
         return self.standings.get(entry_id, UNREVIEWED)
 
     def own_steps(self, user: str, among_last: int | None = None) -> list[Step]:
-        """Those that the user can undo. What a meeting starts with is nobody's step."""
-        steps = self.steps[-among_last:] if among_last else self.steps
+        """Those that the user can undo: not a file's decisions, nor what a meeting starts with."""
         return [
-            each for each in steps if each.event.made_by == user and AGREED_BY_SIDES not in each.event.detail
+            step
+            for step in (self.steps[-among_last:] if among_last else self.steps)
+            if step.event.made_by == user
+            and not step.event.imported
+            and AGREED_BY_SIDES not in step.event.detail
         ]
 
     def with_verdict(self, verdict: Verdict) -> list[int]:

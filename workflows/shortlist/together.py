@@ -86,9 +86,8 @@ def take(workspace: Workspace, step: JointStep, remarks: Remarks, index: Floats 
 
 def last_step(workspace: Workspace, state: State) -> Event | None:
     """The selection's last step, if it is the user's and not from the desk, which has its own undo."""
-    step = state.steps[-1].event if state.steps else None
-    own = step and step.made_by == workspace.user and (not step.detail or "workbook" in step.detail)
-    return step if own else None
+    last = (step.event for step in state.own_steps(workspace.user, among_last=1))
+    return next((each for each in last if not each.detail or "workbook" in each.detail), None)
 
 
 def _decided(standing: Standing) -> tuple[str | None, str | None]:

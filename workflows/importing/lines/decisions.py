@@ -71,7 +71,7 @@ def record_again(
         for import_id, marks in said.items():
             record(workspace, connection, selection.cohort_id, import_id, marks)
         for event in log:
-            if not _is_from_a_file(event):
+            if not event.imported:
                 left = tuple(mark for mark in event.marks if mark.entry_id in entry_ids)
                 selections.append(connection, selection.id, replace(event, marks=left))
     _copy_again(workspace, connection, selection.cohort_id)
@@ -204,9 +204,4 @@ def _decided_by_hand(state: State, entry_id: int) -> bool:
 
 def _said_by_files(connection: Connection, imported: Selection | None) -> dict[int, Decision]:
     log = selections.read_events(connection, imported.id) if imported else []
-    return {mark.entry_id: mark for event in log if _is_from_a_file(event) for mark in event.marks}
-
-
-def _is_from_a_file(event: Event) -> bool:
-    """Whatever is done in the app is done in a round."""
-    return not event.round
+    return {mark.entry_id: mark for event in log if event.imported for mark in event.marks}
