@@ -65,7 +65,7 @@ def replaced_by_meeting(states: Sequence[State], selection: Selection) -> str:
     final = next((each for each in reversed(states) if each.joins), None)
     if final is None or not final.finished or final.selection.id == selection.id:
         return ""
-    return f"The cohort's list is now {final.selection.name}, which is finished. Deciding here does not change it."
+    return f"The cohort's list is now {final.selection.name}. Deciding here does not change it."
 
 
 def described(workspace: Workspace, state: State) -> str:

@@ -19,7 +19,8 @@ def doubts(workspace: Workspace, cohort: CohortData, state: State) -> Iterator[s
         yield f"The list is {counted(over, 'line')} over its target."
     held_for = meeting.held_for(workspace, state)
     if held_for and (left := [row for rows in held_for.unsettled(state).values() for row in rows]):
-        yield f"The meeting has yet to settle {counted(len(left), 'line')}: {some(cohort.names[row] for row in left)}."
+        names = some(cohort.names[row] for row in left)
+        yield f"The meeting has yet to settle {counted(len(left), 'line')}: {names}."
     if stale := stages.out_of_date(workspace, cohort, state):
         yield stale
     missed = [
