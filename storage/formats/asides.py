@@ -1,9 +1,11 @@
 """Rows that are about a table and no part of it: headings, notes and summaries."""
 
 import re
+from bisect import bisect
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
+from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +16,7 @@ from storage.formats.summaries import DOUBT, SURE, Spread, Suspect, is_summary
 
 SUMMARY, HEADING, NOTE = "a summary", "a heading", "a note"
 _NOTE = re.compile(r"[*#†‡]|[-=_`~]{3}|(?:\S+ +){3}|\S+: |.*:$")
+_NINES = re.compile(r"9{4,}")
 _TAIL = 40
 _MOST_SUSPECTS = 300
 _MOST_MEASURES = 12
@@ -50,6 +53,10 @@ def find(
     found = {aside.row: aside for aside in (*rows.bare(), *rows.named_summaries())}
     body = [row for row in range(len(row_numbers)) if row not in found or found[row].what == SUMMARY]
     found |= {aside.row: aside for aside in rows.summaries(body)}
+    # Old programs learn how wide each column is from a first row of nines.
+    digits = [cells[0] for cells in columns.values() if cells[0][:1].isdigit()]
+    if len(digits) > 2 and all(map(_NINES.fullmatch, digits)):
+        found[0] = Aside(0, rows.labels[0], "placeholders", SURE)
     return sorted(
         aside
         for row, aside in found.items()
@@ -137,7 +144,9 @@ class _Rows:
                 apart = self._after_gap(row) or (row == 0 and not alike)
                 closing = row + 1 == len(self.names) or row + 1 in self.alone
                 proper = not label.isupper() and all(word[0].isupper() for word in label.split())
-                if divided or phrase or apart or (self.coded and not closing):
+                # Where numbered lines lack values too, a named one may well.
+                lone = self.coded and not (closing or alike) and len(odd) == len(self.alone)
+                if divided or phrase or apart or lone:
                     sure = divided and phrase and not closing and (alike_last or not proper)
                     likely = (
                         alike_first
@@ -195,7 +204,7 @@ class _Rows:
             yield Aside(rows[0], top.label, SUMMARY, DOUBT * (self.coded or " " in top.label))
 
     def _among_lines(self, rows: list[int], odd: set[int]) -> Iterator[Aside]:
-        """Each odd row against the run of lines above it; at the top of the table, against all lines."""
+        """Each odd row against the run of lines beside it; at the top of the table, against all lines."""
         above, run = [row for row in rows[1:] if not (self.coded and row in odd)], list[int]()
         styles = Counter(names.style(self.labels[row]) for row in odd)
         for row, before in zip(rows, [-1, *rows], strict=False):
@@ -204,7 +213,10 @@ class _Rows:
             if row in odd and not is_summary(self.labels[row]):
                 # Among names that follow no pattern, every row has its chance to match.
                 tries = len(odd) if self.coded else 5 * styles[names.style(self.labels[row])]
-                if points := self._matching(row, run or above, tries):
+                # A pivot table has each group's mean above its lines.
+                later = rows[bisect(rows, row) :] if self.coded else []
+                below = list(takewhile(lambda each: each not in odd, later))
+                if points := self._matching(row, run or above, tries) or self._matching(row, below, tries):
                     yield Aside(row, self.labels[row], SUMMARY, points)
                     above, run = run or above, []
                     continue
@@ -215,7 +227,9 @@ class _Rows:
         """The points of a row that equals a statistic of the others, and else 0."""
         values = self._values[others]
         # This spares most rows the full test.
-        if not self.coded and (len(others) < 3 or (abs(values.mean(axis=0) - self._values[row]) > 1).any()):
+        if not others or (
+            not self.coded and (len(others) < 3 or (abs(values.mean(axis=0) - self._values[row]) > 1).any())
+        ):
             return 0
         suspect, lines = self._suspect(row), Spread(values)
         return max(DOUBT, summaries.points(suspect, lines, True, tries)) * (lines.luck(suspect) * tries < 0.1)

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from dataclasses import replace
+from itertools import pairwise
 from typing import Literal, cast
 
 import numpy as np
@@ -25,6 +26,7 @@ from storage.formats.repeats import Entries
 from storage.formats.roles import correctable, guess_columns, holds_years, marked_checks, single_columns
 from storage.formats.sheet import Sheet
 from storage.formats.table import ABOVE, SheetTable, read_table
+from storage.formats.values import MISSING
 
 KIND: FileKind = "lines"
 _UNKNOWN_PARENTS = ("0", "unknown", "unk")
@@ -75,7 +77,15 @@ def _interpret(table: SheetTable, layout: Layout, columns: list[Column]) -> Line
 
     cohorts, stages, families = labels("cohort"), labels("stage"), labels("family")
     if any(cohorts) and not all(cohorts):
-        cohorts = _filled_down(table, single["cohort"], cohorts)
+        cohorts = _filled_down(table, single["cohort"], cohorts, "cohort")
+    named = list(filter(None, families))
+    # A family may be written beside its first line alone.
+    if (
+        families[0]
+        and 1 < len(set(named)) == len(named) <= len(families) / 3
+        and not any(map(all, pairwise(families)))
+    ):
+        families = _filled_down(table, single["family"], families, "family")
     written = table.columns[single["line"]]
     marks = table.columns[single["decision"]] if "decision" in single else blank
     checks = marked_checks(table, single)
@@ -138,16 +148,21 @@ def _labels(table: SheetTable, column: str, role: ColumnRole) -> list[str]:
     return cells
 
 
-def _filled_down(table: SheetTable, column: str, cohorts: list[str]) -> list[str]:
-    row = cohorts.index("")
+def _filled_down(table: SheetTable, column: str, cells: list[str], what: str) -> list[str]:
+    row = cells.index("")
+    blank = f"{column}:{table.columns[column][row]}"
+    if what == "family" and blank in table.hints.cells:
+        return cells
     answers = [
-        Reply("That of the row above", Hints(cells={f"{column}:{table.columns[column][row]}": ABOVE})),
-        Reply("The column names no cohorts", Hints(roles={column: "text"})),
+        Reply("That of the row above", Hints(cells={blank: ABOVE})),
+        Reply("None", Hints(cells={blank: MISSING}))
+        if what == "family"
+        else Reply("The column names no cohorts", Hints(roles={column: "text"})),
     ]
-    text = f'Column "{column}" is blank in {table.row(row)}. Which cohort is that line in?'
+    text = f'Column "{column}" is blank in {table.row(row)}. Which {what} is that line in?'
     table.ask(text, answers[not row :], column, [row])
     above = ""
-    return [above := cohort or above for cohort in cohorts]
+    return [above := cell or above for cell in cells]
 
 
 def _spelt_alike(table: SheetTable, column: str, places: list[list[str]]) -> list[str]:

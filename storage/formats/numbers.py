@@ -13,6 +13,7 @@ _PLAIN = re.compile(r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]{1,2})?"
 _WRITTEN = re.compile(
     r"(?P<open>\()?(?P<sign>[-+]?)[$€£]?(?P<digits>[0-9][0-9.,' ]*?|[.,][0-9]+)"
     r"(?P<power>[eE][-+]?[0-9]{1,2})?"
+    r"(?: ?± ?[0-9][0-9.,]*)?"
     r"(?P<minus>-)?(?(open)\))(?P<unit> ?(?:[%$€£]|kg|cm|mm|t/ha|kg/ha)"
     r"| [A-Za-z][A-Za-z/-]{0,7}|(?<=[.,]\d)[a-h]+|(?<=[.,]\d\d)[a-h]+)?"
     # Trial reports star the values that differ significantly.
@@ -63,7 +64,7 @@ def are_numbers(cells: Sequence[str]) -> bool:
     sample = [cell for cell in filled[:: max(1, len(filled) // 500)] if not words.is_missing(cell)]
     sample = sample or [cell for cell in filled if not words.is_missing(cell)]
     written = [cell for cell in sample if not is_plain(cell)]
-    wordy = sum(not readings(cell) for cell in written)
+    wordy = sum(not readings(cell.lstrip("<>≤≥ ")) for cell in written)
     if 2 * wordy >= len(sample):
         return False
     units = set(map(unit, written))

@@ -1,6 +1,5 @@
 """Lines that have several rows in one cohort of a table of lines."""
 
-from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 from functools import cached_property
 
@@ -13,6 +12,7 @@ from storage.formats.contents import Column, Hints, Reply
 from storage.formats.plots.headers import LONG_FORM
 from storage.formats.table import SheetTable
 from storage.formats.times import read_times
+from storage.formats.values import size_ratio
 
 
 class Entries:
@@ -167,13 +167,6 @@ class Entries:
         naming = {telling: "trait_name"} | ({measured[0]: "value"} if len(measured) == 1 else {})
         traits = Reply("Each is a trait of its own", Hints(kind="lines", roles=naming))
         unnamed = len(measured) == 1 and words.key(measured[0]) in LONG_FORM["value"]
-        if len(measured) == 1 and not counts and (unnamed or self._scales_differ(telling, measured[0])):
+        if len(measured) == 1 and not counts and (unnamed or size_ratio(table, telling, measured[0]) > 2):
             return [traits, plots, *cohorts, *combining]
         return [plots, *combining, traits, *cohorts] if counts else [*combining, plots, traits, *cohorts]
-
-    def _scales_differ(self, telling: str, measured: str) -> bool:
-        sizes: dict[str, list[float]] = defaultdict(list)
-        for name, value in zip(self.table.columns[telling], self.table.numbers(measured), strict=True):
-            sizes[name] += [abs(value)] if not np.isnan(value) else []
-        medians = [float(np.median(each)) for each in sizes.values() if each] or [0]
-        return max(medians) > 2 * min(medians)

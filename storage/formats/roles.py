@@ -39,7 +39,12 @@ def guess_columns(
     table: SheetTable, chosen: Mapping[str, str], proposed: Mapping[str, str] | None = None
 ) -> list[Column]:
     """A role for every column. `chosen` overrules what a reader has `proposed`, and both the guesses."""
-    roles = _checked(table, chosen)
+    roles, known = (
+        words.by_header(chosen, table.columns, table.sheet.label, table.hints.lenient),
+        get_args(ColumnRole),
+    )
+    for role in set(chosen.values()).difference(known):
+        raise UserError(f'"{role}" is not a role for a column. Choose from {", ".join(known)}.')
 
     def offer(role: str, name: str | None) -> None:
         if name is not None and role not in roles.values():
@@ -127,20 +132,6 @@ def marked_checks(table: SheetTable, single: Mapping[str, str]) -> list[bool]:
         bool(name) and (flag or bool(names.as_check(name)) or mark in said or cross in said)
         for flag, name, mark, cross in zip(words.checks(flags, written), written, marks, crosses, strict=True)
     ]
-
-
-def _checked(table: SheetTable, chosen: Mapping[str, str]) -> dict[str, str]:
-    roles: dict[str, str] = {}
-    for wanted, role in chosen.items():
-        name = wanted if wanted in table.columns else words.find(table.columns, [words.key(wanted)])
-        if name is None and not table.hints.lenient:
-            raise UserError(
-                f'{table.sheet.label} has no column "{wanted}". Its columns: {words.some(table.columns, 20)}.'
-            )
-        if role not in (known := get_args(ColumnRole)):
-            raise UserError(f'"{role}" is not a role for a column. Choose from {", ".join(known)}.')
-        roles |= {name: role} if name else {}
-    return roles
 
 
 def _mixes_generations(table: SheetTable, name: str, roles: Mapping[str, str]) -> bool:

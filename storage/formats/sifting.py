@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice
 
@@ -90,7 +90,7 @@ def sift(
     heading = dict(header.rows)
     part.left_out = {n: "a title" for n, _ in every[:100] if n <= header.last_row and n not in heading}
     rows = [row for row in every if row[0] > header.last_row]
-    part.left_out |= {n: "a repeated header" for n, cells in rows if cells in heading.values()}
+    rows = _under_one_header(part, rows)
     asked_out, part.kept = _chosen(part, rows, hints.leave_out), _chosen(part, rows, hints.keep)
     # Many rows that are left out may be a second table, which would blur the look of the first.
     unseen = part.left_out.keys() | (asked_out if len(asked_out) > _MOST_SEEN else set())
@@ -118,6 +118,20 @@ def sift(
     return part, rows
 
 
+def _under_one_header(part: SheetShare, rows: list[NumberedRow]) -> list[NumberedRow]:
+    """Tables pasted under each other repeat the header, and may have their columns in another order."""
+    written, top = [cells for _, cells in part.header.rows], part.header.cells
+    named, order = set(top), list[int]()
+    for at, (number, cells) in enumerate(rows):
+        shuffled = cells[0] in named and len(named) == len(top) == len(cells) and set(cells) == named
+        if shuffled or cells in written:
+            part.left_out[number] = "a repeated header"
+            order = list(map(cells.index, top)) if shuffled and cells != top else []
+        elif order and len(cells) == len(order):
+            rows[at] = number, [cells[place] for place in order]
+    return rows
+
+
 def _all_rows(sheet: Sheet, width: int) -> list[NumberedRow]:
     most = min(limits.TABLE_ROWS, limits.TABLE_CELLS // width)
     stream = sheet.rows()
@@ -129,9 +143,9 @@ def _all_rows(sheet: Sheet, width: int) -> list[NumberedRow]:
     return rows + list(stream)
 
 
-def _chosen(part: SheetShare, rows: list[NumberedRow], hints: Iterable[str]) -> set[int]:
+def _chosen(part: SheetShare, rows: list[NumberedRow], hints: Sequence[str]) -> set[int]:
     """The rows that hints name, by number or by a cell."""
-    chosen, numbers_here = set(), [number for number, _ in rows]
+    chosen, numbers_here = set(), [number for number, _ in rows] if hints else []
     for hint in hints:
         wanted = hint.removeprefix(f"{part.sheet.name}:")
         if (run := _RANGE.fullmatch(wanted)) and (wanted != hint or not part.prefix):

@@ -86,10 +86,11 @@ def _in_company(own: list[int], block: Sequence[Suspect], lines: "Spread") -> li
     """
     named = [_STATISTIC.fullmatch(row.label) is not None for row in block]
     central = [lines.near(row, 0.5) for row in block]
-    with_error = any(map(lines.far, block))
+    # An adjusted mean matches nothing exactly, but stands apart with an error such as "GD 5%".
+    with_error = any(lines.far(row) and (max(own) >= SURE or "%" in row.label) for row in block)
     proved = [
-        (each >= SURE and (name or (middle and with_error)))
-        or (each > DOUBT and lines.luck(row) < _BY_CHANCE)
+        (each >= SURE and name)
+        or (each > DOUBT and (lines.luck(row) < _BY_CHANCE or (middle and with_error and row.after_gap)))
         for each, name, middle, row in zip(own, named, central, block, strict=True)
     ]
     first = proved.index(True) if any(proved) else len(own)
@@ -149,7 +150,7 @@ def points(row: Suspect, lines: Spread, coded: bool, tries: int = 1) -> int:
     used = ~np.isnan(row.values) & (lines.sd > 0)
     luck = lines.luck(row) * tries
     named = bool(_STATISTIC.fullmatch(row.label)) and row.label.lower() != "max"
-    found = DOUBT * named
+    found = DOUBT * (named or " = " in row.label)
     if luck < _BY_CHANCE and used.sum() > 1:
         found += SURE - (luck > 0.0005)
     elif luck < (0.5 if coded else 0.05) and lines.count >= _FEW:

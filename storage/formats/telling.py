@@ -28,11 +28,11 @@ def used(layout: Layout) -> list[str]:
 def left_out(layout: Layout) -> list[str]:
     """Every sheet, row and column that was not read, and why."""
     sheets, columns = defaultdict(list), defaultdict(list)
-    said = []
+    said, line = [], next((column.name for column in layout.columns if column.role == "line"), None)
     for sheet in layout.account:
         if sheet.why:
             sheets[sheet.why].append(f'"{sheet.name}"')
-        said += rows(sheet)
+        said += rows(sheet, line)
     for column in layout.columns:
         if column.role == "ignore":
             columns[column.why or "not used"].append(f'"{column.name}"')
@@ -43,18 +43,18 @@ def left_out(layout: Layout) -> list[str]:
     ]
 
 
-def rows(sheet: SheetAccount) -> list[str]:
-    """A sentence for each reason for which rows were left out."""
+def rows(sheet: SheetAccount, line: str | None = None) -> list[str]:
+    """A sentence for each reason for which rows were left out, with their cells in the column `line`."""
     by_reason = defaultdict(list)
     for span in sheet.rows:
         if span.use == "left out":
             by_reason[span.why].append(span)
-    said = []
+    said, at = [], sheet.columns.index(line) if line in sheet.columns else 0
     for why, spans in by_reason.items():
         shown = [
             row for number, row in sheet.cells if any(s.first <= number <= s.last for s in spans[:_SHOWN])
         ]
-        labels = dict.fromkeys(f'"{_label(row)[:40]}"' for row in shown)
+        labels = dict.fromkeys(f'"{_label([*row[at : at + 1], *row])[:40]}"' for row in shown)
         said.append(
             f"Left out as {why}, {_rows(spans)}{_on(sheet)}{f': {some(labels, 12)}' if labels else ''}."
         )

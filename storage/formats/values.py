@@ -5,6 +5,7 @@ from itertools import repeat
 from typing import TYPE_CHECKING
 
 import numpy as np
+import pandas as pd
 
 from recommender.arrays import Floats
 from storage.formats import numbers, words
@@ -36,6 +37,14 @@ def read_numbers(table: "SheetTable", column: str) -> Floats:
         if code in found and _is_code(table, column, found, code):
             found[found == code] = np.nan
     return found
+
+
+def size_ratio(table: "SheetTable", by: str, column: str) -> float:
+    """How many times larger a column's values are at one level of `by` than at another."""
+    cells = table.columns[column]
+    size = {cell: abs(numbers.rough(cell)) for cell in set(cells)}
+    medians = pd.Series(map(size.get, cells)).groupby(table.columns[by]).median()
+    return float(medians.max() / max(medians.min(), 1e-12))
 
 
 def _may_group(table: "SheetTable", cell: str) -> bool:

@@ -2,8 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Mapping
 
+from recommender.errors import UserError
 from storage.formats.contents import VerdictWord
 
 
@@ -31,6 +32,16 @@ def find(headers: Iterable[str], keys: Iterable[str]) -> str | None:
     """The header that spells the earliest of `keys`."""
     by_key = {key(header): header for header in reversed(list(headers))}
     return next((by_key[wanted] for wanted in keys if wanted in by_key), None)
+
+
+def by_header(
+    given: Mapping[str, str], headers: Collection[str], label: str, lenient: bool
+) -> dict[str, str]:
+    """What the breeder said of columns, under the headers as the file spells them."""
+    found = {wanted: wanted if wanted in headers else find(headers, [key(wanted)]) for wanted in given}
+    if not lenient and (absent := [wanted for wanted, header in found.items() if header is None]):
+        raise UserError(f'{label} has no column "{absent[0]}". Its columns: {some(headers, 20)}.')
+    return {header: given[wanted] for wanted, header in found.items() if header is not None}
 
 
 def some(names: Iterable[object], shown: int = 5) -> str:

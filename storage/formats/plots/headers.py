@@ -73,18 +73,14 @@ def is_field_book(headers: Sequence[str]) -> bool:
 def chosen_roles(headers: Sequence[str], hints: Hints, label: str) -> dict[str, str]:
     """The roles that the breeder gave, by the headers as the file spells them."""
     roles: dict[str, str] = {}
-    for wanted, said in hints.roles.items():
-        header = wanted if wanted in headers else words.find(headers, [words.key(wanted)])
+    for header, said in words.by_header(hints.roles, headers, label, hints.lenient).items():
         # Plots keep no text.
         role = "ignore" if said in ("text", "note") else said
         if role not in ROLES:
             raise UserError(f'"{role}" is not a role for a column of plots. Choose from {", ".join(ROLES)}.')
-        if header is None and not hints.lenient:
-            raise UserError(f'{label} has no column "{wanted}". Its columns: {words.some(headers, 20)}.')
-        if header is not None:
-            if role not in _SHARED and (other := next((h for h in roles if roles[h] == role), None)):
-                raise UserError(f'Only one column can be the {role}, not both "{other}" and "{header}".')
-            roles[header] = role
+        if role not in _SHARED and (other := next((h for h in roles if roles[h] == role), None)):
+            raise UserError(f'Only one column can be the {role}, not both "{other}" and "{header}".')
+        roles[header] = role
     return roles
 
 

@@ -11,7 +11,7 @@ from storage.formats import long_form, numbers, words
 from storage.formats.contents import Column, FileKind, Hints, Layout
 from storage.formats.directions import guess_direction
 from storage.formats.plots import headers, labels, measures, repetition, roles, rows
-from storage.formats.plots.columns import PlotColumns
+from storage.formats.plots.columns import OF_TRIAL, PlotColumns
 from storage.formats.plots.records import OutsideIds, PlotsTable
 from storage.formats.plots.trials import as_told, name_trials, trials_in_ids
 from storage.formats.roles import correctable
@@ -66,7 +66,7 @@ def _names_repeat(sheet: Sheet, header: list[str], settled: Iterable[str]) -> bo
 
 
 def read(sheet: Sheet, hints: Hints) -> PlotsTable:
-    written = rows.without_placeholders(read_table(sheet, hints)).with_headings()
+    written = read_table(sheet, hints).with_headings()
     columns = roles.by_headers(measures.first_values(written)[0])
     described: list[Column] = []
     traits: list[str] = []
@@ -80,6 +80,10 @@ def read(sheet: Sheet, hints: Hints) -> PlotsTable:
                 raise UserError(
                     f'{sheet.label}: column "{named_by[0]}" names no line. Give each plot its line.'
                 )
+            within = [named_by[0], *columns.of(*OF_TRIAL, "trait_name")]
+            written = rows.without_means(
+                written, [n for n in within if n in written.columns], columns.of("trait", "value")
+            )
             table, packed = measures.first_values(written)
             columns = PlotColumns(table, columns.roles, columns.open, columns.whys)
             labels.fill_gaps(columns)

@@ -8,12 +8,13 @@ import numpy as np
 import pandas as pd
 
 from recommender.arrays import Bools, Ints
-from storage.formats import numbers, words
+from storage.formats import words
 from storage.formats.directions import names_a_trait
 from storage.formats.plots import headers
 from storage.formats.plots.columns import OF_TRIAL, PlotColumns
 from storage.formats.plots.records import year_in
 from storage.formats.times import read_times
+from storage.formats.values import size_ratio
 
 _MOST_COLUMNS = 3
 """That are tried together, as a site, a year and a replicate."""
@@ -172,16 +173,9 @@ def _is_one_trait(columns: PlotColumns, name: str, measure: str) -> bool:
     """Whether the only measured column is named as a trait, and is of one size at every level of `name`."""
     if not names_a_trait(measure) or _VAGUE.intersection(words.split(measure)):
         return False
-    return _size_ratio(columns, name, measure) <= 5
+    return size_ratio(columns.table, name, measure) <= 5
 
 
 def _may_be_several(columns: PlotColumns, name: str, measure: str) -> bool:
     vague = _VAGUE.union(headers.LONG_FORM["value"]).intersection(words.split(measure))
-    return bool(vague) or _size_ratio(columns, name, measure) > 2
-
-
-def _size_ratio(columns: PlotColumns, name: str, measure: str) -> float:
-    cells = columns.table.columns[measure]
-    value = {cell: next(iter(numbers.readings(cell).values()), np.nan) for cell in set(cells)}
-    sizes = pd.Series([abs(value[cell]) for cell in cells]).groupby(columns.codes(name)).median()
-    return float(sizes.max() / max(sizes.min(), 1e-12))
+    return bool(vague) or size_ratio(columns.table, name, measure) > 2

@@ -3,21 +3,37 @@
 import re
 from collections import Counter, defaultdict
 
-from storage.formats import words
+import pandas as pd
+
+from storage.formats import numbers, words
 from storage.formats.contents import Hints, Reply
 from storage.formats.table import SheetTable
 
 _FILLER = re.compile(r"(?:fill(?:er)?|fuller|relleno)s?(?:plot|row)?\d*")
 _BORDER = re.compile(r"(?:border|guard|buffer|blank|empty|rand|bordure|borde|bordadura)s?(?:plot|row)?\d*")
 """Guard is also a variety of wheat, and Border one of oats."""
-_PLACEHOLDER = re.compile(r"9{4,}")
+_MOST_LEVELS = 50
 
 
-def without_placeholders(table: SheetTable) -> SheetTable:
-    """Old programs learn how wide each column is from a first row of nines."""
-    numbers = [cells[0] for cells in table.columns.values() if cells[0][:1].isdigit()]
-    nines = len(numbers) > 2 and all(map(_PLACEHOLDER.fullmatch, numbers)) and not table.is_kept(0)
-    return table.without([0], "placeholders") if nines else table
+def without_means(table: SheetTable, within: list[str], measured: list[str]) -> SheetTable:
+    """The table less a last replicate or site that is, for every line, the mean of the others."""
+    cells = max(
+        (table.columns[name] for name in measured[:12]), key=lambda cells: len(set(cells[:200])), default=[]
+    )
+    for name in (name for name in table.columns if cells and name not in (within[0], *measured)):
+        *levels, last = dict.fromkeys(table.columns[name])
+        if not 1 < len(levels) < _MOST_LEVELS or numbers.is_number(last):
+            continue
+        values = pd.Series(cells).map({cell: numbers.rough(cell) for cell in set(cells)})
+        own = pd.Series(table.columns[name]) == last
+        others = values.mask(own).groupby([pd.Series(table.columns[each]) for each in within if each != name])
+        step = min(map(numbers.step, cells[:50]))
+        off = (values - others.transform("mean"))[own].dropna().abs()
+        if len(off) > 4 and off.max() <= step < others.std().mean() / 3:
+            rows = [row for row, is_own in enumerate(own) if is_own and not table.is_kept(row)]
+            table = table.without(rows, "means of other rows")
+            return without_means(table, within, measured) if rows else table
+    return table
 
 
 def without_strays(table: SheetTable, line: str, measured: list[str]) -> SheetTable:

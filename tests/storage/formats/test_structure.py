@@ -61,6 +61,8 @@ def test_varieties_without_values_are_not_taken_for_headings(read):
 def test_a_word_alone_among_numbered_lines_is_asked_about(read):
     table = read(HEADER + rows(CODES).replace("BO-7,", "Myöhäiset,,,\nBO-7,"))
     assert [question.rows for question in table.questions] == [[8]]
+    assert not read(HEADER + rows(CODES).replace("BO-7,", "BO-0,,,\nBruna,,,\nBO-7,")).questions
+    assert not read(HEADER + "Aino,80,12,90\n" + rows(CODES).replace("BO-7,", "Bruna,,,\nBO-7,")).questions
 
 
 def test_years_in_a_column_or_in_headings_are_offered_as_cohorts(read):
@@ -117,3 +119,56 @@ def test_header_rows_are_not_sought_on_a_cover_sheet(read):
     ]
     table = read(sheets(Cover=[["Made by", "Aino"]], Results=body), header_rows=(3, 4))
     assert (table.layout.sheet, table.lines) == ("Results", CODES)
+
+
+def test_a_pivot_table_has_its_means_above_its_lines(read):
+    parts = (("Aino/Bruna", slice(6)), ("Calle/Doris", slice(6, 12)))
+    table = read(
+        HEADER + "".join(mean(cross, VALUES[part]) + rows(CODES[part], VALUES[part]) for cross, part in parts)
+    )
+    assert (table.lines, table.questions) == (CODES, [])
+
+
+def test_a_table_pasted_under_another_may_have_its_columns_in_another_order(read):
+    second = "lajike,pituus,valkuainen,sato\n" + rows(CODES[6:], VALUES[6:, ::-1])
+    table = read(HEADER + rows(CODES[:6], VALUES[:6]) + second)
+    assert (table.traits["sato"].tolist(), table.questions) == (VALUES[:, 0].tolist(), [])
+
+
+@pytest.mark.parametrize(
+    ("header", "levels"), [("Rep", ["1", "2", "Ka"]), ("Site", ["Oulu", "Turku", "Yli"])]
+)
+def test_each_lines_mean_is_no_further_plot(read, header, levels):
+    pairs = zip(CODES, VALUES[:, 0], VALUES[:, 2], strict=True)
+    body = (
+        f"{name},{level},{value:.1f}\n"
+        for name, a, b in pairs
+        for level, value in zip(levels, (a, b, (a + b) / 2), strict=True)
+    )
+    table = read(f"Line,{header},Yield\n" + "".join(body))
+    assert table.traits["Yield"].tolist() == VALUES[:, [0, 2]].ravel().tolist()
+
+
+def test_a_family_beside_its_first_line_alone_is_asked_about(read):
+    text = "family,line,a,b,c\n" + rows(
+        f"{'' if at % 6 else f'F{at}'},{name}" for at, name in enumerate(CODES)
+    )
+    table = read(text)
+    assert table.families == ["F0"] * 6 + ["F6"] * 6
+    above, none = (read(text, cells=answer.hints.cells) for answer in table.questions[0].answers)
+    assert (above.families, none.families.count(""), above.questions + none.questions) == (
+        table.families,
+        10,
+        [],
+    )
+
+
+def test_errors_and_limits_of_detection_leave_a_column_a_trait(read):
+    table = read("line,oil,toxin\na,41.5 ± 0.8,<0.2\nb,43.0±1.1,<0.2\nc,40.2 ± 0.9,1.4\n")
+    assert table.traits["oil"].tolist() == [41.5, 43, 40.2]
+    assert ['"<0.2"' in question.text for question in table.questions] == [True]
+
+
+def test_the_base_of_relative_values_is_asked_about(read):
+    table = read(HEADER + rows(NAMES) + "100 = kg/ha,84.1,12.9,88\n")
+    assert (table.lines, len(table.questions)) == (NAMES, 1)
