@@ -52,7 +52,7 @@ def forward(crop: str) -> Iterator[list[object]]:
 
 
 def between_years(known: pd.DataFrame, later: pd.DataFrame) -> float:
-    """The correlation of lines' yields in trials of different years: the share of their variance that lasts."""
+    """The correlation of lines' yields in trials of different years: the share of variance that lasts."""
     first, second = (each.pivot_table("yield", "line", "env") for each in (known, later))
     both = first.join(second, how="inner")
     related = both.corr(min_periods=FEWEST_SHARED_LINES).loc[first.columns, second.columns].to_numpy()

@@ -3,14 +3,12 @@
 python -m benchmarks.promised_accuracy [--runs N] [accuracy] [noise]
 """
 
-import argparse
 from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
-from benchmarks.timing import print_table
-from recommender.threads import use_one_thread
+from benchmarks.trial_accuracy import run_studies
 from tests.promises import means_of, promise
 from tests.series import SeriesPlan
 
@@ -55,10 +53,4 @@ STUDIES = {
 }
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("studies", nargs="*", default=list(STUDIES))
-    parser.add_argument("--runs", type=int, default=100)
-    arguments = parser.parse_args()
-    use_one_thread()
-    for study, header in map(STUDIES.__getitem__, arguments.studies):
-        print_table(header, study(arguments.runs))
+    run_studies(STUDIES, __doc__, 60)

@@ -4,7 +4,7 @@ python -m benchmarks.trial_accuracy [--runs N] [reliability] [noise] [gain]
 """
 
 import argparse
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -15,6 +15,7 @@ from recommender.trials.gain import against_checks, by_first_year
 from recommender.trials.series import fit_series
 from tests.series import SeriesPlan, fit_trials, simulate_series
 
+Study = tuple[Callable[[int], Iterator[list[object]]], list[str]]
 SERIES = {
     "10 lines, 3 replicates": SeriesPlan(10, reps=3),
     "20 lines, 2 replicates": SeriesPlan(20),
@@ -74,11 +75,17 @@ STUDIES = {
     "gain": (gain, ["Programme", "True gain", "By first year", "Covered", "Against checks", "Covered"]),
 }
 
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("studies", nargs="*", default=list(STUDIES))
-    parser.add_argument("--runs", type=int, default=100)
+
+def run_studies(studies: Mapping[str, Study], description: str | None, runs: int) -> None:
+    """Those named on the command line, or all."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("studies", nargs="*", default=list(studies))
+    parser.add_argument("--runs", type=int, default=runs)
     arguments = parser.parse_args()
     use_one_thread()
-    for study, header in map(STUDIES.__getitem__, arguments.studies):
+    for study, header in map(studies.__getitem__, arguments.studies):
         print_table(header, study(arguments.runs))
+
+
+if __name__ == "__main__":
+    run_studies(STUDIES, __doc__, 200)

@@ -15,8 +15,8 @@ if TYPE_CHECKING:
 
 _ENGINES = "default, gblup, multi-trait, multi-env, lasso, rkhs, forest, lightgbm or neural."
 _SCHEMES = (
-    "cv1 (the default; without markers, cv2), cv2, cv0, cv00, random, family, location, year, forward, within-family, across-families "
-    "or study."
+    "cv1 (the default with markers), cv2 (without), cv0, cv00, random, family, location, year, forward, "
+    "within-family, across-families or study."
 )
 TraitsOption = Annotated[
     list[str] | None, typer.Option("--trait", metavar="NAME", help="Repeat it for more.")

@@ -23,7 +23,7 @@ from recommender.trials.reml import SIGNIFICANT
 FEWEST_LINES_A_RESPONSE = 20
 MOST_ENVIRONMENTS = 300
 CLEARLY_SIGNIFICANT = 6.0
-"""The likelihood ratio that markers must pass where repeated plots have had their chance and shown nothing."""
+"""The likelihood ratio that markers must pass as a second test, after repeated plots have shown nothing."""
 INHERITED_INTERACTION = 0.5
 """The share of line x year and line x site that relatives are taken to have in common."""
 

@@ -36,7 +36,7 @@ class Validation:
 
 
 def with_defaults(settings: Validation, plots: Plots, population: Population) -> Validation:
-    """New lines where markers can predict them; otherwise known lines elsewhere, or else their other plots."""
+    """New lines where markers can predict them; otherwise known lines elsewhere, or their other plots."""
     layout = plots.layout[~population.is_check[plots.layout["line"]]]
     if population.genotyped[layout["line"].unique()].sum() >= FEWEST_LINES:
         scheme, engines = "cv1", [DEFAULT, "gblup"]
@@ -76,14 +76,15 @@ def run_fold(plots: Plots, population: Population, split: Split, settings: Valid
 
     The prediction is NaN for a line of which nothing was known.
     """
-    known, trained = plots.take(split.train), {}
+    known, trained, problems = plots.take(split.train), {}, []
     for trait in plots.values.columns:
         try:
             trained[trait] = train(known, population, trait, settings.filters)
-        except UserError:
+        except UserError as problem:
             # A family or a year may lack one trait. The others are still scored.
-            if split.family is None and len(plots.values.columns) == 1:
-                raise
+            problems.append(problem)
+    if not trained and split.family is None:
+        raise problems[0]
     tables = []
     for engine in dict.fromkeys(settings.engines):
         if engine == MULTI_TRAIT and len(trained) < 2 <= len(plots.values.columns):

@@ -37,7 +37,7 @@ def test_from_plots_and_markers_to_an_exported_selection(page, serve, tmp_path):
     expect(page.get_by_text("Cohort Trials 2024 now has 4 predicted columns")).to_be_visible(timeout=PATIENCE)
     expect(page.get_by_text("yield seems to be in another unit in Hill_2023")).to_be_visible()
     values = table(page, "All values (CSV)").query("trait == 'yield'").set_index("line")
-    assert trials().accuracy(values["gebv"][trials().names], trials().tested) > 0.8
+    assert trials().accuracy(values["gebv"].reindex(trials().names), trials().tested) > 0.8
     page.get_by_role("tab", name="Field maps").click()
     expect(page.locator(".js-plotly-plot .hm")).to_have_count(3)
     page.get_by_role("tab", name="Outliers").click()

@@ -13,7 +13,7 @@ from workflows.core.wording import file_stem
 from workflows.core.workspace import Workspace
 from workflows.exporting.report import report
 from workflows.exporting.stamps import stamp_for
-from workflows.exporting.tables import field_table, lines_table, log_table, settings_table
+from workflows.exporting.tables import accuracy_heading, field_table, lines_table, log_table, settings_table
 from workflows.selections import log, scales
 from workflows.selections.state import State
 from workflows.selections.verdicts import accepted_rows
@@ -40,6 +40,7 @@ class Export:
 def _workbook(workspace: Workspace, cohort: CohortData, state: State) -> bytes:
     shown = zip(cohort.traits, scales.shown(cohort), strict=True)
     decimals = {trait.name: each.decimals for trait, each in shown}
+    decimals |= {accuracy_heading(column): 2 for column in cohort.columns}
     decimals |= {"index_when_decided": 2, "index_shown": 2, "own_index": 2}
     settings = settings_table(workspace, cohort, state)
     if state.selection.uid:

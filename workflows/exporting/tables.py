@@ -9,7 +9,7 @@ import numpy as np
 from recommender.models.registry import MODELS
 from storage.formats.out.tables import Table
 from storage.queries import selections
-from storage.queries.cohort_data import CohortData
+from storage.queries.cohort_data import CohortData, TraitColumn
 from storage.queries.selections import Destination, EventKind, Verdict
 from workflows.core.workspace import Workspace
 from workflows.exporting.stamps import TAKEN_BACK
@@ -76,11 +76,15 @@ def lines_table(workspace: Workspace, cohort: CohortData, state: State, *, every
     return labelled(workspace, Table(header, rows))
 
 
+def accuracy_heading(column: TraitColumn) -> str:
+    return f"{column.name} accuracy"
+
+
 def _support(workspace: Workspace, cohort: CohortData) -> dict[str, list[float]]:
     """What stands behind the values, as far as the cohort has any: accuracies, and plots up to its year."""
     accuracies = cohort.table(cohort.versions, accuracies=True).T
     columns = {
-        f"{column.name} accuracy": own.tolist()
+        accuracy_heading(column): own.tolist()
         for column, own in zip(cohort.columns, accuracies, strict=True)
         if not np.isnan(own).all()
     }

@@ -93,7 +93,7 @@ class Outcome:
         if flat := [short_name(trait) for trait, found in self.traits.items() if not found.differences_shown]:
             said.append(
                 f"No genetic differences are shown in {some(flat)}: what sets the lines apart does not come "
-                "again, or too little was repeated to tell. No accuracy is promised, and the order may be luck."
+                "again, or too little was repeated to tell. No accuracy is promised: the order may be luck."
             )
         if bare := [short_name(trait) for trait, found in self.traits.items() if not found.used_markers]:
             said.append(
@@ -124,12 +124,13 @@ class Outcome:
         promised = {trait: found for trait, found in self.traits.items() if found.differences_shown}
         if one_year := [short_name(trait) for trait, found in promised.items() if found.year_share]:
             said.append(
-                f"Too few lines have {some(one_year)} from two years to measure line x year, so the accuracies "
-                f"assume that {ASSUMED_YEAR_SHARE:.0%} of the genetic variance seen will not come again."
+                f"Too few lines have {some(one_year)} from two years to measure line x year, so the "
+                f"accuracies assume that {ASSUMED_YEAR_SHARE:.0%} of the genetic variance seen will not come "
+                "again."
             )
         if any(found.lines["value_accuracy"].isna().all() for found in promised.values()):
             said.append(
-                f"The {engine.title} engine has no accuracy of its own, and shows none. Validation measures it."
+                f"The {engine.title} engine has no accuracy of its own to show. Validation measures it."
             )
         return said
 

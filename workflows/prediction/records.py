@@ -35,7 +35,7 @@ class RecordChoice:
 
 @dataclass(frozen=True, eq=False)
 class PlotData:
-    """All of a programme's plots, or its entry means laid out alike. Shared between callers: do not change it."""
+    """A programme's plots, or its entry means laid out alike. Shared between callers: do not change it."""
 
     layout: pd.DataFrame
     values: pd.DataFrame

@@ -40,7 +40,7 @@ class UnitCheck:
 
 
 def check_units(plots: pd.DataFrame, answers: "pd.Series[float]") -> UnitCheck:
-    """`answers` are the breeder's factors by plot. Only these plots are compared, so later years have no say."""
+    """`answers` are the breeder's factors by plot. Only these plots are compared, never later years'."""
     factors = answers.reindex(plots.index)
     ratios = np.where(factors.isna(), unit_ratios(plots), 1) if len(plots) else 1
     return UnitCheck(plots[["env", "line_id", "value"]].assign(unit_factor=factors.fillna(1), ratio=ratios))

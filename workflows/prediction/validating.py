@@ -58,14 +58,14 @@ def _conclude(inputs: PredictionInputs, asked: Validation, results: list[pd.Data
         scored = own[own["predicted"].notna()]
         if scored.empty:
             warnings.append(
-                f"{name} is not scored under {test}: it has no hidden values of a line that can be predicted, "
-                "or too few others to learn from."
+                f"{name} is not scored under {test}: it has no hidden values of a line that can be "
+                "predicted, or too few others to learn from."
             )
             continue
         if passed := len(set(own["line"]) - set(scored["line"])):
             warnings.append(
-                f"{name} under {test} is scored without {counted(passed, 'hidden line')} with neither markers "
-                "nor other plots to learn from."
+                f"{name} under {test} is scored without {counted(passed, 'hidden line')} with neither "
+                "markers nor other plots to learn from."
             )
         for engine in dict.fromkeys(settings.engines):
             if engine not in set(scored["engine"]):

@@ -80,7 +80,8 @@ def _lines(outcome: Outcome, trait: str) -> None:
         "value_accuracy": _SHARE("Its accuracy"),
     }
     if found.has_gebvs:
-        said += f" The GEBV is what it passes on, as a deviation from {found.mean:{digits}}: use it to choose parents."
+        base = f"{found.mean:{digits}}"
+        said += f" The GEBV is what it passes on, as a deviation from {base}: use it to choose parents."
         columns |= {"gebv": _NUMBER("GEBV", format=f"%+{digits}"), "accuracy": _SHARE("Its accuracy")}
     text.paragraph(said, quiet=True)
     for site in found.at_sites:
