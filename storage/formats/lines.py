@@ -3,14 +3,13 @@
 import re
 from collections import defaultdict
 from dataclasses import replace
-from itertools import pairwise
 from typing import Literal, cast
 
 import numpy as np
 
 from recommender.arrays import Floats
 from recommender.errors import UserError
-from storage.formats import limits, long_form, names, verdicts, words
+from storage.formats import groupings, limits, long_form, names, verdicts, words
 from storage.formats.contents import (
     Column,
     ColumnRole,
@@ -23,10 +22,9 @@ from storage.formats.contents import (
 )
 from storage.formats.directions import guess_direction, names_a_trait
 from storage.formats.repeats import Entries
-from storage.formats.roles import correctable, guess_columns, holds_years, marked_checks, single_columns
+from storage.formats.roles import correctable, guess_columns, marked_checks, single_columns
 from storage.formats.sheet import Sheet
-from storage.formats.table import ABOVE, SheetTable, read_table
-from storage.formats.values import MISSING
+from storage.formats.table import SheetTable, read_table
 
 KIND: FileKind = "lines"
 _UNKNOWN_PARENTS = ("0", "unknown", "unk")
@@ -39,7 +37,9 @@ def recognises(sheet: Sheet, hints: Hints) -> bool:
 def read(sheet: Sheet, hints: Hints) -> LinesTable:
     table = read_table(sheet, hints).with_headings()
     columns = guess_columns(table, hints.roles, long_form.roles(table))
-    if all(column.role != "cohort" for column in columns) and (years := _column_of_years(table, columns)):
+    if all(column.role != "cohort" for column in columns) and (
+        years := groupings.column_of_years(table, columns)
+    ):
         columns = [Column(years, "cohort") if column.name == years else column for column in columns]
     if any(column.role == "value" for column in columns):
         beside = {c.name for c in columns if c.role == "trait" and c.name not in hints.roles}
@@ -48,18 +48,6 @@ def read(sheet: Sheet, hints: Hints) -> LinesTable:
         ]
     with correctable(table, columns, KIND) as layout:
         return _interpret(table, layout, columns)
-
-
-def _column_of_years(table: SheetTable, columns: list[Column]) -> str | None:
-    """Under an unknown header, years may be those of the trials, or of crossing or release."""
-    for name in (c.name for c in columns if c.role == "text" and c.name not in table.hints.roles):
-        if not table.hints.cohort and holds_years(table, name) and len(years := set(table.columns[name])) > 1:
-            answers = [Reply("Yes", Hints(roles={name: "cohort"})), Reply("No", Hints(roles={name: "text"}))]
-            table.ask(
-                f'Is each year in "{name}" ({words.some(sorted(years))}) a cohort of its own?', answers, name
-            )
-            return name
-    return None
 
 
 def _interpret(table: SheetTable, layout: Layout, columns: list[Column]) -> LinesTable:
@@ -73,19 +61,10 @@ def _interpret(table: SheetTable, layout: Layout, columns: list[Column]) -> Line
     blank = [""] * len(table.row_numbers)
 
     def labels(role: ColumnRole) -> list[str]:
-        return _labels(table, single[role], role) if role in single else blank
+        return groupings.labels(table, single[role], role) if role in single else blank
 
     cohorts, stages, families = labels("cohort"), labels("stage"), labels("family")
-    if any(cohorts) and not all(cohorts):
-        cohorts = _filled_down(table, single["cohort"], cohorts, "cohort")
-    named = list(filter(None, families))
-    # A family may be written beside its first line alone.
-    if (
-        families[0]
-        and 1 < len(set(named)) == len(named) <= len(families) / 3
-        and not any(map(all, pairwise(families)))
-    ):
-        families = _filled_down(table, single["family"], families, "family")
+    cohorts, families = groupings.completed(table, single, cohorts, families)
     written = table.columns[single["line"]]
     marks = table.columns[single["decision"]] if "decision" in single else blank
     checks = marked_checks(table, single)
@@ -136,33 +115,6 @@ def _interpret(table: SheetTable, layout: Layout, columns: list[Column]) -> Line
         assumed=table.assumed,
         questions=table.questions,
     )
-
-
-def _labels(table: SheetTable, column: str, role: ColumnRole) -> list[str]:
-    cells = table.texts(column)
-    # Scripts and number formats write the year 2016 as 2016.0 or 2,016.
-    if all(re.fullmatch(r"(\d+[.,]0)?", cell) for cell in set(cells)):
-        return [cell[:-2] for cell in cells]
-    if role == "cohort" and all(re.fullmatch(r"(1[., ]9|2[., ]0)\d\d", cell) for cell in set(cells)):
-        return [cell[0] + cell[2:] for cell in cells]
-    return cells
-
-
-def _filled_down(table: SheetTable, column: str, cells: list[str], what: str) -> list[str]:
-    row = cells.index("")
-    blank = f"{column}:{table.columns[column][row]}"
-    if what == "family" and blank in table.hints.cells:
-        return cells
-    answers = [
-        Reply("That of the row above", Hints(cells={blank: ABOVE})),
-        Reply("None", Hints(cells={blank: MISSING}))
-        if what == "family"
-        else Reply("The column names no cohorts", Hints(roles={column: "text"})),
-    ]
-    text = f'Column "{column}" is blank in {table.row(row)}. Which {what} is that line in?'
-    table.ask(text, answers[not row :], column, [row])
-    above = ""
-    return [above := cell or above for cell in cells]
 
 
 def _spelt_alike(table: SheetTable, column: str, places: list[list[str]]) -> list[str]:
