@@ -9,7 +9,7 @@ from tests.estimates import write_estimates
 from tests.programmes import fill
 from workflows.catalogue.cohorts import find_cohort, list_cohorts, load_cohort
 from workflows.catalogue.markers import load_markers
-from workflows.catalogue.trials import set_plot_used, set_trial_used, trial_data
+from workflows.catalogue.trials import trial_data
 from workflows.importing import removal, run
 from workflows.importing.corrections import show_columns
 from workflows.importing.inventory import list_imports
@@ -80,11 +80,11 @@ def work_a_season(workspace, folder):
     plots = (f"{name},{at},Field,{rep},{at + rep / 4}\n" for at, name in enumerate(names) for rep in (1, 2))
     upload("plots.csv", "line,germplasmDbId,env,rep,Height\n" + "".join(plots))
     held = trial_data(workspace)
-    set_plot_used(workspace, held.layout.index[-1], "Height", False)
+    change_trials(workspace, "Height", TrialChanges(leave_out_plots=[held.layout.index[-1]]))
     field = TrialChanges(keep_plots=[held.layout.index[0]], units={min(held.trials): 1.0})
     change_trials(workspace, "Height", field)
     upload("failed.csv", f"line,env,rep,Height\n{names[0]},Flooded,1,0.5\n")
-    set_trial_used(workspace, max(trial_data(workspace).trials), "Height", False)
+    change_trials(workspace, "Height", TrialChanges(leave_out=[max(trial_data(workspace).trials)]))
     plots_import = list_imports(workspace)[-2].id
     for basis in (Basis.GEBV, Basis.GENETIC_VALUE):
         heights = {name: place / 8 for place, name in enumerate(names)}

@@ -1,4 +1,4 @@
-"""A programme's trials, plots and observations as they stand, and leaving some of them out."""
+"""A programme's trials, plots and observations as they stand, with what the breeder has left out."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -7,12 +7,11 @@ import numpy as np
 import pandas as pd
 
 from recommender.arrays import Floats
-from recommender.errors import UserError
 from storage.database import Connection
 from storage.formats.plots.records import DAY, Observations
 from storage.queries import plots, trials
 from storage.queries.plots import ListedPlots, ListedTrait
-from storage.queries.trials import ObservationLeftOut, TrialInfo, TrialLeftOut
+from storage.queries.trials import TrialInfo
 from workflows.core.cache import cached
 from workflows.core.workspace import Workspace
 
@@ -78,29 +77,6 @@ def read_trial_data(connection: Connection, programme_id: int, up_to_year: int |
         {label: traits[label] for label in observations},
         observations,
     )
-
-
-def set_trial_used(workspace: Workspace, trial_id: int, label: str, used: bool) -> None:
-    """Leave a trial out of all that is worked out for a trait, or take that back."""
-    with workspace.change_data() as connection:
-        held = read_trial_data(connection, workspace.programme.id)
-        if trial_id not in held.trials or label not in held.traits:
-            raise UserError("That trial or trait has been removed. Choose another.")
-        (trials.take_back if used else trials.leave_out)(connection, [TrialLeftOut(trial_id, label)])
-
-
-def set_plot_used(
-    workspace: Workspace, plot_id: int, label: str, used: bool, value: float | None = None
-) -> None:
-    """Leave out a plot's observations of a trait, or only the one with that `value`; or take that back."""
-    with workspace.change_data() as connection:
-        held = read_trial_data(connection, workspace.programme.id)
-        found = held.observations.get(label)
-        values = [] if found is None else found["value"][found["plot_id"] == plot_id].tolist()
-        if not (chosen := [each for each in values if value in (None, each)]):
-            raise UserError("That observation has been corrected or removed. Look at the plot again.")
-        records = [ObservationLeftOut(int(plot_id), label, each) for each in chosen]
-        (trials.take_back if used else trials.leave_out)(connection, records)
 
 
 def _layout(rows: pd.DataFrame, known: dict[int, TrialInfo]) -> pd.DataFrame:

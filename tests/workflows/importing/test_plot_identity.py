@@ -9,8 +9,9 @@ from recommender.errors import UserError
 from storage.formats.contents import Hints
 from storage.queries import lines
 from storage.queries.outside_ids import read_outside_ids
+from storage.queries.trials import ObservationLeftOut, leave_out
 from tests.fields import csv, field
-from workflows.catalogue.trials import set_plot_used, set_trial_used, trial_data
+from workflows.catalogue.trials import trial_data
 from workflows.core.workspace import LocalOwner, ensure_programme
 from workflows.importing.corrections import edit_traits
 from workflows.importing.inventory import list_imports
@@ -160,8 +161,7 @@ def test_plain_plot_ids_that_two_layouts_have_are_asked_about(empty, upload):
 def test_what_is_left_out_outlasts_other_files_and_a_correction_counts_again(empty, upload):
     upload("first.csv", csv(PLOTS, "line location year rep yield"))
     plot, (hill, vale) = trial_data(empty).layout.index[0], trial_data(empty).trials
-    set_plot_used(empty, plot, "yield", False)
-    set_trial_used(empty, vale, "yield", False)
+    change_trials(empty, "yield", TrialChanges(leave_out=[vale], leave_out_plots=[plot]))
     upload("second.csv", csv(PLOTS[::-1]))
     remove(empty, "first.csv")
     upload("other.csv", csv(field(3, ["Coast"]).rename(columns={"yield": "GY"})))
@@ -171,7 +171,7 @@ def test_what_is_left_out_outlasts_other_files_and_a_correction_counts_again(emp
     assert (held.left_out.index[held.left_out["GY"]].tolist(), held.trials_left_out["GY"]) == ([plot], {vale})
 
     upload("mended.csv", csv(PLOTS[:1].assign(**{"yield": 61.0})))
-    set_trial_used(empty, vale, "GY", True)
+    change_trials(empty, "GY", TrialChanges(take_back=[vale]))
     assert (trial_data(empty).values["GY"].count(), trial_data(empty).values["GY"][plot]) == (48, 61)
     assert hill in trial_data(empty).trials
 
@@ -189,7 +189,8 @@ def test_repeated_measures_are_kept_across_files_and_left_out_one_by_one(empty, 
         [80, 90, 40],
         [70],
     )
-    set_plot_used(empty, held.layout.index[0], "height", False, 40)
+    with empty.change_data() as connection:
+        leave_out(connection, [ObservationLeftOut(int(held.layout.index[0]), "height", 40)])
     assert trial_data(empty).values["height"].tolist() == [85]
     assert not trial_data(empty).left_out["height"].any()
 
