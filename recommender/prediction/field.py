@@ -41,7 +41,8 @@ def correct(plots: pd.DataFrame, population: Population, filters: PlotFilters) -
     """Filter one trait's plots.
 
     Their columns are `line` (a row of the population), `value` (never missing), `env`, `year`, `location`,
-    `batch` (the import), and `set`, `rep`, `block`, `row` and `col`, which may be missing.
+    `batch` (the import), and `set`, `rep`, `block`, `row` and `col`, which may be missing. A plot is no
+    outlier where `vouched` is given and true.
     """
     plots = plots.reset_index(drop=True)
     values = plots["value"]
@@ -68,6 +69,7 @@ def correct(plots: pd.DataFrame, population: Population, filters: PlotFilters) -
             scores[rows], trial, population, layout, elsewhere[rows]
         )
         outlier[rows] = cleaning.outliers(values.to_numpy()[rows], residuals, others[rows])
+    outlier &= ~np.asarray(plots.get("vouched", False))
     plots = plots.assign(
         field=field, ground=ground * width, corrected=values - ground * width, outlier=outlier
     )

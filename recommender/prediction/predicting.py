@@ -28,12 +28,15 @@ class Plots:
     """The same rows, and a column for each trait."""
     precisions: Mapping[str, "pd.Series[float]"] = field(default_factory=dict)
     """For traits whose rows are entry means: a series named `weight` or `standard_error`, by row."""
+    vouched: Mapping[str, pd.Index] = field(default_factory=dict)
+    """By trait, the rows that the breeder has looked at and kept. They are never outliers."""
 
     def take(self, rows: Bools) -> "Plots":
         return replace(self, layout=self.layout[rows], values=self.values[rows])
 
     def of(self, trait: str) -> pd.DataFrame:
         plots = self.layout.assign(value=self.values[trait]).dropna(subset="value")
+        plots["vouched"] = plots.index.isin(self.vouched.get(trait, []))
         return plots.join(self.precisions[trait]) if trait in self.precisions else plots
 
 

@@ -200,3 +200,13 @@ def test_a_trial_is_fitted_again_only_when_it_changes(console, monkeypatch):
     plots.loc[0, "value"] += 1
     console.load(plots, "corrected.csv")
     assert len(analysis.results_work(workspace, choice).tasks) == 1
+
+
+def test_a_plot_that_was_kept_is_no_outlier_in_a_prediction(console):
+    plots = simulated(replace(PLAN, lines=30, reps=3))
+    plots.loc[5, "value"] -= 20
+    console.load(plots)
+    outliers = "predict", "--trait", "yield", "--show", "outliers"
+    assert len(console(*outliers)) == 1
+    console.trials("--keep-plot", *console.trials("--show", "suspects").index)
+    assert console("predict", "--trait", "yield")["plots"].sum() == len(plots)

@@ -121,11 +121,13 @@ def screen_records(
 ) -> ScreenedRecords:
     """The `chosen` part of what is held, without trials whose unit is in question, and with any weights."""
     values, precisions, trials, sources, warnings = chosen.values.copy(), {}, {}, [], []
+    vouched = {}
     for trait in values.columns:
         answers = pd.Series(dtype=float)
         if not held.uploaded:
             known = trait_plots(workspace, trait).plots
             answers = known["unit_factor"][known["unit_answered"]]
+            vouched[trait] = known.index[known["kept"]]
         units = check_units(chosen.of(trait), answers)
         trials[trait] = units.trials
         warnings.append(units.warning(trait, kept=keep_units, remedy=_UNIT_REMEDIES[held.uploaded]))
@@ -144,5 +146,5 @@ def screen_records(
             precisions[trait] = entry_means.precision(given, standard_errors=errors)
             kind = "standard errors" if errors else "weights"
             sources.append(f"{short_name(trait)} is weighed by the {kind} in {column}.")
-    plots = Plots(chosen.layout, values, precisions)
+    plots = Plots(chosen.layout, values, precisions, vouched)
     return ScreenedRecords(plots, trials, sources, list(filter(None, warnings)))
