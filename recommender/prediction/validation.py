@@ -168,6 +168,8 @@ def _scores(cells: pd.DataFrame) -> dict[str, float]:
     sizes = cells.groupby(group)["line"].transform("size")
     picked = np.ceil(sizes * TOP_SHARE)
     top = ranks.le(picked, axis=0)
+    # One fold in several can show differences by chance. Its promise does not speak for the others.
+    promised = cells["expected"].notna().mean() > 0.5
     errors = (cells["predicted"] - cells["observed"]) ** 2
     return {
         "r_within_env": correlation,
@@ -175,7 +177,7 @@ def _scores(cells: pd.DataFrame) -> dict[str, float]:
         "r_across_env": _mean_correlation(cells, ["trait"], "predicted"),
         "rmse": float((errors.groupby(cells["env"]).mean() ** 0.5).mean()),
         "success": float(top.all(axis=1).sum() / top["observed"].sum()),
-        "expected_accuracy": float(cells["expected"].mean()),
+        "expected_accuracy": float(cells["expected"].mean() if promised else np.nan),
         "realised_accuracy": float(np.clip(correlation / cells["heritability"].mean() ** 0.5, -1, 1)),
         "environments": cells["env"].nunique(),
         "records": len(cells),

@@ -134,3 +134,13 @@ def test_an_impossible_scheme_says_why(settings, message):
     plots = trials().plots.take((trials().plots.layout["year"] == 2023).to_numpy())
     with pytest.raises(UserError, match=message):
         list(folds(plots, trials().population, settings))
+
+
+@pytest.mark.parametrize(("promising", "expected"), [(1, np.nan), (4, 0.6)])
+def test_an_accuracy_is_expected_only_where_most_folds_promise_one(promising, expected):
+    values = dict.fromkeys(["line", "predicted", "merit", "observed"], np.arange(10.0))
+    fold = pd.DataFrame(values).assign(
+        trait="yield", scheme="cv1", engine="default", env="Hill", family=-1, confined=False, heritability=0.5
+    )
+    scores = score([fold.assign(expected=0.6 if at < promising else np.nan) for at in range(5)])
+    assert scores["expected_accuracy"].tolist() == pytest.approx([expected], nan_ok=True)
