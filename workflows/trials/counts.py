@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+import pandas as pd
+
 from storage.queries.cohorts import CohortInfo
 from workflows.catalogue.cohorts import FIRST_YEAR
 from workflows.catalogue.trials import trial_data
@@ -26,6 +28,16 @@ def last_year_for(cohort: CohortInfo) -> int | None:
     return cohort.year if cohort.year >= FIRST_YEAR else None
 
 
+def sites_of(rows: pd.DataFrame) -> "pd.Series[str]":
+    """From `env`, `year` and `location`. A trial that names no location goes by its name, less its year."""
+    trials = rows.drop_duplicates("env")
+    names = {
+        env: env.replace(f"{year:.0f}", "").strip(" _-./")
+        for env, year in zip(trials["env"], trials["year"], strict=True)
+    }
+    return rows["location"].where(rows["location"].notna(), rows["env"].map(names))
+
+
 @cached
 def plot_counts(
     workspace: Workspace, up_to_year: int | None = None, trait: str | None = None
@@ -35,9 +47,10 @@ def plot_counts(
     values = held.values if trait is None else held.values.filter([trait])
     counts = (
         held.layout[values.notna().any(axis=1)]
+        .assign(site=sites_of)
         .groupby("line_id")
-        .agg(plots=("trial_id", "size"), sites=("location", "nunique"), years=("year", "nunique"))
-        # Trials that name no site or year were still grown at one, and in one.
+        .agg(plots=("trial_id", "size"), sites=("site", "nunique"), years=("year", "nunique"))
+        # Trials that name no year were still grown in one.
         .clip(lower=1)
     )
     return dict(zip(counts.index.tolist(), map(PlotCount._make, counts.to_numpy().tolist()), strict=True))

@@ -9,6 +9,7 @@ from recommender.trials import comparisons
 from recommender.trials.series import SeriesFit
 from recommender.trials.single import TrialFit
 from storage.queries.trials import TrialInfo
+from workflows.trials.counts import sites_of
 from workflows.trials.results import PlotStatus
 
 _TERMS = {
@@ -104,18 +105,18 @@ def trial_table(
 
 
 def line_table(cells: pd.DataFrame, series: SeriesFit | None, direction: int) -> pd.DataFrame:
-    cells = cells[cells["used"]]
+    cells = cells[cells["used"]].assign(site=sites_of)
     table = cells.groupby("line_id").agg(
         line=("line", "first"),
         is_check=("is_check", "any"),
         n_plots=("n_plots", "sum"),
         n_envs=("trial_id", "size"),
-        n_sites=("location", "nunique"),
+        n_sites=("site", "nunique"),
         n_years=("year", "nunique"),
         first_year=("year", "min"),
     )
-    # Trials that name no site or year were still grown at one, and in one.
-    table[["n_sites", "n_years"]] = table[["n_sites", "n_years"]].clip(lower=1)
+    # Trials that name no year were still grown in one.
+    table["n_years"] = table["n_years"].clip(lower=1)
     table[_ESTIMATES] = (
         np.column_stack([series.blues, series.blue_errors, series.blups, series.reliabilities])
         if series

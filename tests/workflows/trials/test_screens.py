@@ -195,3 +195,10 @@ def test_the_demo_has_trials_for_gain_and_hindsight(database):
     assert [f"{abs(each.per_year):.2f}" in page for each in genetic_gain(results).estimates] == [True, True]
     assert results.title == "Grain yield (dt/ha)"
     assert [each.name for each in cohorts_tested_again(demo, "Grain yield")] == ["2022", "2021"]
+
+
+def test_trials_without_locations_are_sites_by_their_names(empty, tmp_path):
+    plots = simulate_series(SeriesPlan(6, sites=3, years=2), 0)[0].drop(columns="location")
+    import_files(empty, [plot_file(plots, tmp_path / "plots.csv")])
+    assert {each.text for each in plot_counts(empty).values()} == {"12 plots at 3 sites in 2 years"}
+    assert set(results_of(empty).lines["n_sites"]) == {3}
