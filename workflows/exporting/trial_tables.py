@@ -17,7 +17,9 @@ from workflows.trials.results import TrialResults
 LEGEND = (
     "Mean: over the trials, adjusted for which of them the line was in. % of checks: in the trials that had "
     "both. BLUP: the mean, drawn towards the average as far as it is uncertain. Ranks go by it. "
-    "Reliability: the square of the BLUP's accuracy. LSD: the least significant difference, at 5%."
+    "Reliability: the square of the BLUP's accuracy. LSD: the least significant difference, at 5%. "
+    "Over several trials it allows for lines ranking differently in them, and is an average: it is larger for "
+    "lines that were in few."
 )
 _SUMMARY = {
     "rank": ("Rank", 0),
@@ -67,15 +69,7 @@ def by_year(workspace: Workspace, results: TrialResults) -> MeansTable:
     """Each year's column is what that year's trials give by themselves."""
     years = years_apart(workspace, results)
     means = pd.DataFrame({name: each.lines["blue"] for name, each in years.items()}, results.lines.index)
-    figures = pd.DataFrame(
-        [
-            {
-                **each.trials.loc[each.trials["used"], ["mean", "check_mean"]].mean(),
-                "heritability": each.series.heritability if each.series else np.nan,
-            }
-            for each in years.values()
-        ]
-    )
+    figures = pd.DataFrame([each.overall for each in years.values()])
     return _table(results, list(years), means, figures, means.isna() & False)
 
 
@@ -142,7 +136,10 @@ def _table(
     described = [*(_SUMMARY[name] for name in summary.columns), *((name, None) for name in names)]
     columns = pd.RangeIndex(len(described))
     own = columns[summary.shape[1] :]
-    known = figures.reindex(columns=list(_TRIAL_FIGURES)).astype(float).dropna(axis=1, how="all")
+    known = figures.reindex(columns=list(_TRIAL_FIGURES)).astype(float).set_axis(own)
+    if "blue" in summary:
+        known.loc[summary.columns.tolist().index("blue")] = pd.Series(results.overall)
+    known = known.dropna(axis=1, how="all")
     beneath = [_TRIAL_FIGURES[name] for name in known.columns]
     return MeansTable(
         headings=[heading for heading, _ in described],
@@ -153,7 +150,7 @@ def _table(
         ),
         is_check=results.lines["is_check"],
         leading=leading.set_axis(own, axis=1).reindex(columns=columns, fill_value=False),
-        beneath=pd.DataFrame(known.T.to_numpy(), [name for name, _ in beneath], own).reindex(columns=columns),
+        beneath=known.T.set_axis([name for name, _ in beneath]).reindex(columns=columns),
         beneath_decimals=[places or results.decimals for _, places in beneath],
     )
 

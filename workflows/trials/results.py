@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from scipy.special import stdtrit
 
 from recommender.errors import UserError
 from recommender.trials import comparisons
@@ -81,6 +82,25 @@ class TrialResults:
         within = means - means.groupby(self.cells["trial_id"]).transform("mean")
         telling = within[self.cells["used"]] if within[self.cells["used"]].abs().max() > 1e-9 else means
         return max(scales.decimals(telling.to_numpy(), given=False), int(means.abs().max() < 1000))
+
+    @property
+    def overall(self) -> dict[str, float]:
+        """Of the lines' means over the used trials: mean, check_mean, cv, lsd (on average) and heritability."""
+        if self.series is None:
+            return {}
+        blues, series = self.lines["blue"], self.series
+        mean, error = blues.mean(), series.variances.get("error", np.nan)
+        freedom = len(self.records) - len(blues) - len(series.trials) + len(np.unique(series.networks))
+        figures = {
+            "mean": mean,
+            "check_mean": blues[self.lines["is_check"]].mean(),
+            "cv": 100 * error**0.5 / mean if mean > 0 else np.nan,
+            "lsd": stdtrit(freedom, 0.975) * np.sqrt(2 * (self.lines["blue_se"] ** 2).mean()),
+            "heritability": series.heritability,
+        }
+        if len(series.trials) == 1:
+            figures |= {name: self.trials[name][series.trials[0]] for name in ("cv", "lsd")}
+        return figures
 
     def table(self, *, used_only: bool = True) -> pd.DataFrame:
         """Adjusted means: lines by name, the best first, and trials by id."""

@@ -202,3 +202,16 @@ def test_trials_without_locations_are_sites_by_their_names(empty, tmp_path):
     import_files(empty, [plot_file(plots, tmp_path / "plots.csv")])
     assert {each.text for each in plot_counts(empty).values()} == {"12 plots at 3 sites in 2 years"}
     assert set(results_of(empty).lines["n_sites"]) == {3}
+
+
+def test_the_means_over_trials_have_the_lsd_of_an_analysis_of_variance(empty, plots):
+    sheets = sheets_of(trial_tables.trial_workbook(empty, results_of(empty)))
+    means = means_in(plots, 2021).to_numpy()
+    interactions = means - means.mean(axis=0) - means.mean(axis=1)[:, None] + means.mean()
+    lsd = 2.042 * (2 / 3 * (interactions**2).sum() / 30) ** 0.5
+    repeats = plots[plots["year"] == 2021].pivot(index=["env", "line"], columns="rep", values="yield")
+    error = ((repeats[1] - repeats[2]).groupby("env").var().mean() / 2) ** 0.5
+    for column in (sheets["2021"]["Mean"], sheets["Over years"]["2021"]):
+        assert column["LSD (5%)"] == pytest.approx(lsd, abs=0.15)
+        assert column["CV (%)"] == pytest.approx(100 * error / means.mean(), abs=0.15)
+        assert column["Mean"] == pytest.approx(means.mean(), abs=0.051)
