@@ -75,7 +75,7 @@ def trials(
     """Show each trial's quality and suspect plots, and choose which are used."""
     from workflows.catalogue.trials import trial_data
     from workflows.trials.choosing import find_trial
-    from workflows.trials.screening import TrialChanges, change_trials
+    from workflows.trials.screening import TrialChanges, change_trials, predictions_left_behind
 
     workspace = open_workspace(database, programme)
     choices = _choices(workspace, trait, trial, year, spatial)
@@ -93,6 +93,8 @@ def trials(
             },
         )
         change_trials(workspace, label, changes)
+        if behind := predictions_left_behind(workspace, label, changes):
+            say(behind)
     _print([_trial_rows(_analyse(workspace, choice), show) for choice in choices])
 
 

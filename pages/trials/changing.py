@@ -5,7 +5,7 @@ import streamlit as st
 from pages.components import text
 from workflows.core.workspace import Workspace
 from workflows.trials.results import TrialResults
-from workflows.trials.screening import TrialChanges, change_trials
+from workflows.trials.screening import TrialChanges, change_trials, predictions_left_behind
 
 
 def button(
@@ -27,5 +27,6 @@ def button(
 def apply(workspace: Workspace, results: TrialResults, changes: TrialChanges, done: str) -> None:
     with text.mendable():
         change_trials(workspace, results.choice.trait, changes)
-        text.tell_after_rerun(done)
+        behind = predictions_left_behind(workspace, results.choice.trait, changes)
+        text.tell_after_rerun(f"{done} {behind}".strip())
         st.rerun()

@@ -210,3 +210,11 @@ def test_a_plot_that_was_kept_is_no_outlier_in_a_prediction(console):
     assert len(console(*outliers)) == 1
     console.trials("--keep-plot", *console.trials("--show", "suspects").index)
     assert console("predict", "--trait", "yield")["plots"].sum() == len(plots)
+
+
+def test_leaving_a_trial_out_names_the_cohorts_that_were_predicted_from_it(console):
+    console.load(simulated(YEARS))
+    console("predict", "--trait", "yield", "--year", 2021, "--into", "Early")
+    console("predict", "--trait", "yield", "--into", "Late")
+    console.trials("--leave-out", "S0 2022")
+    assert "The values in cohort Late stay as they are until you predict again." in console.said

@@ -10,15 +10,18 @@ import pandas as pd
 from recommender.errors import UserError
 from recommender.trials import screening
 from storage.database import Connection
+from storage.formats.words import some
 from storage.queries import lines, trial_results, trials
+from storage.queries.traits import Basis
 from storage.queries.trial_results import UnitAnswer
 from storage.queries.trials import ObservationLeftOut, TrialLeftOut
-from workflows.catalogue.cohorts import list_cohorts
+from workflows.catalogue.cohorts import list_cohorts, load_cohort
 from workflows.catalogue.pedigree import load_pedigree
 from workflows.catalogue.trials import TrialData, read_trial_data, trial_data
 from workflows.core.cache import cached
 from workflows.core.wording import in_figures
 from workflows.core.workspace import Workspace
+from workflows.trials.counts import last_year_for
 
 _SAME_LEVEL = 0.03
 """A later file whose values in a trial are this near is taken to be in the same unit."""
@@ -133,6 +136,24 @@ def change_trials(workspace: Workspace, trait: str, changes: TrialChanges) -> No
         for trial_id, factor in changes.units.items():
             answers = [] if factor is None else _unit_answers(plots, int(trial_id), factor)
             trial_results.set_unit_answers(connection, trait_id, trait, int(trial_id), answers)
+
+
+def predictions_left_behind(workspace: Workspace, trait: str, changes: TrialChanges) -> str:
+    """A sentence on the cohorts whose predicted values may rest on what was changed. Empty without any."""
+    held = trial_data(workspace)
+    plots = held.layout["trial_id"][[*changes.leave_out_plots, *changes.keep_plots]]
+    changed = {*changes.leave_out, *changes.take_back, *changes.units, *plots.tolist()}
+    since = min((held.trials[each].year or 0 for each in changed), default=math.inf)
+    names = [
+        info.name
+        for info in reversed(list_cohorts(workspace))
+        if (last_year_for(info) or math.inf) >= since
+        and any(
+            column.trait_id == held.traits[trait] and column.basis in (Basis.GENETIC_VALUE, Basis.GEBV)
+            for column in load_cohort(workspace, info.id).columns
+        )
+    ]
+    return f"The values in cohort {some(names)} stay as they are until you predict again." if names else ""
 
 
 def _unit_answers(plots: pd.DataFrame, trial_id: int, factor: float) -> list[UnitAnswer]:
