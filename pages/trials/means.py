@@ -72,7 +72,10 @@ def _as_html(table: MeansTable, names: pd.Index, title: str) -> str:
         body.append(f"{start}<td>{escape(name)}{' <small>check</small>' * is_check}</td>{cells}</tr>")
     foot = []
     for (name, figures), places in zip(table.beneath.iterrows(), table.beneath_decimals, strict=True):
-        texts = [fixed(each, places) * (at >= table.first_mean or pd.notna(each)) for at, each in enumerate(figures)]
+        texts = [
+            fixed(each, places) * (at >= table.first_mean or pd.notna(each))
+            for at, each in enumerate(figures)
+        ]
         cells = "".join(cell("td", at, each) for at, each in enumerate(texts))
         foot.append(f"<tr><td>{escape(str(name))}</td>{cells}</tr>")
     return (

@@ -88,12 +88,16 @@ def by_first_year(records: pd.DataFrame) -> Trend:
     error = data.scale * float(np.sqrt(weights @ (variances + (slopes - slope) ** 2)))
 
     levels = data.centres + data.scale * best.solution.trials
-    expected = levels[data.records["trial"].to_numpy()] + told * again * data.scale * best.solution.effects[-1]
+    expected = (
+        levels[data.records["trial"].to_numpy()] + told * again * data.scale * best.solution.effects[-1]
+    )
     merit = (records["mean"] - expected).groupby(records["line"]).mean().to_numpy()
     values = levels.mean() + np.bincount(cohort, merit[~old]) / counts
     fitted = levels.mean() + data.scale * slope * (years - middle)
     figures = data.scale * slope, error, 1.96 * error
-    return Trend(*figures, years.astype(int), values, fitted, counts, data.lines[old], bool(again.any()) and not told)
+    return Trend(
+        *figures, years.astype(int), values, fitted, counts, data.lines[old], bool(again.any()) and not told
+    )
 
 
 def against_checks(records: pd.DataFrame) -> Trend | None:

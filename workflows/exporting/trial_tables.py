@@ -18,8 +18,8 @@ LEGEND = (
     "Mean: over the trials, adjusted for which of them the line was in. % of checks: in the trials that had "
     "both. BLUP: the mean, drawn towards the average as far as it is uncertain. Ranks go by it. "
     "Reliability: the square of the BLUP's accuracy. LSD: the least significant difference, at 5%. "
-    "Over several trials it allows for lines ranking differently in them, and is an average: it is larger for "
-    "lines that were in few."
+    "Over several trials it allows for lines ranking differently in them, and is an average: it is larger "
+    "for lines that were in few."
 )
 _SUMMARY = {
     "rank": ("Rank", 0),

@@ -15,8 +15,8 @@ from workflows.trials import stored
 from workflows.trials.results import TrialResults
 
 _DISAGREEMENT = (
-    "The two methods differ, so trust neither far. Checks that have lost resistance overstate the gain, and "
-    "most of all by the second method."
+    "The two methods differ. One cause is checks that have lost their resistance: they overstate the gain, "
+    "and most by the second method."
 )
 _ON_RETESTS = (
     "The years are tied together mostly by lines that were tested again. If those were chosen on more than "

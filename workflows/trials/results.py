@@ -85,7 +85,7 @@ class TrialResults:
 
     @property
     def overall(self) -> dict[str, float]:
-        """Of the lines' means over the used trials: mean, check_mean, cv, lsd (on average) and heritability."""
+        """Of the lines' means over the trials: mean, check_mean, cv, lsd (on average) and heritability."""
         if self.series is None:
             return {}
         blues, series = self.lines["blue"], self.series

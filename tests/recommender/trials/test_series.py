@@ -125,7 +125,9 @@ def test_a_trial_of_checks_grown_nowhere_else_leaves_gain_as_it_is():
 
 
 def test_gain_is_recovered_where_lines_are_kept_on_more_than_their_results():
-    plan = SeriesPlan(60, checks=4, check_plots=4, reps=1, years=5, interaction=0.2, kept=0.15, insight=1, gain=0.5)
+    plan = SeriesPlan(
+        60, checks=4, check_plots=4, reps=1, years=5, interaction=0.2, kept=0.15, insight=1, gain=0.5
+    )
     trends = [gain.by_first_year(fit_trials(simulate_series(plan, seed)[0])[1]) for seed in range(6)]
     assert np.mean([each.slope for each in trends]) == pytest.approx(plan.gain, abs=0.1)
     assert not any(each.rests_on_retests for each in trends)
