@@ -44,6 +44,11 @@ class TrialFacts:
     def likely_year(self) -> int | None:
         return self.year or year_in(self.name)
 
+    @property
+    def year_is_assumed(self) -> bool:
+        """From the file's name. A year that the rows or the breeder give is part of the trial's name."""
+        return bool(self.year) and not self.name_given and dated(self.name, str(self.year)) != self.name
+
     def in_year(self, year: int) -> "TrialFacts":
         """The same trial, with the year that the breeder gave for a file that has none."""
         name = self.name if self.name_given else dated(self.name, str(year))

@@ -116,6 +116,48 @@ def test_two_seasons_of_one_year_are_two_trials(empty, upload):
     assert trial_sizes(empty) == {"Hill_2024A": 16, "Hill_2024B": 16}
 
 
+def trial_years(workspace):
+    return {trial.name: trial.year for trial in trial_data(workspace).trials.values()}
+
+
+@pytest.mark.parametrize("first_line", [0, 6])
+@pytest.mark.parametrize("trait", ["yield", "height"])
+def test_the_years_in_files_names_part_and_date_a_sites_trials(empty, upload, first_line, trait):
+    later = field(7, first_line=first_line)
+    upload("AYT 2023.csv", csv(HILL, "line location rep yield"))
+    upload("AYT 2024.csv", csv(later, f"line location rep {trait}"))
+    later.loc[0, trait] = 61.0
+    upload("AYT 2024 mended.csv", csv(later, f"line location rep {trait}"))
+    assert trial_years(empty) == {"Hill": 2023, "Hill_2024": 2024}
+    assert trial_sizes(empty) == {"Hill": 16, "Hill_2024": 16}
+    assert trial_data(empty, 2023).values["yield"].tolist() == HILL["yield"].tolist()
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_the_same_values_under_a_later_years_name_count_once(empty, upload, order):
+    files = [("plots.csv", csv(HILL)), ("download 2025.csv", csv(HILL, "line location rep yield"))]
+    for name, text in files[::order]:
+        upload(name, text)
+    assert (trial_years(empty), trial_sizes(empty)) == ({"Hill_2024": 2024}, {"Hill_2024": 16})
+
+
+@pytest.mark.parametrize("name", ["plots 2019-2023.csv", "plots 2025-03-01.csv"])
+def test_a_span_of_years_or_a_day_dates_no_trial(empty, upload, name):
+    upload(name, csv(HILL, "line location rep yield"))
+    assert trial_years(empty) == {"Hill": None}
+
+
+@pytest.mark.parametrize(("answer", "sizes"), [("Hill", [16]), ("Hill (2)", [16, 16])])
+def test_other_values_for_every_plot_of_an_undated_trial_are_asked_about(empty, upload, answer, sizes):
+    columns = "line location rep yield"
+    upload("first.csv", csv(HILL, columns))
+    upload("converted.csv", csv(HILL.assign(**{"yield": HILL["yield"] / 10}), columns))
+    with pytest.raises(UserError, match=r"(?s)Nearly all values differ.*--env .Hill \(2\).*--env Hill"):
+        upload("second.csv", csv(field(7), columns))
+    upload("second.csv", csv(field(7), columns), hints=Hints(envs={"": answer}))
+    assert list(trial_sizes(empty).values()) == sizes
+
+
 def test_another_trial_under_the_same_file_name_overwrites_nothing(empty, upload):
     upload("data.csv", csv(HILL, "line rep plot yield"))
     upload("data.csv", csv(VALE, "line rep plot yield"))

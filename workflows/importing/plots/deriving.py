@@ -19,8 +19,9 @@ from workflows.importing.plots.trials import ListedTrial, TrialDoubt
 class DerivedPlots:
     listed: ListedPlots
     identities: Identities
+    files: dict[int, list[ListedTrial]]
     doubts: dict[int, list[TrialDoubt]]
-    """By import."""
+    """Both by import."""
 
 
 def replay(connection: Connection, programme_id: int) -> DerivedPlots:
@@ -39,7 +40,7 @@ def replay(connection: Connection, programme_id: int) -> DerivedPlots:
     doubts = {import_id: identities.add_file(each) for import_id, each in by_import.items()}
     identities.finish()
     _store(connection, programme_id, listed, identities)
-    return DerivedPlots(listed, identities, doubts)
+    return DerivedPlots(listed, identities, by_import, doubts)
 
 
 def _comparable(listed: ListedPlots) -> PlotRows:

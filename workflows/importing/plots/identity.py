@@ -14,6 +14,7 @@ from workflows.importing.plots.trials import (
     naming_of,
     same_study,
     says_more,
+    years_differ,
 )
 
 _RANK = {"same": 3, "mixed": 2, "unknown": 1, "different": 0}
@@ -55,6 +56,9 @@ class Identities:
         """Place rows that name their lines. Returns the trials that they may belong to instead."""
         namesake = self._named(listed.facts.name)
         if namesake and listed.facts.is_named:
+            if listed.facts.year_is_assumed and not self._is_same_year(listed, namesake):
+                facts = replace(listed.facts, year=None).in_year(listed.facts.year or 0)
+                return self._add(replace(listed, facts=facts), earlier)
             self._enter(listed, namesake, listed.rows)
             return []
         possible = self._alike_in_values(listed, self._possible(listed, earlier), namesake)
@@ -78,8 +82,17 @@ class Identities:
             self._by_name[folded(own.facts.name)] = own
         return [] if same else tied or [trial for trial, verdict in verdicts.items() if verdict is None]
 
+    def _is_same_year(self, listed: ListedTrial, trial: FoundTrial) -> bool:
+        """A file may be named for another year than its trial, as a later download of it is."""
+        if not years_differ(listed.facts, trial.facts):
+            return True
+        pairing = self._best(trial, listed.rows)
+        return pairing.values == "same" or (pairing.by_id and pairing.values == "unknown")
+
     def _is_same(self, listed: ListedTrial, trial: FoundTrial, pairing: Pairing) -> bool | None:
         """Whether the rows are plots of a trial that they do not name. None where only the breeder knows."""
+        if not self._is_same_year(listed, trial):
+            return False
         namesake = folded(listed.facts.name) == folded(trial.facts.name)
         if pairing.by_id and (pairing.values != "different" or namesake or not listed.facts.is_named):
             return True
@@ -176,6 +189,8 @@ class Identities:
         renamed = says_more(listed.naming, trial.naming) or same_study(listed.facts, trial.facts)
         if not renamed or trial.facts.name_given or self._named(listed.facts.name):
             del said["name"]
+        if listed.facts.year_is_assumed and trial.facts.likely_year:
+            del said["year"]
         trial.facts = replace(trial.facts, **said)
         trial.naming, self._by_name[folded(trial.facts.name)] = naming_of(trial.facts), trial
 

@@ -45,8 +45,8 @@ class PlotRows:
     def __init__(self, places: Sequence[PlotPlace], values: Floats) -> None:
         """`values` has a row for each place and a column for each trait, and is changed."""
         self.places, self.values = list(places), values
-        self.replaced = np.zeros(len(values), int)
-        """How many of its plot's earlier values each row changed."""
+        self.before = np.full_like(values, np.nan)
+        """The values that each row's plot had until that row came."""
 
     def merge(self, pairs: Pairs) -> None:
         """What a later row says stands, and its blanks replace nothing."""
@@ -54,10 +54,13 @@ class PlotRows:
             both = zip(self.places[known], self.places[new], strict=True)
             self.places[known] = PlotPlace._make(old if said is None else said for old, said in both)
         later, earlier = list(pairs), list(pairs.values())
-        self.replaced[later] = (np.abs(self.values[later] - self.values[earlier]) > 0).sum(axis=1)
+        self.before[later] = self.values[earlier]
         self.values[earlier] = np.where(
             np.isnan(self.values[later]), self.values[earlier], self.values[later]
         )
+
+    def count_replaced(self, rows: Sequence[int]) -> int:
+        return int((np.abs(self.values[rows] - self.before[rows]) > 0).sum())
 
     def are_measured(self, rows: list[int]) -> bool:
         return not np.isnan(self.values[rows]).all()

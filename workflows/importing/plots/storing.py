@@ -7,17 +7,18 @@ import numpy as np
 import pandas as pd
 
 from recommender.errors import UserError
-from storage.formats.contents import Hints, Question, Reply
 from storage.formats.plots.headers import short_name
 from storage.formats.plots.records import PlotsTable, TrialFacts
 from storage.formats.words import some
 from storage.queries import outside_ids, plots
 from storage.queries.lines import Listing
 from storage.queries.traits import Basis, TraitListing
+from storage.queries.trials import list_trials
+from workflows.catalogue.cohorts import season_in
 from workflows.core.wording import counted
 from workflows.importing.job import ImportJob, Unchanged
 from workflows.importing.plots.deriving import DerivedPlots, replay
-from workflows.importing.plots.trials import TrialDoubt
+from workflows.importing.plots.questions import open_questions
 from workflows.importing.values import file_columns, list_columns
 
 _UNKNOWN_SHARE = 0.2
@@ -25,7 +26,7 @@ _UNKNOWN_SHARE = 0.2
 
 
 def store(job: ImportJob, table: PlotsTable) -> None:
-    trials = {name: _as_told(job, facts) for name, facts in table.trials.items()}
+    trials = _dated_by_file(job, table, {name: _as_told(job, facts) for name, facts in table.trials.items()})
     columns: dict[str, list[Any]] = {
         role: [cell or None for cell in table.labels[role]] for role in plots.LABELS if role in table.labels
     }
@@ -65,9 +66,9 @@ def store(job: ImportJob, table: PlotsTable) -> None:
         of_traits = {each.id: ids.traits[each.heading] for each in traits if each.heading in ids.traits}
         outside_ids.add_outside_ids(job.connection, job.import_id, ids.source, of_lines, of_traits)
 
+    undated = {trial.name for trial in list_trials(job.connection, job.programme_id) if not trial.year}
     derived = replay(job.connection, job.programme_id)
-    if doubts := derived.doubts[job.import_id]:
-        job.report.questions.append(_question(doubts))
+    job.report.questions += open_questions(derived, job.import_id, undated)
     _report(job, table, derived, [each.label for each in traits])
 
 
@@ -76,6 +77,19 @@ def _as_told(job: ImportJob, facts: TrialFacts) -> TrialFacts:
     if year is not None and facts.year not in (None, year):
         job.report.assumed.append(f"{facts.name} keeps its own year, and is not put in {year}.")
     return replace(facts if year is None else facts.in_year(year), stage=job.options.stage or facts.stage)
+
+
+def _dated_by_file(job: ImportJob, table: PlotsTable, trials: dict[str, TrialFacts]) -> dict[str, TrialFacts]:
+    """Without a year, two seasons at a site would be one trial, and would count for earlier cohorts."""
+    year = season_in(job.report.file)
+    spans_years = year and season_in(job.report.file.replace(str(year), ""))
+    # A layout may be named for the year of sowing, and its harvest for the next.
+    if not year or spans_years or not (table.names_lines and table.observations):
+        return trials
+    undated = [name for name, facts in trials.items() if facts.is_named and not facts.likely_year]
+    if undated:
+        job.report.assumed.append(f"The year of {some(undated, 3)} is {year}, as in the file's name.")
+    return trials | {name: replace(trials[name], year=year) for name in undated}
 
 
 def _list_lines(job: ImportJob, table: PlotsTable, trials: dict[str, TrialFacts]) -> list[Listing]:
@@ -103,23 +117,6 @@ def _measured(table: PlotsTable, traits: list[TraitListing]) -> list[str | bytes
         arrays = (array for array in (each.plots, each.values, each.times) if array is not None)
         parts += [trait.label, each.rule, *(array.astype(float).tobytes() for array in arrays)]
     return parts
-
-
-def _question(doubts: list[TrialDoubt]) -> Question:
-    def answer(text: str, trials: list[str]) -> Reply:
-        named = zip(doubts, trials, strict=True)
-        return Reply(
-            text, Hints(envs={doubt.listed.facts.name if len(doubts) > 1 else "": t for doubt, t in named})
-        )
-
-    answers = []
-    for turn in range(max(len(doubt.trials) for doubt in doubts)):
-        trials = [doubt.trials[min(turn, len(doubt.trials) - 1)] for doubt in doubts]
-        answers.append(answer(f"The plots of {some(trials, 3)}", trials))
-    if all(doubt.own_name for doubt in doubts):
-        answers.append(answer("Another trial", [doubt.own_name for doubt in doubts]))
-    alike = some(dict.fromkeys(trial for doubt in doubts for trial in doubt.trials))
-    return Question(f"The plots are laid out like those of {alike}. Which trial are they of?", answers)
 
 
 def _report(job: ImportJob, table: PlotsTable, derived: DerivedPlots, traits: list[str]) -> None:
@@ -155,6 +152,8 @@ def _report(job: ImportJob, table: PlotsTable, derived: DerivedPlots, traits: li
     ):
         report.read.append(f"{counted(checks, 'check')}.")
 
+    if report.questions:
+        return
     same = own < rows[0]
     had_plots = {facts.name for plot, facts in trial_of.items() if plot < rows[0]}
     if shared := sorted(had_plots & {*trials}):
@@ -162,9 +161,9 @@ def _report(job: ImportJob, table: PlotsTable, derived: DerivedPlots, traits: li
             f"{some(shared)} had plots already. Of this file's, {(~same).sum():,} are new and {same.sum():,} "
             "are the same plots: their new values stand, and blanks leave the old ones."
         )
-    if replaced := int(found.rows.replaced[own.index].sum()):
+    if replaced := found.rows.count_replaced(own.index.tolist()):
         report.changed.append(f"{counted(replaced, 'earlier value')} of these plots changed.")
-    if not (report.questions or any(facts.is_named for facts in table.trials.values())):
+    if not any(facts.is_named for facts in table.trials.values()):
         if not table.names_lines:
             report.matched.append(f"{counted(len(own), 'plot')} to their layout, by plot id.")
         else:

@@ -1,6 +1,6 @@
 """A trial as one file lists it, and as all the files so far make it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from storage.formats.plots.records import TrialFacts
@@ -49,7 +49,14 @@ class TrialDoubt:
 
 
 def naming_of(facts: TrialFacts) -> dict[str, str]:
-    return {part: folded(str(word)) for part in _NAMING if (word := getattr(facts, part))}
+    stated = replace(facts, year=None) if facts.year_is_assumed else facts
+    return {part: folded(str(word)) for part in _NAMING if (word := getattr(stated, part))}
+
+
+def years_differ(ours: TrialFacts, theirs: TrialFacts) -> bool:
+    """By a year that is only assumed, which equal values can still overrule."""
+    years = {ours.likely_year, theirs.likely_year} - {None}
+    return len(years) > 1 and (ours.year_is_assumed or theirs.year_is_assumed)
 
 
 def says_more(ours: dict[str, str], theirs: dict[str, str]) -> bool:
