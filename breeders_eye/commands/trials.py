@@ -203,7 +203,7 @@ def _analyse(workspace: "Workspace", choice: "TrialChoice") -> "TrialResults":
         say(f"Warning: {question.text} Nothing is rescaled until you answer with {answer}: {factors}.")
     for note in results.data_notes:
         say(f"{choice.trait}: {note}")
-    if results.trials["suspects"].any():
+    if results.trials["suspects"][results.trials["used"]].any():
         say(f"See the suspect plots with {command} --show suspects.")
     return results
 

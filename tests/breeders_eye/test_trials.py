@@ -218,3 +218,11 @@ def test_leaving_a_trial_out_names_the_cohorts_that_were_predicted_from_it(conso
     console("predict", "--trait", "yield", "--into", "Late")
     console.trials("--leave-out", "S0 2022")
     assert "The values in cohort Late stay as they are until you predict again." in console.said
+
+
+def test_a_new_cohort_is_refused_where_its_year_lacks_the_trait(console):
+    plots = simulated(replace(PLAN, checks=0, years=2, kept=0))
+    console.load(plots.assign(protein=plots["value"].where(plots["year"] == 2020) / 4))
+    with pytest.raises(UserError, match="choose the lines of a year or trial that measured it"):
+        console("predict", "--trait", "protein", "--into", "New")
+    console("predict", "--trait", "protein", "--into", "New", "--year", 2020)

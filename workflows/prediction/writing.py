@@ -59,6 +59,11 @@ def write_outcome(
 
     With `use`, they go on show in place of those.
     """
+    if not scope.cohort_id and not any(_any_known(outcome, each, scope) for each in outcome.traits.values()):
+        raise UserError(
+            f"Nothing is known of {some(map(short_name, outcome.traits))} in the lines for cohort "
+            f"{scope.cohort}. Add another trait, or choose the lines of a year or trial that measured it."
+        )
     source = f"Predicted from plots ({find_engine(outcome.settings.engine).title})"
     report = Report(source, "predictions", read=[*outcome.inputs.sources, *outcome.method])
     options = Options() if scope.cohort_id else Options(year=scope.year, stage=scope.stage)
