@@ -36,6 +36,7 @@ GAINS = {
     "Only 3 checks connect, yields rising by 1": replace(_YEARS, checks=3, kept=0, weather=1),
     "4 years, 2 checks, 2 sites": replace(_YEARS, lines=15, checks=2, kept=0, years=4, sites=2),
     "No gain, yields rising by 1": replace(_YEARS, gain=0, weather=1),
+    "A quarter tested again, chosen on true merit": replace(_YEARS, insight=1),
 }
 
 

@@ -30,6 +30,8 @@ class SeriesPlan:
     """Of the field trend. With one, plots have rows and columns."""
     kept: float = 1.0
     """The share of a year's lines, the best, that are tested again. New lines take the others' places."""
+    insight: float = 0.0
+    """How far they are chosen on their true values, as by markers, and not on that year's results."""
     gain: float = 0.0
     weather: float = 0.0
     """The non-genetic trend a year."""
@@ -55,6 +57,7 @@ def simulate_series(plan, seed, merits=None):
             trial = _sow(plan, entries, 50 + merit + by_site[site] + own + 3 * rng.normal(), rng)
             tables.append(trial.assign(env=f"S{site} {2020 + year}", location=f"S{site}", year=2020 + year))
         seen = pd.concat(tables[-plan.sites :]).groupby("line")["value"].mean()[entries]
+        seen = (1 - plan.insight) * seen + plan.insight * truth[entries]
         entries = seen.nlargest(round(plan.kept * plan.lines)).index.to_numpy()
     plots = pd.concat(tables, ignore_index=True)
     return plots.assign(is_check=plots["line"] < plan.checks), truth[:unused]

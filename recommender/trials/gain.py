@@ -16,6 +16,8 @@ FEWEST_NEW_LINES = 3
 """A year with fewer has no point of its own in the comparison with checks."""
 FEWEST_LINKS = 2
 """With one line between two years, its own good or bad year cannot be told from progress."""
+MOST_WIDENING = 2.5
+"""How many times as large the slope's standard error may grow by giving later years a level of their own."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +35,8 @@ class Trend:
     counts: Ints
     references: Ints
     """The lines that serve as checks."""
+    rests_on_retests: bool = False
+    """Whether the lines that were tested again are taken to have been chosen on these trials alone."""
 
 
 def connected_years(records: pd.DataFrame) -> list[int]:
@@ -56,9 +60,14 @@ def by_first_year(records: pd.DataFrame) -> Trend:
     `records` are those of `fit_series`, of connected years. A line that was a check from the start has no
     true first year: it has an effect of its own, and ties the years together. Trials are fixed, so no trend
     in weather or husbandry enters the slope.
+
+    Lines are kept for more than their results here, such as their GEBVs, and so hold up better than those
+    results foretell. That would pass for a better season and hide the gain. So records after a line's first
+    year share an effect, wherever checks or long-tested lines can tell it from the seasons.
     """
     data = standardise(records, "mean")
-    first = _first_years(records).groupby(records["line"]).first().to_numpy()
+    began = _first_years(records)
+    first, again = began.groupby(records["line"]).first().to_numpy(), (records["year"] > began).to_numpy()
     old = np.isnan(first)
     years, cohort, counts = np.unique(first[~old], return_inverse=True, return_counts=True)
     if len(years) < FEWEST_YEARS:
@@ -69,22 +78,25 @@ def by_first_year(records: pd.DataFrame) -> Trend:
     covariate = Covariate(np.cumsum(old) * old, np.where(old, 1, first - middle))
     model = SeriesModel(data.records, data.error_freedom, covariate)
     best = model.estimate()
+    wider = SeriesModel(data.records, data.error_freedom, covariate, marked=again)
+    widest = MOST_WIDENING**2 * best.solution.effect_variances[0]
+    if told := bool(again.any() and wider(best.variances).solution.effect_variances[0] < widest):
+        model, best = wider, wider.estimate()
     solutions, weights = model.posterior(best)
     slopes, variances = np.array([(each.effects[0], each.effect_variances[0]) for each in solutions]).T
     slope = float(weights @ slopes)
     error = data.scale * float(np.sqrt(weights @ (variances + (slopes - slope) ** 2)))
 
     levels = data.centres + data.scale * best.solution.trials
-    merit = (
-        (records["mean"] - levels[data.records["trial"].to_numpy()])
-        .groupby(records["line"])
-        .mean()
-        .to_numpy()
+    expected = (
+        levels[data.records["trial"].to_numpy()] + told * again * data.scale * best.solution.effects[-1]
     )
+    merit = (records["mean"] - expected).groupby(records["line"]).mean().to_numpy()
     values = levels.mean() + np.bincount(cohort, merit[~old]) / counts
     fitted = levels.mean() + data.scale * slope * (years - middle)
+    figures = data.scale * slope, error, 1.96 * error
     return Trend(
-        data.scale * slope, error, 1.96 * error, years.astype(int), values, fitted, counts, data.lines[old]
+        *figures, years.astype(int), values, fitted, counts, data.lines[old], bool(again.any()) and not told
     )
 
 

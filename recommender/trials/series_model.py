@@ -13,7 +13,7 @@ import pandas as pd
 from scipy import sparse
 
 from recommender.algebra import inverse_and_log_determinant
-from recommender.arrays import Floats, Ints
+from recommender.arrays import Bools, Floats, Ints
 from recommender.errors import UserError
 from recommender.trials import reml
 from recommender.trials.reml import Likelihood
@@ -53,10 +53,12 @@ class SeriesModel:
         covariate: Covariate | None = None,
         *,
         random: bool = False,
+        marked: Bools | None = None,
     ) -> None:
         """`records` has `site`, `year`, `y`, `variance`, and `line` and `trial` counted from zero.
 
-        The covariate's effects are fixed, or else `random` with a variance named "group".
+        The covariate's effects are fixed, or else `random` with a variance named "group". Records that
+        are `marked` share one more fixed effect, which comes after those.
         """
         sizes = records.groupby("line")["y"].transform("size").to_numpy()
         if sizes.sum() > MOST_PAIRS:
@@ -82,6 +84,9 @@ class SeriesModel:
         self._columns: list[tuple[Ints, Floats]] = [(self.trial, np.ones(len(sizes)))]
         if covariate:
             self._columns.append((self.trial_count + covariate.level[self.line], covariate.value[self.line]))
+        if marked is not None:
+            last = max(int(level.max()) for level, _ in self._columns)
+            self._columns.append((np.full(len(sizes), last + 1), marked[order] * 1.0))
         levels, values = (np.concatenate(each) for each in zip(*self._columns, strict=True))
         rows = np.tile(np.arange(len(sizes)), len(self._columns))
         self._design = sparse.csr_array((values, (rows, levels)))

@@ -15,8 +15,12 @@ from workflows.trials import stored
 from workflows.trials.results import TrialResults
 
 _DISAGREEMENT = (
-    "The two methods differ. The first understates gain if the lines that were tested again were chosen on "
-    "more than these trials, such as GEBVs. The second overstates it if the checks have lost resistance."
+    "The two methods differ. One cause is checks that have lost their resistance: they overstate the gain, "
+    "and most by the second method."
+)
+_ON_RETESTS = (
+    "The years are tied together mostly by lines that were tested again. If those were chosen on more than "
+    "these trials, such as GEBVs, the gain is understated. Checks that are grown every year prevent that."
 )
 
 
@@ -90,7 +94,9 @@ def _gain(results: TrialResults) -> GeneticGain:
             checks=sorted(names[trend.references]),
         )
 
-    main = estimate("first-year", "By year of first test, within trials", gain.by_first_year(records))
+    trend = gain.by_first_year(records)
+    main = estimate("first-year", "By year of first test, within trials", trend)
+    notes += [_ON_RETESTS] * trend.rests_on_retests
     if second := gain.against_checks(records):
         other = estimate("checks", "New lines against long-running checks", second)
         if abs(main.per_year - other.per_year) > math.hypot(main.se, other.se):

@@ -122,3 +122,20 @@ def test_a_trial_of_checks_grown_nowhere_else_leaves_gain_as_it_is():
     apart = records[records["trial"] == 0].head(3).assign(trial=99, line=[900, 901, 902], is_check=True)
     both = pd.concat([records, apart], ignore_index=True)
     assert gain.by_first_year(both).slope == pytest.approx(gain.by_first_year(records).slope, abs=0.01)
+
+
+def test_gain_is_recovered_where_lines_are_kept_on_more_than_their_results():
+    plan = SeriesPlan(
+        60, checks=4, check_plots=4, reps=1, years=5, interaction=0.2, kept=0.15, insight=1, gain=0.5
+    )
+    trends = [gain.by_first_year(fit_trials(simulate_series(plan, seed)[0])[1]) for seed in range(6)]
+    assert np.mean([each.slope for each in trends]) == pytest.approx(plan.gain, abs=0.1)
+    assert not any(each.rests_on_retests for each in trends)
+
+
+def test_without_checks_gain_rests_on_the_lines_tested_again():
+    records = records_of(YEARS)
+    first = records.groupby("line")["year"].transform("min")
+    trend = gain.by_first_year(records[~records["is_check"] & (records["year"] <= first + 1)])
+    assert trend.rests_on_retests
+    assert abs(trend.slope - YEARS.gain) < trend.margin < 2 * YEARS.gain

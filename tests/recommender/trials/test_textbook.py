@@ -50,7 +50,11 @@ def test_uneven_fields_give_spats_values(shared, name, heritability):
     assert fit.heritability == pytest.approx(heritability, abs=0.04)
 
 
-def test_gain_in_oats_is_lme4s(shared):
-    trend = by_first_year(fit_trials(read_textbook(shared, "edwards.oats")[0])[1])
+def test_gain_in_oats_is_lme4s(shared, monkeypatch):
+    records = fit_trials(read_textbook(shared, "edwards.oats")[0])[1]
+    assert by_first_year(records).slope == pytest.approx(1.45, abs=0.15)
+    # lme4's model has no effect for the years after a line's first.
+    monkeypatch.setattr("recommender.trials.gain.MOST_WIDENING", 0)
+    trend = by_first_year(records)
     assert trend.slope == pytest.approx(1.45, abs=0.15)
     assert trend.standard_error == pytest.approx(0.47, abs=0.05)

@@ -158,7 +158,7 @@ def test_a_record_ends_with_its_cohorts_year(upload, empty, plots):
     assert (untested.count, untested.traits) == (None, ["yield"])
 
 
-def test_gain_says_when_its_methods_differ(empty, tmp_path):
+def test_both_methods_find_the_gain_of_lines_kept_for_their_merit(empty, tmp_path):
     """Lines that are tested again for their true merit, which the first trial only partly shows."""
     rng, trials, kept = np.random.default_rng(0), [], pd.Series(dtype=float)
     checks = pd.Series(0.0, [f"Check {at}" for at in range(4)] * 8)
@@ -174,7 +174,16 @@ def test_gain_says_when_its_methods_differ(empty, tmp_path):
     pd.concat(trials).to_csv(tmp_path / "plots.csv", index_label="line")
     import_files(empty, [tmp_path / "plots.csv"])
     gain = genetic_gain(results_of(empty))
-    assert gain.estimates[1].per_year == pytest.approx(1, abs=0.25)
+    assert [each.per_year for each in gain.estimates] == pytest.approx([1, 1], abs=0.25)
+    assert gain.notes == []
+
+
+def test_gain_says_when_its_methods_differ(empty, tmp_path):
+    """The checks fall off, while many lines stay in the trials for years."""
+    plots = simulate_series(SeriesPlan(30, checks=1, sites=2, years=5, kept=0.7), 0)[0]
+    plots["value"] -= 1.5 * plots["is_check"] * (plots["year"] - 2020)
+    import_files(empty, [plot_file(plots, tmp_path / "plots.csv")])
+    gain = genetic_gain(results_of(empty))
     assert [note[:23] for note in gain.notes] == ["The two methods differ."]
 
 
