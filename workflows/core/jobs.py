@@ -6,12 +6,14 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any, Generic, TypeVar
 from weakref import WeakSet
 
 import loky
+import psutil
 
 from recommender.errors import UserError
 
@@ -20,8 +22,6 @@ Result = TypeVar("Result")
 _ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL")} | {
     "VECLIB_MAXIMUM_THREADS": "1"
 }
-_IDLE_SECONDS = 10
-"""How long a worker outlives a server that was killed."""
 _started: "WeakSet[Job[Any]]" = WeakSet()
 
 
@@ -81,7 +81,7 @@ class Job(Generic[Result]):
     def _results(self, tasks: Sequence[Callable[[], Any]]) -> list[Any]:
         workers = max(1, min(loky.cpu_count(), len(tasks)))
         pool = loky.ProcessPoolExecutor(
-            workers, timeout=_IDLE_SECONDS, initializer=_lower_priority, env=_ONE_THREAD
+            workers, initializer=_start_worker, initargs=(os.getpid(),), env=_ONE_THREAD
         )
         waiting, results = enumerate(tasks), [None] * len(tasks)
         running: dict[Future[Any], int] = {}
@@ -106,11 +106,16 @@ def cancel_all() -> None:
         job.cancel()
 
 
-def _lower_priority() -> None:
+def _start_worker(owner: int) -> None:
+    threading.Thread(target=_end_with, args=(owner,), daemon=True).start()
     if sys.platform == "win32":
-        from ctypes import c_void_p, windll
-
-        this_process, below_normal = c_void_p(-1), 0x4000
-        windll.kernel32.SetPriorityClass(this_process, below_normal)
+        psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
     else:
         os.nice(10)
+
+
+def _end_with(owner: int) -> None:
+    """An owner that was killed cannot stop its workers, which would wait for ever to hand in a result."""
+    with suppress(psutil.NoSuchProcess):
+        psutil.Process(owner).wait()
+    os._exit(1)

@@ -1,4 +1,5 @@
 import os
+import subprocess
 import sys
 import time
 from concurrent.futures import CancelledError
@@ -59,3 +60,23 @@ def test_stopping_the_app_ends_the_workers_on_a_machine_without_pgrep(monkeypatc
     ]
     cancel_all()
     assert workers and not psutil.wait_procs(workers, timeout=30)[1]
+
+
+_OWNER = """
+import functools, time
+from workflows.core.jobs import Job, Work
+job = Job(Work([int, functools.partial(time.sleep, 3600)], list))
+while not job.done:
+    job.wait(0.05)
+print(flush=True)
+job.result()
+"""
+
+
+def test_workers_end_with_an_owner_that_is_killed():
+    with psutil.Popen([sys.executable, "-c", _OWNER], stdout=subprocess.PIPE) as owner:
+        owner.stdout.readline()
+        workers = [each for each in owner.children() if "tracker" not in str(each.cmdline())]
+        owner.kill()
+    alive = psutil.wait_procs(workers, timeout=5)[1]
+    assert workers and all(each.status() == psutil.STATUS_ZOMBIE for each in alive)
