@@ -51,9 +51,9 @@ DECIDE = """
       if (made.size > before) [...made.values()].at(-1).cardMs = performance.now() - start;
     }
     const unsaved = () => [...made.values()].some((event) => !event.savedMs);
-    while (unsaved() && performance.now() < deadline) await pause(100);
+    while ((unsaved() || !desk()) && performance.now() < deadline) await pause(100);
     clearInterval(watch);
-    if (!desk()) alerts.add("The desk is gone.");
+    if (!desk()) alerts.add(`The desk is gone: ${document.body.innerText}`);
     return { made: [...made.values()], alerts: [...alerts] };
   })();
 }

@@ -27,6 +27,12 @@ _AT_REST = """
   && [...document.querySelectorAll('[data-testid="stPlotlyChart"]')]
     .every((chart) => !chart.checkVisibility() || chart.querySelector(".main-svg"))
 """
+# A list of one choice closes by itself, and Escape on its way would take the choice back.
+_CLOSE = """
+(fields) => fields
+  .filter((field) => field.closest('[data-testid="stMultiSelect"]') && field.ariaExpanded === "true")
+  .forEach((field) => field.dispatchEvent(new KeyboardEvent("keydown", { key: "Escape", bubbles: true })))
+"""
 
 
 def at_rest(page, action=None):
@@ -74,5 +80,4 @@ def choose(place, label, option, *, exact=True):
             break
     else:
         raise AssertionError(f"{label} does not offer {option}")
-    for still_open in field.and_(place.locator('[aria-expanded="true"]')).all():
-        still_open.press("Escape")
+    field.evaluate_all(_CLOSE)

@@ -110,7 +110,7 @@ def test_a_trait_is_mapped_and_a_trial_list_gives_history(page, visit, programme
     run.import_files(programme, [tmp_path / "2023.csv"])
     visit("upload")
     give(page, tmp_path / "2024.csv")
-    choose(page, "Earlier name of trait 1", "yield")
+    choose(page, "Earlier name of trait 1", "Earlier: yield")
     see(page, "Column Ertrag is the trait yield.")
     press(page, "Import 1 file")
     page.get_by_role("link", name="Give earlier cohorts their decisions").click()
