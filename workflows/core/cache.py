@@ -5,6 +5,7 @@ from collections import OrderedDict
 from collections.abc import Callable, Collection, Hashable
 from functools import wraps
 from itertools import islice
+from statistics import median_low
 from threading import Lock
 from types import FunctionType, ModuleType
 from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar
@@ -53,12 +54,13 @@ class Cache:
 
     def put(self, slot: Hashable, value: Value, version: object = None) -> Value:
         """Put a value in again once it has grown."""
-        new = _Slot(version, value, size_of((slot, version, value), set()))
+        # A huge model must leave room for its cohorts and its ranking, or it would be fitted for ever.
+        new = _Slot(version, value, min(size_of((slot, version, value), set()), self.most_bytes // 2))
         with self._lock:
             old = self._slots.pop(slot, None)
             self._slots[slot] = new
             self.size += new.size - (old.size if old else 0)
-            while self.size > self.most_bytes and len(self._slots) > 1:
+            while self.size > self.most_bytes:
                 self.size -= self._slots.popitem(last=False)[1].size
         return value
 
@@ -110,4 +112,6 @@ def size_of(value: object, seen: set[int]) -> int:
 def _items_size(items: Collection[object], seen: set[int]) -> int:
     # Copied at once, since another thread may be adding to it.
     sample = list(islice(items, _SAMPLE))
-    return sum(size_of(item, seen) for item in sample) * len(items) // max(len(sample), 1)
+    sizes = [size_of(item, seen) for item in sample]
+    # Not the mean: the first item is charged with all that the items share.
+    return sum(sizes) + median_low(sizes or [0]) * (len(items) - len(sizes))

@@ -29,11 +29,20 @@ def test_a_new_version_takes_the_place_of_the_old():
     assert cache.size == pytest.approx(1_000_000, rel=0.01)
 
 
-def test_a_value_over_the_bound_is_kept_until_the_next():
-    cache = Cache(most_bytes=10)
-    assert cache.put("large", megabyte()) is cache.get("large")
-    cache.put("next", 1)
+def test_a_value_over_the_bound_is_kept_beside_small_ones_until_another_comes():
+    cache = Cache(most_bytes=100_000)
+    cache.put("before", 1)
+    large = cache.put("large", megabyte())
+    cache.put("after", 2)
+    assert cache.get("large") is large
+    assert (cache.get("before"), cache.get("after")) == (1, 2)
+    cache.put("another", megabyte())
     assert cache.get("large") is None
+
+
+def test_what_many_items_share_is_counted_once():
+    shared = megabyte()
+    assert 1_000_000 < size_of({key: (key, shared) for key in range(2_000)}, set()) < 1_500_000
 
 
 def test_arrays_are_counted_wherever_they_are_held_and_only_once():
