@@ -30,6 +30,8 @@ FEWEST_LINES = 5
 """For a correlation."""
 _FEWEST_TRIALS = 3
 """For a standard error."""
+_SAME_SCALE = (1 / 7, 4)
+"""The values' spread over that of the lines' means. Beyond it they are in another unit, or scores."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,9 +100,10 @@ def hindsight(workspace: Workspace, info: CohortInfo, results: TrialResults) -> 
     checks = checks.dropna(subset="value") if checks["value"].notna().any() else checks
     base = checks.groupby("trial_id")[["mean", "value"]].mean()
     own = own.assign(value=own["line_id"].map(values))
+    comparable = _SAME_SCALE[0] < values.std() / (results.lines["blue"].std() or np.nan) < _SAME_SCALE[1]
     own = own.assign(
         realised=own["mean"] - own["trial_id"].map(base["mean"]),
-        promised=own["value"] - own["trial_id"].map(base["value"]),
+        promised=own["value"] - own["trial_id"].map(base["value"]) if comparable else np.nan,
     )
     lines = results.lines[results.lines["line_id"].isin(accepted)].rename(columns={"blue": "mean"})
     index = pd.Series(100 * _index_then(workspace, cohort, state), cohort.line_ids)

@@ -129,6 +129,15 @@ def test_a_promise_is_held_against_the_checks_that_it_was_made_against(upload, e
     assert np.allclose(found.lines["realised"][kept], means[kept] - means["L000"])
 
 
+@pytest.mark.parametrize("factor", [0.06725, 67.25])
+def test_values_in_another_unit_promise_no_figure(upload, empty, plots, factor):
+    then = means_in(plots, 2020).mean(axis=1) * factor
+    work, _ = cohort_of(upload, empty, plots, 2020, then.to_frame("yield"))
+    found = looking_back(empty, work)
+    assert found.lines["promised"].isna().all()
+    assert np.isfinite(found.agreement("value")[0])
+
+
 def test_without_values_of_the_trait_the_promise_is_the_earlier_trials(upload, empty, plots):
     then = means_in(plots, 2020).mean(axis=1)
     work, kept = cohort_of(upload, empty, plots, 2020, then.to_frame("protein"))
