@@ -55,7 +55,7 @@ class Cache:
     def put(self, slot: Hashable, value: Value, version: object = None) -> Value:
         """Put a value in again once it has grown."""
         # A huge model must leave room for its cohorts and its ranking, or it would be fitted for ever.
-        new = _Slot(version, value, min(size_of((slot, version, value), set()), self.most_bytes // 2))
+        new = _Slot(version, value, min(size_of((slot, version, value), set()), (self.most_bytes + 1) // 2))
         with self._lock:
             old = self._slots.pop(slot, None)
             self._slots[slot] = new
