@@ -54,7 +54,7 @@ def scaled(plots, site, factor):
 
 
 def test_the_three_tables(console):
-    plots = simulated(YEARS)
+    plots, truth = simulate_series(YEARS, 0)
     console.load(plots)
     table = console.trials().reset_index()
     assert list(table)[:9] == [
@@ -87,7 +87,9 @@ def test_the_three_tables(console):
     table = console("gain", "--trait", "Yield").reset_index()
     assert list(table)[:5] == ["trait", "method", "gain_per_year", "se", "percent_per_year"]
     assert table["method"].tolist() == ["first-year", "checks"]
-    assert ((table["low"] < 1) & (table["high"] > 1) & (table["low"] > 0)).all()
+    began = plots[~plots["is_check"]].groupby("line")["year"].min()
+    true_gain = np.polyfit(began, truth[began.index], 1)[0]
+    assert ((table["low"] < true_gain) & (table["high"] > true_gain) & (table["low"] > 0)).all()
 
     assert console("gain", "--trait", "yield", "--show", "years")["n_lines"].tolist()[:4] == [12, 9, 9, 9]
     assert console.means("--head-to-head", "l000").loc["L001", "n_envs"] == 8
