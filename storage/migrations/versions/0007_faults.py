@@ -1,0 +1,8 @@
+"""The trait at fault in a rejection."""
+
+revision = "0007"
+down_revision = "0006"
+
+
+def upgrade() -> None:
+    pass
