@@ -9,7 +9,7 @@ import pandas as pd
 from recommender.arrays import Calls, Ints
 from recommender.evaluation.cases import Case
 from recommender.genomics import doses
-from recommender.problem import Answer, Cohort, PastCohort, Problem, standardise
+from recommender.problem import Cohort, PastCohort, Problem, answers_from, standardise
 from storage.formats.directions import guess_direction
 
 SHARED = Path(__file__).parents[2] / "shared" / "data"
@@ -36,7 +36,7 @@ def case(programme: str, year: int, least_frequency: float = 0.05) -> Case:
         values = lines[traits].to_numpy(float)[rows]
         cohort = Cohort(values, standardise(values), families[rows], genotypes[rows])
         selected = lines["selected"].to_numpy(bool)[rows]
-        decided.append(PastCohort(cohort, tuple(map(Answer._make, enumerate(selected.tolist())))))
+        decided.append(PastCohort(cohort, answers_from(selected)))
     directions = np.array([guess_direction(trait) for trait in traits], float)
     problem = Problem(
         cohort, tuple(decided[:-1]), calls, directions, int(selected.sum()), tuple(family_names)

@@ -51,18 +51,19 @@ class Rounds:
         """The answers given since, oldest first."""
         return tuple(self._recent.values())
 
-    def decide(self, decisions: Iterable[tuple[int, bool | None]]) -> None:
+    def decide(self, decisions: Iterable[tuple[int, bool | None] | Answer]) -> None:
         """Take one step of (row, accepted) pairs; None is a decision that does not train, such as a hold.
 
-        Changing a line's decision replaces its answer and does not use up the round.
+        Changing a line's decision replaces its answer and does not use up the round. A rejection that
+        names the trait at fault comes as an `Answer`.
         """
-        for row, accepted in decisions:
+        for row, accepted, *fault in decisions:
             self.done += row not in self._decided
             self._decided.add(row)
             earlier = self._settled.pop(row, None) or self._recent.pop(row, None)
             self.accepted += bool(accepted) - bool(earlier and earlier.accepted)
             if accepted is not None:
-                self._recent[row] = Answer(row, accepted)
+                self._recent[row] = Answer(row, accepted, *fault)
         if self.left <= 0:
             self.refit()
 

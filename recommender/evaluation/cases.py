@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from recommender.arrays import Bools, Ints
-from recommender.problem import Answer, Answers, Cohort, PastCohort, Problem
+from recommender.problem import Answer, Answers, Cohort, PastCohort, Problem, answer_columns
 
 GROUP = 8
 """The paper samples at a selection intensity of 12.5%: one accepted line with every seven rejected."""
@@ -36,7 +36,7 @@ def count_groups(answers: Answers) -> int:
 
 def draw_groups(answers: Answers, random: np.random.Generator) -> Ints:
     """(groups, 8) rows in random order, as many as the answers allow, each led by its accepted line."""
-    rows, accepted = random.permutation(np.array(answers, int).reshape(-1, 2)).T
+    rows, accepted, _ = random.permutation(answer_columns(answers).T).T
     yes, no = rows[accepted == 1], rows[accepted == 0]
     count = count_groups(answers)
     return np.column_stack([yes[:count], no[: count * (GROUP - 1)].reshape(count, GROUP - 1)])
@@ -50,11 +50,11 @@ def narrowed(case: Case, candidates: Ints, history: Sequence[tuple[PastCohort, I
 
     def part(cohort: Cohort, rows: Ints) -> Cohort:
         genotypes = np.where(cohort.genotypes[rows] < 0, -1, genotyped.searchsorted(cohort.genotypes[rows]))
-        return Cohort(cohort.values[rows], cohort.scores[rows], cohort.families[rows], genotypes)
+        return replace(cohort.only(rows), genotypes=genotypes)
 
     def past_part(past: PastCohort, rows: Ints) -> PastCohort:
         place = {row: number for number, row in enumerate(rows.tolist())}
-        answers = tuple(Answer(place[row], accepted) for row, accepted in past.answers if row in place)
+        answers = tuple(each._replace(row=place[each.row]) for each in past.answers if each.row in place)
         return PastCohort(part(past.cohort, rows), answers)
 
     selected = case.selected[candidates]
@@ -70,7 +70,7 @@ def narrowed(case: Case, candidates: Ints, history: Sequence[tuple[PastCohort, I
 
 def thinned(case: Case, most_candidates: int, most_history: int, random: np.random.Generator) -> Case:
     """The reviewed lines, at their own rate of acceptance, and the latest history, within these sizes."""
-    rows, accepted = random.permutation(np.array(case.answers)).T
+    rows, accepted, _ = random.permutation(answer_columns(case.answers).T).T
     share = min(1, most_candidates / len(rows))
     kept = [kind[: int(np.ceil(share * len(kind)))] for kind in (rows[accepted == 1], rows[accepted == 0])]
 

@@ -18,7 +18,7 @@ from recommender.models.genes import major_gene_effects
 from recommender.models.joint import Joint
 from recommender.models.joint.encoding import Part
 from recommender.models.joint.rounds import RoundPosterior
-from recommender.problem import Answers, PastCohort, Predictors, Problem
+from recommender.problem import Answers, PastCohort, Predictors, Problem, answer_columns
 
 MOST_ANSWERS = 1500
 """Of history, and again of this selection, that the others are given: it bounds the wait at a refit."""
@@ -92,7 +92,7 @@ class Combined(Joint):
 
     def _major_genes(self, start: RoundPosterior, taught: Answers, pending: Ints) -> Floats:
         lines, accepted, first = training_lines(self.problem)
-        rows, kept = np.array(taught, int).reshape(-1, 2).T
+        rows, kept, _ = answer_columns(taught)
         history = zip(self.encoding.cohorts, self.problem.history, strict=False)
         answered = [each.answered(past.answers)[0] for each, past in history if past.answers]
         posteriors = self.history.posteriors if self.history else []

@@ -36,6 +36,18 @@ class Contributions:
     other_models: Floats
     relatives: list[tuple[Relative, ...]]
     """The closest first."""
+    categories: Floats
+    """(rows, text columns)"""
+    ancestors: Floats
+    """(rows, ANCESTORS) from how each one's other descendants have fared."""
+    ancestor_verdicts: Floats
+    """From whether its parents and grandparents were accepted."""
+    earlier: Floats
+    """(rows, results) from its results at earlier stages."""
+    failed: Floats
+    """From the traits that could not be measured on it."""
+    sureness: Floats
+    """From how sure its values are."""
 
 
 class LinesLeft(NamedTuple):
@@ -44,6 +56,8 @@ class LinesLeft(NamedTuple):
     expected: float
     low: int
     high: int
+    supported: bool = True
+    """False while the decisions are too few, or too one-sided, for the number to be shown."""
 
 
 @runtime_checkable

@@ -11,7 +11,7 @@ from recommender.errors import UserError
 from recommender.models.directions import level_for, starting_index
 from recommender.models.features import Features, features, training_lines
 from recommender.models.registry import DEFAULT_MODEL
-from recommender.problem import Answers, Predictors, Problem
+from recommender.problem import Answers, Predictors, Problem, answer_columns
 
 Tuning = TypeVar("Tuning")
 
@@ -67,9 +67,9 @@ class Refitted(ABC, Generic[Tuning]):
         return self._last[1].copy()
 
     def _refit(self, settled: Answers) -> Floats:
-        answers = np.array(settled, int).reshape(-1, 2)
-        lines = np.append(self._lines, self._first + answers[:, 0])
-        accepted = np.append(self._accepted, answers[:, 1] == 1)
+        rows, kept, _ = answer_columns(settled)
+        lines = np.append(self._lines, self._first + rows)
+        accepted = np.append(self._accepted, kept == 1)
         kinds = [kind for kind in self._kinds if len(np.unique(accepted[kind.known[lines]])) == 2]
         if not kinds:
             return starting_index(self._problem)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from recommender.problem import Answer, Cohort, PastCohort, Problem, standardise
+from recommender.problem import Cohort, PastCohort, Problem, answers_from, standardise
 from recommender.simulation.programme import SimulatedProgramme
 
 
@@ -21,7 +21,7 @@ def as_problem(programme: SimulatedProgramme, year: str | None = None) -> Proble
     return Problem(
         candidates=candidates,
         history=tuple(
-            PastCohort(cohort, tuple(map(Answer._make, enumerate(lines.selected.tolist()))))
+            PastCohort(cohort, answers_from(lines.selected))
             for cohort, lines in zip(earlier, seasons, strict=False)
         ),
         calls=np.concatenate([lines.calls for lines in seasons]),

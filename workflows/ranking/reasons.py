@@ -35,7 +35,7 @@ def reasons(inputs: RankingInputs, answers: Answers, parts: Contributions) -> li
     cohort = inputs.problem.candidates
     ordered = [np.sort(column[~np.isnan(column)]) for column in cohort.scores.T]
     verdicts = np.zeros(len(cohort), dtype=int)
-    for row, accepted in answers:
+    for row, accepted, _ in answers:
         verdicts[row] = 1 if accepted else -1
 
     def all_reasons(at: int, row: int) -> Iterator[Reason]:

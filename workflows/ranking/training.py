@@ -63,7 +63,7 @@ def decided_inputs(
     """A decided cohort's problem before its decisions, which rows were accepted, and which answered."""
     truth = decided(workspace, cohort)
     selected, answered = np.zeros((2, cohort.candidates), dtype=bool)
-    for row, accepted in truth.answers if truth else ():
+    for row, accepted, _ in truth.answers if truth else ():
         selected[row], answered[row] = accepted, True
     if truth is None or not selected.any():
         raise UserError(
@@ -113,7 +113,7 @@ def refuse_too_large(workspace: Workspace, cohort: CohortInfo, settings: Setting
     if not issubclass(ranker, Refitted) or settings.predictors == Predictors.TRAITS:
         return
     past = history(workspace, cohort, settings)
-    lines = [int(each.data.line_ids[each.rows[row]]) for each in past for row, _ in each.answers]
+    lines = [int(each.data.line_ids[each.rows[row]]) for each in past for row, *_ in each.answers]
     if len(lines) >= 2 * SAMPLE:
         sample = set(lines[:: len(lines) // SAMPLE])
         screened = screen_markers(workspace, sample, cohort.year)

@@ -37,7 +37,9 @@ def traits_as_decided(cohort: DecidedCohort, traits: list[TraitColumn]) -> tuple
 def _of_kept_lines(cohort: DecidedCohort) -> set[int]:
     """The imports that have values for the accepted lines and hardly any others, such as baking tests."""
     data, answers = cohort.data, cohort.answers
-    accepted, rejected = (cohort.rows[[row for row, said in answers if said == way]] for way in (True, False))
+    accepted, rejected = (
+        cohort.rows[[row for row, said, _ in answers if said == way]] for way in (True, False)
+    )
     if len(data.versions) < 2 or not (len(accepted) and len(rejected)):
         return set()
     valued = {version: np.zeros(len(data.names), dtype=bool) for version in data.versions}

@@ -62,7 +62,7 @@ class DecidedCohort:
     def in_rows(self, answers: Answers) -> Answers:
         """Answers by entry id as answers by row. A line that has become a check drops out."""
         return tuple(
-            Answer(self.row_of[entry], accepted) for entry, accepted in answers if entry in self.row_of
+            Answer(self.row_of[entry], accepted) for entry, accepted, _ in answers if entry in self.row_of
         )
 
     @cached_property

@@ -52,7 +52,7 @@ def second_opinion(workspace: Workspace, state: State) -> Ranking:
         answers = candidates.in_rows(state.rounds.settled + state.rounds.recent)
         folds = np.full(len(candidates.rows), -1)
         # Dealt out in turn, so that each fold has its share of accepts.
-        folds[[row for row, _ in sorted(answers, key=lambda each: each.accepted)]] = np.arange(len(answers))
+        folds[[row for row, *_ in sorted(answers, key=lambda each: each.accepted)]] = np.arange(len(answers))
         folds[folds >= 0] %= FOLDS
         fits = np.array(
             [judge.supposing(tuple(a for a in answers if folds[a.row] != f)).index for f in range(FOLDS)]

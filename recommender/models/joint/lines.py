@@ -2,10 +2,8 @@
 
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from recommender.arrays import Floats, Ints
-from recommender.problem import Answers
+from recommender.problem import Answers, answer_columns
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +22,7 @@ class Lines:
 
     def answered(self, answers: Answers) -> tuple["Lines", Floats]:
         """The lines with an answer, and their signs: +1 for an accept, -1 for a reject."""
-        rows, accepted = np.array(answers, dtype=int).reshape(-1, 2).T
+        rows, accepted, _ = answer_columns(answers)
         lines = replace(
             self, features=self.features[rows], families=self.families[rows], unknown=self.unknown[rows]
         )

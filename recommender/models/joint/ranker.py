@@ -1,5 +1,6 @@
 """The joint model as the loop and the review card use it."""
 
+from dataclasses import replace
 from functools import cached_property
 from typing import ClassVar
 
@@ -11,11 +12,12 @@ from recommender.models.directions import has_both_answers, starting_index
 from recommender.models.explainer import Contributions, LinesLeft
 from recommender.models.features import features
 from recommender.models.joint.encoding import Part, encode
+from recommender.models.joint.lasting import LastingIndex, lasting_index
 from recommender.models.joint.priors import fit_history, season_prior
 from recommender.models.joint.relatives import Relatives
 from recommender.models.joint.remaining import lines_left
 from recommender.models.joint.rounds import Round, RoundPosterior
-from recommender.problem import Answers, Predictors, Problem
+from recommender.problem import ANCESTORS, Answers, Predictors, Problem
 
 SUREST_MARGIN = 8.0
 """Beyond it a probability would round to 1, and lines would tie."""
@@ -39,7 +41,25 @@ class Joint:
         return index
 
     def contributions(self, settled: Answers, recent: Answers, rows: Ints) -> Contributions:
-        current, encoding = self.round(settled).after(recent), self.encoding
+        current = self.round(settled).after(recent)
+        return replace(
+            self._terms(current, rows),
+            other_models=(self._margin(settled, recent) - current.margin)[rows],
+            relatives=self._relatives.nearest(settled + recent, rows),
+        )
+
+    def terms(self, answers: Answers) -> Contributions:
+        """Of every candidate, under `supposing`. The spread of a column is that part's whole effect."""
+        return self._terms(self.supposing(answers), np.arange(len(self.problem.candidates)))
+
+    def lasting_index(self, answers: Answers) -> LastingIndex:
+        """After history and these answers on the candidates."""
+        return lasting_index(
+            self.problem, self.encoding, Round(self.encoding, self._prior, answers, in_sequence=False)
+        )
+
+    def _terms(self, current: RoundPosterior, rows: Ints) -> Contributions:
+        encoding, problem = self.encoding, self.problem
         spread = current.spread[rows]
         terms = self._lines.features[rows] * current.posterior.mean / spread[:, None]
         return Contributions(
@@ -51,8 +71,14 @@ class Joint:
             series=terms[:, encoding.columns(Part.SERIES)].sum(axis=1),
             family=current.posterior.family_effects()[self._lines.families[rows]] / spread,
             markers=terms[:, encoding.columns(Part.MARKERS)].sum(axis=1),
-            other_models=(self._margin(settled, recent) - current.margin)[rows],
-            relatives=self._relatives.nearest(settled + recent, rows),
+            other_models=np.zeros(len(rows)),
+            relatives=[()] * len(rows),
+            categories=np.zeros((len(rows), len(problem.text_columns))),
+            ancestors=np.zeros((len(rows), ANCESTORS)),
+            ancestor_verdicts=np.zeros(len(rows)),
+            earlier=np.zeros((len(rows), len(problem.earlier_names))),
+            failed=np.zeros(len(rows)),
+            sureness=np.zeros(len(rows)),
         )
 
     def lines_left(self, settled: Answers, recent: Answers, unreviewed: Ints) -> LinesLeft:

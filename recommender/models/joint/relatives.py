@@ -27,7 +27,7 @@ class Relatives:
                 close = np.flatnonzero(alike >= LEAST_LIKENESS)
                 closest = close[np.argsort(-alike[close])[: NEAREST + 1]]
                 near += [
-                    (-alike[i], Relative(number, *given[i]))
+                    (-alike[i], Relative(number, given[i].row, given[i].accepted))
                     for i in closest
                     if (number, given[i].row) != (now, row)
                 ]

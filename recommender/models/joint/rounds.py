@@ -46,7 +46,8 @@ class Round:
         sweeps = SWEEPS if prior.covariance is None else REFIT_SWEEPS
         answered = encoding.in_sequence(settled) if in_sequence else lines.answered(settled)
         # A copy has the memory layout of all later posteriors, on which the last bit of a product can depend.
-        posterior = fit([answered], prior, sweeps if settled else 1).posteriors[0].copy()
+        self.fit = fit([answered], prior, sweeps if settled else 1)
+        posterior = self.fit.posteriors[0].copy()
         self._noise = posterior.noise(lines)
         self.start = self._stride = self._last = self._after((), posterior, posterior.weight_variance(lines))
 
@@ -66,7 +67,7 @@ class Round:
         passed = [each for each in known if each.answers == answers[: len(each.answers)]]
         begin = max(passed, key=lambda each: len(each.answers), default=self.start)
         posterior, lines = begin.posterior.copy(), self._lines
-        for row, accepted in answers[len(begin.answers) :]:
+        for row, accepted, _ in answers[len(begin.answers) :]:
             posterior.observe(
                 lines.features[row], lines.families[row], np.array(2.0 * accepted - 1), self._noise[row]
             )

@@ -11,7 +11,7 @@ from recommender.evaluation.metrics import auc
 from recommender.loop import Loop, replay
 from recommender.models.directions import starting_index
 from recommender.models.registry import MODELS
-from recommender.problem import Answer, PastCohort, Predictors
+from recommender.problem import Answer, PastCohort, Predictors, answers_from
 from recommender.simulation import Design, as_problem, simulate
 
 PROGRAMME = simulate(Design(sizes=(160, 160, 160), markers=90), seed=1)
@@ -65,10 +65,7 @@ def test_a_clear_preference_is_learnt_against_the_stated_direction(model):
     def wanted(cohort):
         return cohort.scores[:, 0] < -1
 
-    history = [
-        PastCohort(past.cohort, tuple(map(Answer._make, enumerate(wanted(past.cohort).tolist()))))
-        for past in PROBLEM.history
-    ]
+    history = [PastCohort(past.cohort, answers_from(wanted(past.cohort))) for past in PROBLEM.history]
     index = Loop(replace(PROBLEM, history=tuple(history)), model).index()
     assert roc_auc_score(wanted(PROBLEM.candidates), index) > 0.93
 
@@ -79,7 +76,7 @@ def test_a_replay_of_shuffled_answers_does_no_better_than_chance(model):
     for seed in range(5):
         *earlier, now = np.random.default_rng(seed).permuted([SELECTED] * 3, axis=1)
         history = tuple(
-            replace(past, answers=tuple(map(Answer._make, enumerate(kept.tolist()))))
+            replace(past, answers=answers_from(kept))
             for past, kept in zip(PROBLEM.history, earlier, strict=True)
         )
         loop = Loop(replace(PROBLEM, history=history), model)

@@ -7,7 +7,7 @@ from recommender.models.joint import Joint
 from recommender.preferences.explained import explained_variance
 from recommender.preferences.responses import responses
 from recommender.preferences.retrospective import retrospective
-from recommender.problem import Answer, PastCohort, Predictors
+from recommender.problem import Answer, PastCohort, Predictors, answers_from
 from recommender.simulation import Design, as_problem, simulate
 
 PROBLEM = as_problem(simulate(Design(sizes=(1500, 200), markers=0)))
@@ -16,7 +16,7 @@ NOISE = np.random.default_rng(0).normal(size=1500)
 
 
 def decided(accepted):
-    return PastCohort(COHORT, tuple(map(Answer._make, enumerate(accepted.tolist()))))
+    return PastCohort(COHORT, answers_from(accepted))
 
 
 def test_the_retrospective_index_recovers_the_index_that_was_used():

@@ -49,6 +49,6 @@ def test_each_breeder_sees_what_was_learnt_from_their_own_history(filled):
     ana.finish()
     waiting = find_cohort(filled, "2023")
     seen = [learnt(workspace, waiting).seasons[-1].decisions for workspace in (ana.workspace, filled)]
-    hers, theirs = ({row for row, accepted in each.answers if accepted} for each in seen)
+    hers, theirs = ({row for row, accepted, _ in each.answers if accepted} for each in seen)
     assert [len(each.answers) for each in seen] == [96, 96]
     assert hers == theirs | set(range(12)) != theirs

@@ -21,7 +21,7 @@ def values(workspace, name, trait):
 
 def history(workspace, name):
     found = decided(workspace, find_cohort(workspace, name))
-    return {found.names[row]: accepted for row, accepted in found.answers} if found else {}
+    return {found.names[row]: accepted for row, accepted, _ in found.answers} if found else {}
 
 
 def genotyped(workspace, name):

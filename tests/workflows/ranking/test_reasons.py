@@ -24,7 +24,17 @@ def told(empty, upload):
 
     def tell(row, answers=(), relatives=(), **parts):
         nothing = Contributions(
-            np.array([row]), np.zeros(1), np.zeros((1, 2)), *np.zeros((6, 1)), [relatives]
+            np.array([row]),
+            np.zeros(1),
+            np.zeros((1, 2)),
+            *np.zeros((6, 1)),
+            [relatives],
+            categories=np.zeros((1, 0)),
+            ancestors=np.zeros((1, 6)),
+            ancestor_verdicts=np.zeros(1),
+            earlier=np.zeros((1, 0)),
+            failed=np.zeros(1),
+            sureness=np.zeros(1),
         )
         given = replace(nothing, **{name: np.array([value]) for name, value in parts.items()})
         return [reason.text for reason in reasons(inputs, answers, given)[0]]

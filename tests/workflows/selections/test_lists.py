@@ -34,7 +34,7 @@ def season(sheet, upload):
 
 def learns(workspace):
     found = history.decided(workspace, find_cohort(workspace, "2024"))
-    return {found.names[row]: accepted for row, accepted in found.answers}
+    return {found.names[row]: accepted for row, accepted, _ in found.answers}
 
 
 def list_of(workspace):

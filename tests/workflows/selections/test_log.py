@@ -1,6 +1,7 @@
 import pytest
 
 from recommender.errors import UserError
+from recommender.problem import Answer
 from storage.queries.selections import Decision
 from tests.databases import on_sqlite
 from tests.seasons import uncached
@@ -17,9 +18,9 @@ def test_only_decisions_on_merit_train(sheet, work):
     mine.mark("C", "reject", reason="no seed")
     mine.mark("D", "reject", reason="Disease")
     mine.mark("E", note="look again")
-    assert mine.state.rounds.recent == ((mine.entry("A"), True), (mine.entry("D"), False))
+    assert mine.state.rounds.recent == (Answer(mine.entry("A"), True), Answer(mine.entry("D"), False))
     mine.mark("D", reason="Mix-up")
-    assert mine.state.rounds.recent == ((mine.entry("A"), True),)
+    assert mine.state.rounds.recent == (Answer(mine.entry("A"), True),)
 
 
 @on_sqlite

@@ -11,7 +11,7 @@ from recommender.loop import Loop, replay
 from recommender.models.combined import Combined
 from recommender.models.explainer import Explainer
 from recommender.models.joint import Joint
-from recommender.problem import Answer, Predictors
+from recommender.problem import Answer, Predictors, answers_from
 from recommender.simulation import Breeder, Design, as_problem, simulate
 
 DESIGN = Design(sizes=(200, 200), markers=60)
@@ -73,7 +73,7 @@ def test_a_favoured_series_of_families_is_recognised_in_new_families():
     codes = range(PROBLEM.candidates.families.max() + 1)
     named = replace(PROBLEM, family_names=tuple(f"{'ab' if code % 3 else 'Cd'}-{code}" for code in codes))
     (past,) = named.history
-    answers = tuple(map(Answer._make, enumerate((past.cohort.families % 3 == 0).tolist())))
+    answers = answers_from(past.cohort.families % 3 == 0)
     index = made(Joint, replace(named, history=(replace(past, answers=answers),))).index((), ())
     assert auc((named.candidates.families % 3 == 0)[np.argsort(-index)]) > 0.98
 
@@ -169,7 +169,7 @@ def test_bare_names_can_be_ranked_explained_and_decided_to_the_end(model, lines)
 
 def test_a_change_of_mind_within_a_selection_is_followed():
     scores = PROBLEM.candidates.scores[:, 0]
-    high, low = ([Answer(row, bool(sign * scores[row] > 0.5)) for row, _ in ANSWERS] for sign in (1, -1))
+    high, low = ([Answer(row, bool(sign * scores[row] > 0.5)) for row, *_ in ANSWERS] for sign in (1, -1))
     ranker = made(Joint, replace(PROBLEM, history=(), directions=np.zeros(5)))
     rest = [answer.row for answer in ANSWERS[120:]]
     now_low, now_high = (
@@ -184,7 +184,7 @@ def test_a_major_gene_is_found_among_many_markers():
     carriers = problem.calls > 0
     wanted = carriers[:, np.abs(carriers.mean(axis=0) - 0.4).argmin()]
     kept = wanted[:400] & (np.random.default_rng(0).random(400) < 0.5)
-    history = (replace(problem.history[0], answers=tuple(map(Answer._make, enumerate(kept.tolist())))),)
+    history = (replace(problem.history[0], answers=answers_from(kept)),)
     joint, combined = (
         auc(wanted[400:][np.argsort(-made(model, replace(problem, history=history)).index((), ()))])
         for model in (Joint, Combined)
