@@ -127,8 +127,8 @@ def test_the_range_of_lines_left_is_that_of_draws_from_the_posterior():
     )
     counts = (rng.normal(weights @ lines.features.T + families[:, lines.families])[:, rest] > 0).sum(axis=1)
     left = ranker.lines_left(ANSWERS[:40], (), rest)
-    assert left == pytest.approx((counts.mean(), *np.quantile(counts, [0.1, 0.9])), abs=1.01)
-    assert ranker.lines_left(ANSWERS, (), rest[:0]) == (0, 0, 0)
+    assert left[:3] == pytest.approx((counts.mean(), *np.quantile(counts, [0.1, 0.9])), abs=1.01)
+    assert ranker.lines_left(ANSWERS, (), rest[:0])[:3] == (0, 0, 0)
 
 
 @both
