@@ -16,7 +16,8 @@ from workflows.importing.inventory import list_imports
 from workflows.importing.job import Options
 from workflows.importing.markers import naming
 from workflows.review.delivery import deliver
-from workflows.selections import log
+from workflows.selections import cross_log, log
+from workflows.selections.cross_log import ParentPair
 from workflows.selections.settings import Limit, Settings
 from workflows.shortlist import meeting, stages
 from workflows.trials.screening import TrialChanges, change_trials
@@ -63,6 +64,9 @@ def work_a_season(workspace, folder):
     log.mark(ben, his, [Decision(entries[0], "accept"), Decision(entries[1], "accept")])
     log.finish(ben, his)
     stages.carry(ben, his, stages.NextStage("2023 AYT", "AYT"))
+    plan = cross_log.start(ben, info, {"crosses": 3})
+    cross_log.mark(ben, plan, [ParentPair(names[1], names[0])], "accept", note="Early")
+    cross_log.mark(ben, plan, [ParentPair(names[0], names[2])], "reject")
     meeting.begin(ana, meeting.compare(ana, [hers, his]))
     removal.remove_import(workspace, mistake, confirmed=True)
     with workspace.write() as connection:

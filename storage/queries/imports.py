@@ -8,6 +8,7 @@ from sqlalchemy import Connection, delete, exists, func, insert, select, update
 
 from storage.database import now
 from storage.queries.bulk import insert_row
+from storage.schema.crosses import cross_marks
 from storage.schema.germplasm import cohorts, entries, imports
 from storage.schema.names import listings, readings
 from storage.schema.selections import events, marks, selections
@@ -83,12 +84,15 @@ def cohorts_listed_by(connection: Connection, import_id: int) -> set[int]:
 
 
 def decision_counts(connection: Connection, programme_id: int) -> dict[int, int]:
-    """For each selection, how many lines have a decision in its log."""
-    query = select(events.c.selection_id, func.count(marks.c.entry_id.distinct())).select_from(
-        marks.join(events).join(selections).join(cohorts)
-    )
-    query = query.where(cohorts.c.programme_id == programme_id, marks.c.verdict.is_not(None))
-    return dict(connection.execute(query.group_by(events.c.selection_id)).all())
+    """For each selection, how many lines or crosses have a decision in its log."""
+    counts: dict[int, int] = {}
+    for marked in (marks.c.entry_id, cross_marks.c.cross_id):
+        query = select(events.c.selection_id, func.count(marked.distinct())).select_from(
+            marked.table.join(events).join(selections).join(cohorts)
+        )
+        query = query.where(cohorts.c.programme_id == programme_id, marked.table.c.verdict.is_not(None))
+        counts |= dict(connection.execute(query.group_by(events.c.selection_id)).all())
+    return counts
 
 
 def delete_import(connection: Connection, import_id: int) -> None:

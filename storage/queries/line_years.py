@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, select
 
+from storage.queries.selections import Subject
 from storage.schema.germplasm import cohorts, entries, imports
 from storage.schema.names import listings
 from storage.schema.selections import events, marks, selections
@@ -52,4 +53,4 @@ def finished_selections(connection: Connection, programme_id: int) -> tuple[obje
         select(*selections.c["id", "finished_at"]).join_from(selections, cohorts).order_by(selections.c.id)
     )
     query = query.where(cohorts.c.programme_id == programme_id, selections.c.finished_at.is_not(None))
-    return tuple(map(tuple, connection.execute(query)))
+    return tuple(map(tuple, connection.execute(query.where(selections.c.subject == Subject.LINES))))

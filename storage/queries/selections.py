@@ -10,13 +10,21 @@ from typing import Any, NamedTuple
 from uuid import uuid4
 
 import numpy as np
-from sqlalchemy import Connection, delete, func, insert, select, update
+from sqlalchemy import Connection, delete, func, insert, null, select, update
 
 from recommender.arrays import Floats
 from storage.database import now
 from storage.queries.bulk import insert_row
+from storage.schema.crosses import cross_marks
 from storage.schema.germplasm import cohorts, entries
 from storage.schema.selections import events, issued_plot_ids, marks, rankings, selections
+
+
+class Subject(StrEnum):
+    """What a log decides on."""
+
+    LINES = "lines"
+    CROSSES = "crosses"
 
 
 class Verdict(StrEnum):
@@ -46,12 +54,15 @@ class EventKind(StrEnum):
     REOPEN = "reopen"
     MEETING = "meeting"
     """Names the selections that a meeting joins."""
+    PLANNING = "planning"
+    """A cross plan's settings."""
 
 
 class Decision(NamedTuple):
     """What an event says of one line. None leaves that part as it was."""
 
     entry_id: int
+    """In a cross plan, the id of the cross."""
     verdict: str | None = None
     """Empty to leave the line undecided again."""
     reason: str | None = None
@@ -94,6 +105,7 @@ class Selection:
     started_at: datetime
     finished_at: datetime | None
     first_uid: str | None = None
+    subject: str = Subject.LINES
 
     @property
     def lasting_uid(self) -> str:
@@ -102,19 +114,25 @@ class Selection:
 
 
 _EVENT_COLUMNS = ("kind", "made_by", "data_version", "round", "detail", "uid", "made_at")
+_MARKED = {Subject.LINES: marks.c.entry_id, Subject.CROSSES: cross_marks.c.cross_id}
+"""The column that holds a decision's `entry_id`. Its table has the other fields that apply."""
 
 
-def list_selections(connection: Connection, programme_id: int) -> list[Selection]:
-    """The programme's selections, oldest first."""
+def list_selections(
+    connection: Connection, programme_id: int, subject: str | None = Subject.LINES
+) -> list[Selection]:
+    """The programme's selections on that subject, or on any, oldest first."""
     query = select(selections).join(cohorts).where(cohorts.c.programme_id == programme_id)
+    query = query.where(selections.c.subject == subject) if subject else query
     return [Selection(*row) for row in connection.execute(query.order_by(selections.c.id))]
 
 
 def last_worked_on(connection: Connection, programme_id: int) -> Selection | None:
-    """The selection with the latest event, imported ones aside."""
+    """The selection of lines with the latest event, imported ones aside."""
     latest = select(func.max(events.c.id)).where(events.c.selection_id == selections.c.id).scalar_subquery()
     query = select(selections).join(cohorts).where(cohorts.c.programme_id == programme_id)
-    row = connection.execute(query.where(selections.c.import_id.is_(None)).order_by(latest.desc())).first()
+    query = query.where(selections.c.import_id.is_(None), selections.c.subject == Subject.LINES)
+    row = connection.execute(query.order_by(latest.desc())).first()
     return Selection(*row) if row else None
 
 
@@ -149,7 +167,12 @@ def imported_selection(connection: Connection, cohort_id: int) -> Selection | No
 
 
 def add_selection(
-    connection: Connection, cohort_id: int, name: str, breeder: str | None, import_id: int | None = None
+    connection: Connection,
+    cohort_id: int,
+    name: str,
+    breeder: str | None,
+    import_id: int | None = None,
+    subject: str = Subject.LINES,
 ) -> Selection:
     selection_id = insert_row(
         connection,
@@ -160,6 +183,7 @@ def add_selection(
         breeder=breeder,
         import_id=import_id,
         started_at=now(),
+        subject=subject,
     )
     return Selection(*connection.execute(select(selections).where(selections.c.id == selection_id)).one())
 
@@ -193,16 +217,28 @@ def add_imported_selection(
     return selection
 
 
-def append(connection: Connection, selection_id: int, event: Event) -> int:
+def append(connection: Connection, selection_id: int, event: Event, subject: str = Subject.LINES) -> int:
     """Add an event to the log and return its id."""
     values = {name: getattr(event, name) for name in _EVENT_COLUMNS}
     event_id = insert_row(connection, events, selection_id=selection_id, **values)
     if event.marks:
-        connection.execute(insert(marks), [mark._asdict() | {"event_id": event_id} for mark in event.marks])
+        marked = _MARKED[Subject(subject)]
+        fields = [name for name in Decision._fields[1:] if name in marked.table.c]
+        rows = [
+            {
+                "event_id": event_id,
+                marked.name: mark.entry_id,
+                **{name: getattr(mark, name) for name in fields},
+            }
+            for mark in event.marks
+        ]
+        connection.execute(insert(marked.table), rows)
     return event_id
 
 
-def read_events(connection: Connection, selection_id: int, after: int = 0) -> list[Event]:
+def read_events(
+    connection: Connection, selection_id: int, after: int = 0, subject: str = Subject.LINES
+) -> list[Event]:
     """The log in order, from just after the event with id `after`."""
     wanted = (events.c.selection_id == selection_id, events.c.id > after)
     rows = connection.execute(
@@ -210,13 +246,12 @@ def read_events(connection: Connection, selection_id: int, after: int = 0) -> li
     ).all()
     if not rows:
         return []
-    said = (
-        select(*marks.c["event_id", *Decision._fields])
-        .join(events)
-        .where(*wanted, events.c.id <= rows[-1].id)
-    )
+    marked = _MARKED[Subject(subject)]
+    fields = (marked.table.c.get(name, null()) for name in Decision._fields[1:])
+    said = select(events.c.id, marked, *fields).join_from(marked.table, events)
+    said = said.where(*wanted, events.c.id <= rows[-1].id)
     by_event = defaultdict(list)
-    for event_id, *mark in connection.execute(said.order_by(marks.c.event_id, marks.c.entry_id)):
+    for event_id, *mark in connection.execute(said.order_by(events.c.id, marked)):
         by_event[event_id].append(Decision(*mark))
     return [Event(**row._mapping, marks=tuple(by_event[row.id])) for row in rows]
 

@@ -1,9 +1,20 @@
 """The tables. Importing this package registers all of them with `metadata`. Times are UTC."""
 
-from storage.schema import germplasm, markers, names, people, plots, selections, traits, trial_results
+from storage.schema import (
+    crosses,
+    germplasm,
+    markers,
+    names,
+    people,
+    plots,
+    selections,
+    traits,
+    trial_results,
+)
 from storage.schema.base import metadata
 
 __all__ = [
+    "crosses",
     "germplasm",
     "markers",
     "metadata",

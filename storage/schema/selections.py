@@ -31,6 +31,8 @@ selections = Table(
     Column("finished_at", DateTime),
     # Its `uid` before it first moved in an archive. Workbooks and field files go on naming it by this.
     Column("first_uid", Text),
+    # What it decides on: the cohort's lines, or crosses. A cross plan's marks are in `cross_marks`.
+    Column("subject", Text, nullable=False, server_default="lines"),
     sqlite_autoincrement=True,
 )
 

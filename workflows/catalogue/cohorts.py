@@ -11,7 +11,7 @@ from storage.queries import cohorts, lines
 from storage.queries.cohort_data import CohortData, Origin, read_cohort
 from storage.queries.cohorts import CohortInfo
 from storage.queries.lines import Listing
-from workflows.catalogue.pedigree import origins_in
+from workflows.catalogue.pedigree import origins_in, with_planned_parents
 from workflows.catalogue.spelling import loose, without_season
 from workflows.core.cache import cached
 from workflows.core.workspace import Workspace
@@ -48,7 +48,8 @@ def load_cohort(workspace: Workspace, cohort_id: int) -> CohortData:
     with workspace.read() as connection:
         info = cohort_with_id(cohorts.list_cohorts(connection, workspace.programme.id), cohort_id)
         said = lines.listings_of_cohort_lines(connection, cohort_id)
-        cohort = read_cohort(connection, workspace.programme.id, info, origins_in(said, info.year))
+        origins = with_planned_parents(connection, workspace.programme.id, origins_in(said, info.year))
+        cohort = read_cohort(connection, workspace.programme.id, info, origins)
     return replace(
         cohort,
         families_filled_in=_filled_in(cohort, said),

@@ -3,12 +3,14 @@
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from recommender.errors import UserError
+from storage.database import Connection
 from storage.formats import words
 from storage.formats.pedigrees import parents_in
-from storage.queries import lines
+from storage.queries import crosses, lines
 from storage.queries.cohort_data import Origin
 from storage.queries.lines import Facts, Listing
 from workflows.catalogue import spelling
@@ -41,6 +43,17 @@ class Pedigree:
     parents: Mapping[str, Parents]
     """Female and male."""
 
+    def line_named(self, name: str) -> str:
+        """A name from an earlier time as the programme now spells it, or else as it is."""
+        if name in self.line_ids:
+            return name
+        alike = self._by_loose_name.get(spelling.loose(name), [])
+        return alike[0] if len(alike) == 1 else name
+
+    @cached_property
+    def _by_loose_name(self) -> dict[str, list[str]]:
+        return spelling.grouped(self.line_ids, spelling.loose)
+
     def ancestors(self, name: str) -> Iterator[Ancestor]:
         """The line and then its ancestors, the nearest first, each once."""
         known = {*self.line_ids, *(parent for pair in self.parents.values() for parent in pair if parent)}
@@ -70,12 +83,29 @@ def origins_in(listings: Iterable[Listing], year: int | None = None) -> dict[int
     return origins
 
 
+def with_planned_parents(
+    connection: Connection, programme_id: int, origins: Mapping[int, Origin]
+) -> dict[int, Origin]:
+    """A line whose family or pedigree names a planned cross has its parents, unless a file gives any."""
+    stored = crosses.read_crosses(connection, programme_id).values()
+    planned = {spelling.loose(each.family): each for each in stored if each.family}
+    completed = {}
+    for origin in set(origins.values()) if planned else ():
+        named = (planned.get(spelling.loose(each)) for each in (origin.family, origin.pedigree) if each)
+        if (cross := next(filter(None, named), None)) and not any(parents_of(origin)):
+            completed[origin] = Origin(
+                origin.family or cross.family, cross.female, cross.male, origin.pedigree
+            )
+    return {line: completed.get(origin, origin) for line, origin in origins.items()}
+
+
 @cached
 def load_pedigree(workspace: Workspace, year: int | None = None) -> Pedigree:
     with workspace.read() as connection:
         ids = lines.line_ids(connection, workspace.programme.id)
         spellings = lines.read_spellings(connection, workspace.programme.id)
         by_id = origins_in(lines.read_listings(connection, workspace.programme.id), year)
+        by_id = with_planned_parents(connection, workspace.programme.id, by_id)
     origins = {name: by_id[line_id] for name, line_id in ids.items() if line_id in by_id}
     return Pedigree(ids, origins, _parents(origins, ids, spellings))
 

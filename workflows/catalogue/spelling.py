@@ -44,7 +44,7 @@ def match_samples(names: Collection[str], known: Collection[str]) -> dict[str, s
         if ours <= theirs or theirs <= ours:
             found[name] = line
     suffixed = [name for name in names if name not in found and _LAB_SUFFIX.search(name)]
-    by_key = _grouped(known, loose) if suffixed else {}
+    by_key = grouped(known, loose) if suffixed else {}
     for name in suffixed:
         for stem in _stems(name):
             lines = [stem] if stem in known else by_key.get(loose(stem), [])
@@ -57,8 +57,8 @@ def match_samples(names: Collection[str], known: Collection[str]) -> dict[str, s
 def _one_to_one(
     names: Collection[str], known: Collection[str], found: dict[str, str], key: Callable[[str], str]
 ) -> dict[str, str]:
-    left = _grouped((name for name in names if name not in found), key) if known else {}
-    by_key = _grouped(known, key) if left else {}
+    left = grouped((name for name in names if name not in found), key) if known else {}
+    by_key = grouped(known, key) if left else {}
     taken = set(found.values())
     return {
         group[0]: lines[0]
@@ -67,7 +67,7 @@ def _one_to_one(
     }
 
 
-def _grouped(names: Iterable[str], key: Callable[[str], str]) -> dict[str, list[str]]:
+def grouped(names: Iterable[str], key: Callable[[str], str]) -> dict[str, list[str]]:
     groups = defaultdict(list)
     for name in names:
         groups[key(name)].append(name)

@@ -14,7 +14,7 @@ from storage.queries.cohort_data import CohortData, Origin, read_cohort
 from storage.queries.lines import Listing
 from workflows.catalogue import spelling
 from workflows.catalogue.cohorts import cohort_with_id
-from workflows.catalogue.pedigree import origins_in
+from workflows.catalogue.pedigree import origins_in, with_planned_parents
 from workflows.core.wording import counted
 from workflows.core.workspace import Workspace
 from workflows.importing.markers import samples
@@ -115,6 +115,10 @@ class ImportJob:
             for line in changed.keys() & before.keys()
         ):
             self.report.changed.append(f"The family or parents of {counted(replaced, 'line')}.")
+        planned = with_planned_parents(self.connection, self.programme_id, changed)
+        if progeny := [planned[line].family or "" for line in changed if planned[line] != changed[line]]:
+            families = some(sorted(set(progeny)), 3)
+            self.report.matched.append(f"{counted(len(progeny), 'line')} to planned crosses: {families}.")
         if linked := samples.link(self.connection, self.programme_id):
             pairs = [f"{name} = {line}" for name, line in linked.items()]
             self.report.matched.append(f"{counted(len(pairs), 'marker sample')} to lines: {some(pairs, 3)}.")

@@ -10,7 +10,7 @@ from storage.formats.words import some
 from storage.queries import cohorts, imports, lines, markers, prediction_runs, selections, traits, trials
 from storage.queries.cohorts import CohortInfo
 from storage.queries.lines import Listing
-from storage.queries.selections import Selection
+from storage.queries.selections import Selection, Subject
 from workflows.core.wording import counted
 from workflows.core.workspace import Workspace
 from workflows.importing.corrections import follow_labels, following_namesakes
@@ -66,7 +66,7 @@ def remove_cohort(workspace: Workspace, cohort_id: int, *, confirmed: bool) -> l
 class _Holdings:
     cohorts: dict[int, CohortInfo]
     decisions: dict[int, tuple[Selection, int]]
-    """Each selection by its id, with how many lines it has decided."""
+    """Each selection by its id, with how many lines or crosses it has decided."""
     traits: set[str]
     genotyped: set[str]
     plots: int
@@ -112,7 +112,7 @@ def _holdings(connection: Connection, programme_id: int) -> _Holdings:
         cohorts={cohort.id: cohort for cohort in cohorts.list_cohorts(connection, programme_id)},
         decisions={
             each.id: (each, counts.get(each.id, 0))
-            for each in selections.list_selections(connection, programme_id)
+            for each in selections.list_selections(connection, programme_id, subject=None)
         },
         traits={trait.name for trait in traits.list_traits(connection, programme_id)},
         genotyped=listed.keys() & markers.genotyped_lines(connection, programme_id).values(),
@@ -137,7 +137,9 @@ def _losses(before: _Holdings, after: _Holdings) -> list[str]:
                 else f"made in {selection.name} by {selection.breeder or 'the programme'}"
             )
             losses.append(f"{counted(gone, 'decision')} on {cohort.name}, {whose}, will be lost.")
-            history += [(cohort.year, cohort.id)] * bool(selection.finished_at)
+            history += [(cohort.year, cohort.id)] * bool(
+                selection.finished_at and selection.subject == Subject.LINES
+            )
     if later := [
         each.name for each in after.cohorts.values() if history and (each.year, each.id) > min(history)
     ]:

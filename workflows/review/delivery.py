@@ -1,6 +1,7 @@
 """Taking in a browser's outbox. A message may arrive twice, late, or from a second tab; it counts once."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from hashlib import sha256
 from itertools import groupby
@@ -8,16 +9,18 @@ from typing import Any
 
 from recommender.errors import UserError
 from storage.database import Database, StorageError
-from storage.queries.cohort_data import CohortData
 from storage.queries.programmes import Programme
-from storage.queries.selections import EventKind, Selection
+from storage.queries.selections import Decision, EventKind, Selection, Subject
 from workflows.catalogue.cohorts import load_cohort
 from workflows.core.workspace import LocalOwner, NotAllowedError, User, Workspace, list_programmes
 from workflows.review.conflicts import conflict
-from workflows.review.messages import SentEvent, addressee, decision_in
-from workflows.selections import log
+from workflows.review.messages import SentEvent, addressee, decision_in, pairs_in, said_in
+from workflows.selections import cross_log, log
 
 LARGEST_BATCH = 500
+
+MarksIn = Callable[[dict[str, Any]], tuple[Decision, ...]]
+"""Gives the marks that a message asks for, or says why they cannot be recorded."""
 
 
 @dataclass(frozen=True)
@@ -52,7 +55,7 @@ def deliver_all(database: Database, user: User, outbox: list[dict[str, Any]]) ->
     homes = {
         selection.uid: (programme, selection)
         for programme in (list_programmes(database, user) if outbox else ())
-        for selection in log.list_selections(Workspace.of(database, programme, user))
+        for selection in log.list_selections(Workspace.of(database, programme, user), subject=None)
     }
     runs = groupby(outbox[:LARGEST_BATCH], lambda message: (str(addressee(message)), message.get("by")))
     for (uid, by), run in runs:
@@ -77,13 +80,12 @@ def deliver(workspace: Workspace, selection: Selection, outbox: list[dict[str, A
     receipt = Receipt()
     if not outbox:
         return receipt
-    cohort = load_cohort(workspace, selection.cohort_id)
-    with log.writing(workspace, selection.id) as writer:
+    with _writing(workspace, selection) as (writer, marks_in):
         known = {event.uid for event in writer.state.events}
         for message in outbox[:LARGEST_BATCH]:
             uid = str(message.get("id"))
             try:
-                refusal = None if uid in known else _store(workspace, writer, cohort, message, known)
+                refusal = None if uid in known else _store(workspace, writer, marks_in, message, known)
             except StorageError:
                 raise
             except UserError as error:
@@ -93,6 +95,20 @@ def deliver(workspace: Workspace, selection: Selection, outbox: list[dict[str, A
             else:
                 receipt.stored.append(uid)
     return receipt
+
+
+@contextmanager
+def _writing(workspace: Workspace, selection: Selection) -> Iterator[tuple[log.Writer, MarksIn]]:
+    if selection.subject == Subject.CROSSES:
+        with cross_log.writing(workspace, selection) as plan:
+            yield (
+                plan,
+                lambda message: tuple(plan.checked(pair, said_in(message)) for pair in pairs_in(message)),
+            )
+    else:
+        cohort = load_cohort(workspace, selection.cohort_id)
+        with log.writing(workspace, selection.id) as writer:
+            yield writer, lambda message: log.checked(cohort, [decision_in(message, cohort)])
 
 
 def _moved_or_gone(database: Database, uid: str, known: Iterable[tuple[Programme, Selection]]) -> Refusal:
@@ -113,7 +129,7 @@ def _all_refused(messages: list[dict[str, Any]], refusal: Refusal) -> Receipt:
 
 
 def _store(
-    workspace: Workspace, writer: log.Writer, cohort: CohortData, message: dict[str, Any], known: set[str]
+    workspace: Workspace, writer: log.Writer, marks_in: MarksIn, message: dict[str, Any], known: set[str]
 ) -> Refusal | None:
     sent, state, here = SentEvent.read(message), writer.state, database_key(workspace.database)
     last = state.events[-1].uid
@@ -123,17 +139,22 @@ def _store(
         why = "It was made in another database, and is saved there when that one is opened again."
         return Refusal(why, "Apply here", {"database": here})
     fields: dict[str, Any] = {"uid": sent.id, "detail": {"sender": sent.sender, "next": sent.next}}
+    if sent.upcoming:
+        fields["detail"]["upcoming"] = sent.upcoming
     if sent.data_version is not None:
         fields["data_version"] = min(max(sent.data_version, 0), writer.data_version)
     if sent.kind == EventKind.MARK:
-        (mark,) = fields["marks"] = log.checked(cohort, [decision_in(message, cohort)])
-        if overturned := conflict(state, sent, writer.completed(mark), workspace.user):
-            return Refusal(overturned, "Apply mine", {"seen": last, "held": True})
+        fields["marks"] = marks_in(message)
+        for mark in fields["marks"]:
+            if overturned := conflict(state, sent, writer.completed(mark), workspace.user):
+                return Refusal(overturned, "Apply mine", {"seen": last, "held": True})
     elif sent.kind == EventKind.UNDO:
         if sent.undoes not in known:
             # What it takes back was refused, and the browser now drops both.
             return None
         fields["detail"]["undoes"] = sent.undoes
+    elif sent.kind == EventKind.PLANNING:
+        fields["detail"]["changes"] = {} if sent.diversity is None else {"diversity": sent.diversity}
     if state.finished:
         if sent.reopens != last:
             why = f"{state.selection.name} was finished before it arrived."

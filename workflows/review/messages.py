@@ -6,6 +6,7 @@ from typing import Any
 from recommender.errors import UserError
 from storage.queries.cohort_data import CohortData
 from storage.queries.selections import Decision, EventKind
+from workflows.selections.cross_log import ParentPair
 
 _UNREADABLE = "The browser sent something that cannot be read."
 
@@ -32,10 +33,14 @@ class SentEvent:
     undoes: str | None
     next: int | None
     """The entry that came on the card."""
+    upcoming: list[str] | None
+    """In a cross plan, the parents of the proposed cross that came on the card."""
+    diversity: int | None
+    """In a cross plan, where its control has been moved to."""
 
     @classmethod
     def read(cls, message: dict[str, Any]) -> "SentEvent":
-        if message.get("kind") not in (EventKind.MARK, EventKind.UNDO, EventKind.REFIT):
+        if message.get("kind") not in (EventKind.MARK, EventKind.UNDO, EventKind.REFIT, EventKind.PLANNING):
             raise UserError(_UNREADABLE)
         texts = ("database", "sender", "seen", "reopens", "undoes")
         return cls(
@@ -46,6 +51,8 @@ class SentEvent:
             held=bool(message.get("held")),
             data_version=_part(message, "dataVersion", int),
             next=_part(message, "next", int),
+            upcoming=_texts(message, "upcoming"),
+            diversity=_part(message, "diversity", int),
             **{name: _part(message, name, str) for name in texts},
         )
 
@@ -60,9 +67,21 @@ def decision_in(message: dict[str, Any], cohort: CohortData) -> Decision:
     """The line is found by name: after a restore, its number may have gone to another line."""
     if (name := _part(message, "name", str)) not in cohort.names:
         raise UserError(f"That line is no longer in cohort {cohort.info.name}.")
+    return said_in(message, int(cohort.entry_ids[cohort.names.index(name)]))
+
+
+def pairs_in(message: dict[str, Any]) -> list[ParentPair]:
+    """The crosses that a cross plan's message decides, each once."""
+    pairs = _part(message, "crosses", list)
+    if not pairs or not all(isinstance(pair, list) and list(map(type, pair)) == [str, str] for pair in pairs):
+        raise UserError(_UNREADABLE)
+    return list(dict.fromkeys(map(ParentPair._make, pairs)))
+
+
+def said_in(message: dict[str, Any], entry_id: int = 0) -> Decision:
     index = _part(message, "index", int | float)
     return Decision(
-        entry_id=int(cohort.entry_ids[cohort.names.index(name)]),
+        entry_id=entry_id,
         tags=_texts(message, "tags"),
         shown_index=index if index is not None and 0 <= index <= 1 else None,
         **{part: _part(message, part, str) for part in ("verdict", "destination", "reason", "note")},

@@ -13,7 +13,7 @@ from storage.database import Connection, now
 from storage.queries import programmes, selections, traits
 from storage.queries.cohort_data import CohortData
 from storage.queries.cohorts import CohortInfo
-from storage.queries.selections import Decision, Destination, Event, EventKind, Selection, Verdict
+from storage.queries.selections import Decision, Destination, Event, EventKind, Selection, Subject, Verdict
 from workflows.catalogue.cohorts import load_cohort
 from workflows.core.cache import cache
 from workflows.core.workspace import Workspace
@@ -27,10 +27,12 @@ LONGEST_NAME = 300
 _UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
 
 
-def list_selections(workspace: Workspace, cohort_id: int | None = None) -> list[Selection]:
-    """Oldest first."""
+def list_selections(
+    workspace: Workspace, cohort_id: int | None = None, subject: str | None = Subject.LINES
+) -> list[Selection]:
+    """Oldest first. A cross plan is among them only if its subject, or None, is asked for."""
     with workspace.read() as connection:
-        known = selections.list_selections(connection, workspace.programme.id)
+        known = selections.list_selections(connection, workspace.programme.id, subject)
     return [selection for selection in known if cohort_id in (None, selection.cohort_id)]
 
 
@@ -69,11 +71,13 @@ def begin(
     return writer
 
 
-def lock_cohort(workspace: Workspace, connection: Connection, cohort_id: int) -> list[Selection]:
+def lock_cohort(
+    workspace: Workspace, connection: Connection, cohort_id: int, subject: str = Subject.LINES
+) -> list[Selection]:
     """The cohort's selections, oldest first. Nobody else adds, renames or deletes one until the commit."""
     if not selections.lock_cohort(connection, workspace.programme.id, cohort_id):
         raise UserError("That cohort has been removed. Choose another.")
-    known = selections.list_selections(connection, workspace.programme.id)
+    known = selections.list_selections(connection, workspace.programme.id, subject)
     return [selection for selection in known if selection.cohort_id == cohort_id]
 
 
@@ -105,7 +109,9 @@ def _read(
         raise UserError("That selection has been removed. Choose another.")
     revision = programmes.revision(connection, workspace.programme.id)
     known: State | None = cache.get((State, workspace.place, selection_id), revision)
-    events = selections.read_events(connection, selection_id, after=known.position if known else 0)
+    events = selections.read_events(
+        connection, selection_id, known.position if known else 0, selection.subject
+    )
     if known and not events and known.selection == selection:
         return revision, known
     return revision, fold(selection, events, known)
@@ -128,9 +134,13 @@ class Writer:
         fields = {"data_version": self.data_version, "round": state.rounds.number} | fields
         fields["marks"] = tuple(map(self.completed, fields.get("marks", ())))
         event = Event(kind, self._workspace.user, **fields)
-        event = replace(event, id=selections.append(self._connection, state.selection.id, event))
+        event = replace(event, id=self._append(event))
         self.state = fold(state.selection, [event], state)
         return event
+
+    def _append(self, event: Event) -> int:
+        selection = self.state.selection
+        return selections.append(self._connection, selection.id, event, selection.subject)
 
     def finish(self) -> None:
         self.add(EventKind.FINISH)
@@ -188,14 +198,17 @@ def checked(cohort: CohortData, marks: Iterable[Decision]) -> tuple[Decision, ..
             )
         if mark.merit is not None and not mark.reason:
             raise UserError("Give the reason as well, and not only whether it is about merit.")
-        written = "".join(filter(None, (mark.reason, mark.note, *(mark.tags or ()))))
-        if _UNSTORABLE.search(written):
-            raise UserError(f"The note on {cohort.names[row]} holds a broken character. Type it again.")
-        if len(written) > LONGEST_TEXT:
-            raise UserError(
-                f"The note on {cohort.names[row]} is over {LONGEST_TEXT:,} characters. Shorten it."
-            )
+        check_words(mark, cohort.names[row])
     return tuple(by_entry.values())
+
+
+def check_words(mark: Decision, name: str) -> None:
+    """`name` is that of the line or cross."""
+    written = "".join(filter(None, (mark.reason, mark.note, *(mark.tags or ()))))
+    if _UNSTORABLE.search(written):
+        raise UserError(f"The note on {name} holds a broken character. Type it again.")
+    if len(written) > LONGEST_TEXT:
+        raise UserError(f"The note on {name} is over {LONGEST_TEXT:,} characters. Shorten it.")
 
 
 def mark(workspace: Workspace, selection: Selection, marks: Iterable[Decision]) -> Event:

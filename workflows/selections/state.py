@@ -80,7 +80,7 @@ class Step:
 
 @dataclass(frozen=True, eq=False)
 class State:
-    """Lines are named by entry id, in `rounds` too. States are shared: do not change one."""
+    """Lines are named by entry id, in `rounds` too, and crosses by theirs. Shared: do not change one."""
 
     selection: Selection
     settings: Settings

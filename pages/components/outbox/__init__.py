@@ -47,7 +47,7 @@ def receive(request: dict[str, Any]) -> dict[str, Any]:
 
 def follow(workspace: Workspace, selection: Selection) -> None:
     """In a fragment: draw the whole page again if its selection is finished, reopened, renamed or gone."""
-    if selection not in log.list_selections(workspace):
+    if selection not in log.list_selections(workspace, subject=selection.subject):
         st.rerun()
 
 

@@ -51,8 +51,8 @@ export class Outbox {
 
   hold(refusals) {
     for (const event of this.waiting().filter(({ id }) => id in refusals)) {
-      // A wish to retrain is no decision; one that has left the storage was settled in another tab.
-      if (event.kind === "refit" || !this.storage.getItem(this.keyOf(event))) this.discard([event]);
+      // A wish to retrain or replan is no decision; one that has left the storage was settled in another tab.
+      if (["refit", "planning"].includes(event.kind) || !this.storage.getItem(this.keyOf(event))) this.discard([event]);
       else this.write(Object.assign(event, { refusal: { ...refusals[event.id], database: this.database } }));
     }
   }

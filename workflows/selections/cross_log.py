@@ -1,0 +1,171 @@
+"""A cross plan's log. It is a selection's in all but this: its marks name crosses, not lines."""
+
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from itertools import count
+from typing import Any, NamedTuple
+
+from recommender.errors import UserError
+from storage.database import Connection
+from storage.queries import crosses, selections
+from storage.queries.cohorts import CohortInfo
+from storage.queries.crosses import StoredCross
+from storage.queries.selections import Decision, Event, EventKind, Selection, Subject, Verdict
+from workflows.catalogue.cohorts import FIRST_YEAR, cohort_with_id, list_cohorts
+from workflows.catalogue.pedigree import Pedigree, load_pedigree
+from workflows.catalogue.spelling import loose
+from workflows.core.cache import cached
+from workflows.core.workspace import Workspace
+from workflows.selections import log
+from workflows.selections.state import Standing, State
+
+_FAMILY_PREFIX = "BE"
+"""Unlike the usual X or C, it will not be mistaken for a family that the programme has named itself."""
+
+
+class ParentPair(NamedTuple):
+    """A cross by its parents' names."""
+
+    female: str
+    male: str
+
+    def __str__(self) -> str:
+        return f"{self.female} × {self.male}"
+
+
+class DecidedCross(NamedTuple):
+    pair: ParentPair
+    """In the spelling that the programme now has."""
+    stored: StoredCross
+    standing: Standing
+
+
+def list_plans(workspace: Workspace, cohort_id: int | None = None) -> list[Selection]:
+    """Oldest first."""
+    return log.list_selections(workspace, cohort_id, Subject.CROSSES)
+
+
+def start(workspace: Workspace, cohort: CohortInfo, settings: dict[str, Any]) -> Selection:
+    """A new plan for the workspace's user, unless they have an open one on the cohort: then that."""
+    with workspace.write() as connection:
+        known = log.lock_cohort(workspace, connection, cohort.id, Subject.CROSSES)
+        plan = open_plan_among(known, workspace.user)
+        if plan is None:
+            name = selections.free_name(connection, cohort.id, "Cross plan")
+            plan = selections.add_selection(
+                connection, cohort.id, name, workspace.user, subject=Subject.CROSSES
+            )
+        log.Writer(workspace, connection, plan.id).add(EventKind.PLANNING, detail={"changes": settings})
+    return plan
+
+
+def open_plan_among(plans: list[Selection], user: str) -> Selection | None:
+    return next((each for each in reversed(plans) if each.breeder == user and not each.finished_at), None)
+
+
+def stored_settings(plan: State) -> dict[str, Any]:
+    """Each event holds only what it changes, so that colleagues do not undo each other's settings."""
+    changes = (event.detail["changes"] for event in plan.events if event.kind == EventKind.PLANNING)
+    return {name: value for each in changes for name, value in each.items()}
+
+
+def marked_crosses(workspace: Workspace, plan: State) -> dict[int, DecidedCross]:
+    """By id, all that the plan's log says anything of, in the order in which they were first marked."""
+    with workspace.read() as connection:
+        stored = crosses.read_crosses(connection, workspace.programme.id)
+    pedigree = load_pedigree(workspace)
+    return {
+        cross: DecidedCross(_pair(stored[cross], pedigree), stored[cross], standing)
+        for cross, standing in plan.standings.items()
+    }
+
+
+def with_verdict(workspace: Workspace, plan: State, verdict: Verdict) -> list[DecidedCross]:
+    return [each for each in marked_crosses(workspace, plan).values() if each.standing.verdict == verdict]
+
+
+def crossing_year(cohort: CohortInfo) -> int:
+    """0 where the cohort has no year."""
+    return cohort.year + 1 if cohort.year >= FIRST_YEAR else 0
+
+
+class PlanWriter(log.Writer):
+    """Also stores each cross as it is first marked, and names its family when it is first accepted."""
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        connection: Connection,
+        plan: Selection,
+        year: int,
+        pedigree: Pedigree,
+        families: Collection[str],
+    ) -> None:
+        super().__init__(workspace, connection, plan.id)
+        self._year, self._pedigree, self._families = year, pedigree, families
+        self._stored = crosses.read_crosses(connection, workspace.programme.id)
+        # This plan's own come last, and so stand even if its cohort's year has been corrected since.
+        known = [cross for cross, each in self._stored.items() if each.year == year]
+        self._id_of = {_pair(self._stored[each], pedigree): each for each in (*known, *self.state.standings)}
+
+    def checked(self, pair: ParentPair, said: Decision) -> Decision:
+        """What is `said`, as a mark on that cross, once it is sure that it can be recorded."""
+        if said.verdict not in (None, "", Verdict.ACCEPT, Verdict.REJECT):
+            raise UserError(f"A cross is accepted or rejected, not {said.verdict}.")
+        log.check_words(said, str(pair))
+        cross = self._id_of.get(pair)
+        # One that is in the plan already can be taken out of it after its parent has gone.
+        if cross not in self.state.standings:
+            if lacking := [name for name in pair if name not in self._pedigree.line_ids]:
+                raise UserError(f"The programme has no line named {lacking[0]}.")
+            if pair.female == pair.male:
+                raise UserError(f"A cross needs two different parents, and both are {pair.female}.")
+        if cross is None:
+            new = crosses.add_cross(self._connection, self._workspace.programme.id, self._year, *pair)
+            self._stored[new.id], self._id_of[pair], cross = new, new.id, new.id
+        return Decision(cross, said.verdict, said.reason, said.note, said.tags)
+
+    def _append(self, event: Event) -> int:
+        for mark in event.marks:
+            if mark.verdict == Verdict.ACCEPT and not self._stored[mark.entry_id].family:
+                family = self._free_family()
+                crosses.set_family(self._connection, mark.entry_id, family)
+                self._stored[mark.entry_id] = self._stored[mark.entry_id]._replace(family=family)
+        return super()._append(event)
+
+    def _free_family(self) -> str:
+        given = {each.family for each in self._stored.values()}
+        names = (f"{_FAMILY_PREFIX}{self._year or ''}-{number:03}" for number in count(1))
+        return next(name for name in names if name not in given and loose(name) not in self._families)
+
+
+@contextmanager
+def writing(workspace: Workspace, plan: Selection) -> Iterator[PlanWriter]:
+    year = crossing_year(cohort_with_id(list_cohorts(workspace), plan.cohort_id))
+    pedigree, families = load_pedigree(workspace), _families_in_files(workspace)
+    # Alone, since all of a programme's plans draw on one series of family names.
+    with workspace.database.write(alone=True) as connection:
+        workspace.require_decider(connection)
+        yield PlanWriter(workspace, connection, plan, year, pedigree, families)
+
+
+def mark(
+    workspace: Workspace,
+    plan: Selection,
+    pairs: Collection[ParentPair],
+    verdict: str,
+    note: str | None = None,
+) -> Event:
+    """Decide any number of crosses, as one step to undo."""
+    with writing(workspace, plan) as writer:
+        marks = [writer.checked(pair, Decision(0, verdict, note=note)) for pair in dict.fromkeys(pairs)]
+        return writer.add(EventKind.MARK, marks=marks)
+
+
+@cached
+def _families_in_files(workspace: Workspace) -> set[str]:
+    return set(map(loose, {each.family or "" for each in load_pedigree(workspace).origins.values()}))
+
+
+def _pair(cross: StoredCross, pedigree: Pedigree) -> ParentPair:
+    return ParentPair(pedigree.line_named(cross.female), pedigree.line_named(cross.male))
