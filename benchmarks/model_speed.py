@@ -102,14 +102,14 @@ def one_decision(large: Case) -> list[object]:
 def main() -> None:
     for model in MODELS:
         ranker_type(model)
-    whole = case("simulated_wheat", 2017, least_frequency=0)
+    whole = case("simulated_wheat", 2017)
     sample = paper_sized(whole)
     own = {model: own_seconds(sample, model) for model in MODELS if model != "random"}
     print_table(["Model", "First fit (s)", "Refit (s)"], ([f"`{name}`", *own[name].values()] for name in own))
     print_table(["Model", "Seconds", "Peer", "Seconds", "Faster by", "Target"], races(sample, own))
     header = ["Replay of 2017, a round (s)", "scikit-learn forest (s)", "Ratio", "Target"]
     print_table(header, [whole_replay(whole)])
-    large = case("simulated_wheat", 2019, least_frequency=0)
+    large = case("simulated_wheat", 2019)
     print_table(["Candidates", "Update after one decision (ms)"], [one_decision(large)])
 
 

@@ -1,22 +1,26 @@
-"""The three programmes in ../shared/data/decisions, each cohort with all earlier ones as history."""
+"""The programmes in ../shared/data/decisions, through the product's own import and marker filters."""
 
 from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-import numpy as np
-import pandas as pd
-
-from recommender.arrays import Calls, Ints
 from recommender.evaluation.cases import Case
-from recommender.genomics import doses
-from recommender.problem import Cohort, PastCohort, Problem, answers_from, standardise
-from storage.formats.directions import guess_direction
+from storage.database import Database
+from workflows.catalogue.cohorts import find_cohort
+from workflows.core.workspace import LocalOwner, Workspace, ensure_programme
+from workflows.importing.run import import_files
+from workflows.ranking.training import decided_inputs
 
 SHARED = Path(__file__).parents[2] / "shared" / "data"
-SCORED = {"soybean": range(2000, 2010), "potato": range(2017, 2020), "simulated_wheat": range(2017, 2020)}
-"""The cohorts that the baseline figures average over."""
-
-_PLOIDY = {"potato": 4, "simulated_wheat": 2}
+SCORED = {
+    "soybean": range(2000, 2010),
+    "potato": range(2017, 2020),
+    "cassava": range(2017, 2020),
+    "texas_maize": range(2003, 2010),
+    "harvest_curves": range(2016, 2021),
+    "simulated_wheat": range(2017, 2020),
+}
+"""The cohorts that the figures average over."""
 
 
 def cases(programme: str) -> list[Case]:
@@ -24,45 +28,21 @@ def cases(programme: str) -> list[Case]:
     return [case(programme, year) for year in SCORED[programme]]
 
 
-def case(programme: str, year: int, least_frequency: float = 0.05) -> Case:
-    """Any one cohort. Nothing from a later year is used, in the marker filter either."""
-    lines = _lines(programme).query("cohort <= @year")
-    traits = list(lines.columns.drop(["line", "cohort", "family", "selected"]))
-    calls, genotypes = _markers(programme, lines["line"], least_frequency)
-    families, family_names = pd.factorize(lines["family"])
-
-    decided = []
-    for rows in lines.groupby("cohort").indices.values():
-        values = lines[traits].to_numpy(float)[rows]
-        cohort = Cohort(values, standardise(values), families[rows], genotypes[rows])
-        selected = lines["selected"].to_numpy(bool)[rows]
-        decided.append(PastCohort(cohort, answers_from(selected)))
-    directions = np.array([guess_direction(trait) for trait in traits], float)
-    problem = Problem(
-        cohort, tuple(decided[:-1]), calls, directions, int(selected.sum()), tuple(family_names)
-    )
-    return Case(str(year), problem, selected)
+@cache
+def case(programme: str, year: int) -> Case:
+    """Any one cohort, with all earlier ones as history, as `breeders-eye replay` takes it."""
+    workspace = _imported(programme)
+    inputs, selected, _ = decided_inputs(workspace, find_cohort(workspace, str(year)))
+    return Case(str(year), inputs.problem, selected)
 
 
 @cache
-def _lines(programme: str) -> pd.DataFrame:
-    return pd.read_csv(SHARED / "decisions" / programme / "lines.csv")
+def _imported(programme: str) -> Workspace:
+    workspace = ensure_programme(Database(str(Path(_scratch().name) / f"{programme}.db")), LocalOwner())
+    import_files(workspace, sorted((SHARED / "decisions" / programme).glob("*.csv*")))
+    return workspace
 
 
 @cache
-def _doses(programme: str) -> pd.DataFrame:
-    return pd.read_csv(SHARED / "decisions" / programme / "markers.csv.gz", index_col=0).astype(np.float32)
-
-
-def _markers(programme: str, names: pd.Series, least_frequency: float) -> tuple[Calls, Ints]:
-    """The paper's filters. Under 0.1% of these calls are missing, so the marker's mean fills them."""
-    if programme not in _PLOIDY:
-        return np.empty((0, 0), np.uint8), np.full(len(names), -1)
-    ploidy = _PLOIDY[programme]
-    table = _doses(programme).loc[names].to_numpy()
-    mean = np.nanmean(table, axis=0)
-    kept = (np.isnan(table).mean(axis=0) <= 0.1) & (
-        np.minimum(mean, ploidy - mean) >= least_frequency * ploidy
-    )
-    filled = np.where(np.isnan(table), mean, table)[:, kept]
-    return np.ascontiguousarray(doses.from_doses(filled, ploidy)), np.arange(len(names))
+def _scratch() -> TemporaryDirectory[str]:
+    return TemporaryDirectory(ignore_cleanup_errors=True)
