@@ -23,6 +23,7 @@ from breeders_eye.commands.importing import files, imports, inspect
 from breeders_eye.options import DATABASE, PROGRAMME, DatabaseOption, ProgrammeOption
 from breeders_eye.progress import start_spinner, stop_spinner
 from recommender.errors import UserError
+from workflows.core.garbage import collect_rarely
 
 cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
@@ -100,6 +101,7 @@ def _tidy_when_stopped() -> Iterator[None]:
 
 
 def main() -> None:
+    collect_rarely()
     try:
         cli(prog_name="breeders-eye")
     except UserError as error:

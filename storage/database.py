@@ -3,10 +3,11 @@
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from threading import Lock
+from typing import Any
 from weakref import finalize
 
 from sqlalchemy import URL
@@ -25,6 +26,11 @@ _LAST_READS_SECONDS = 2
 def now() -> datetime:
     """The time as the database holds it: UTC, without a zone."""
     return datetime.now(UTC).replace(tzinfo=None)
+
+
+def rehearsal_of(connection: Connection) -> dict[Any, Any] | None:
+    """None in a real transaction. Else a place for what is too bulky to write only to throw it away."""
+    return connection.get_execution_options().get("rehearsal")
 
 
 class Database:
@@ -78,6 +84,15 @@ class Database:
         self.written_at = datetime.now(UTC)
         if self.file and engines.log_size(self.file) > _LONGEST_LOG:
             self._checkpoint(self.file)
+
+    @contextmanager
+    def rehearse(self) -> Iterator[Connection]:
+        """A write that is thrown away, and that no decision waits for."""
+        self._check_open()
+        with explained(self.name), self.engine.connect() as connection, ExitStack() as stack:
+            # SQLite has one lock for all writers. PostgreSQL locks only the rows that are changed.
+            stage = stack.enter_context(engines.private_copy(connection)) if self.file else connection
+            yield stage.execution_options(rehearsal={})
 
     def back_up(self, reason: BackupReason) -> Backup:
         """Others go on working meanwhile."""

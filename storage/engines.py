@@ -2,13 +2,14 @@
 
 import re
 import sqlite3
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
 from platformdirs import user_data_path
-from sqlalchemy import URL, Engine, create_engine, event, make_url
+from sqlalchemy import URL, Connection, Engine, NullPool, create_engine, event, make_url
 from sqlalchemy.exc import ArgumentError, DisconnectionError
 
 from recommender.errors import UserError
@@ -22,6 +23,7 @@ _SQLITE_SETTINGS = (
     "wal_autocheckpoint = 0",
     "journal_size_limit = 0",
 )
+_PRIVATE_SETTINGS = ("foreign_keys = ON", "cache_size = -32000")
 
 
 def data_folder() -> Path:
@@ -51,6 +53,12 @@ def describe(url: URL) -> str:
     """The path, or the URL without its password and options."""
     bare = URL.create("postgresql", url.username, None, url.host, url.port, url.database)
     return str(file_of(url) or bare)
+
+
+def short_name(url: URL) -> str:
+    """For the folders that belong to a database."""
+    file = file_of(url)
+    return file.name if file else re.sub(r"[^\w.]+", "-", f"{url.host}-{url.port or 5432}-{url.database}")
 
 
 def connect(url: URL) -> Engine:
@@ -83,6 +91,19 @@ def open_file(path: Path, wait_seconds: float | None = None) -> sqlite3.Connecti
     wait = LOCK_WAIT_SECONDS if wait_seconds is None else wait_seconds
     # The driver's own transactions would leave schema changes outside them.
     return sqlite3.connect(uri, timeout=wait, uri=True, isolation_level=None, check_same_thread=False)
+
+
+@contextmanager
+def private_copy(source: Connection) -> Iterator[Connection]:
+    """Of what a SQLite connection sees. Its file has no name, and is gone after the block or a crash."""
+    with closing(sqlite3.connect("", isolation_level=None)) as copy:
+        for setting in _PRIVATE_SETTINGS:
+            copy.execute(f"PRAGMA {setting}")
+        source.connection.backup(copy)
+        engine = create_engine("sqlite://", creator=lambda: copy, poolclass=NullPool, hide_parameters=True)
+        with engine.connect() as connection:
+            connection.exec_driver_sql("BEGIN")
+            yield connection
 
 
 def side_files(path: Path) -> tuple[Path, Path]:

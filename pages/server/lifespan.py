@@ -14,6 +14,8 @@ from pages.components import session, text
 from pages.server import terminal
 from workflows.admin.backing_up import BackupThread
 from workflows.core import jobs
+from workflows.core.digests import method_digest
+from workflows.core.garbage import collect_rarely
 
 _TRIM_SECONDS = 3
 
@@ -25,6 +27,9 @@ def _keeper() -> BackupThread:
 
 @asynccontextmanager
 async def lifespan(_app: object) -> AsyncIterator[None]:
+    collect_rarely()
+    # Now, before an upgrade can replace the files of the code that is running.
+    method_digest()
     tidying = asyncio.create_task(_keep_heap_small())
     _keeper().start()
     _stop_with_the_terminal()

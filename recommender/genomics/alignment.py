@@ -84,9 +84,13 @@ def merge(panels: Sequence[Panel], lines: int) -> Merged:
         calls = turn(calls, turned)
         if undecided.any():
             calls = np.where(undecided, np.uint8(MISSING), calls)
-        if new := len(index.names) - merged.shape[1]:
-            merged = np.pad(merged, ((0, 0), (0, new)), constant_values=MISSING)
-        disagreements = _place(merged, placed, rows, claims.columns, calls)
+        in_order = np.array_equal(rows, np.arange(lines)) and len(index.names) == calls.shape[1]
+        if len(panels) == 1 and in_order:
+            merged, disagreements = calls, list[Disagreement]()
+        else:
+            if new := len(index.names) - merged.shape[1]:
+                merged = np.pad(merged, ((0, 0), (0, new)), constant_values=MISSING)
+            disagreements = _place(merged, placed, rows, claims.columns, calls)
         placed[rows] = True
         named, against = claims.trust == Trust.NAMED, turned != claims.swapped
         counts = (

@@ -1,7 +1,6 @@
 """Making and rotating backups. Each is a complete SQLite database, also where the original is PostgreSQL."""
 
 import os
-import re
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -49,9 +48,8 @@ class Backup:
 def folder_of(url: URL) -> Path:
     """Beside a SQLite file, else in the user's data folder, unless the environment names a place."""
     file = engines.file_of(url)
-    name = file.name if file else re.sub(r"[^\w.]+", "-", f"{url.host}-{url.port or 5432}-{url.database}")
     place = os.environ.get(FOLDER_VARIABLE) or (file.parent if file else engines.data_folder())
-    return Path(place).expanduser().resolve() / f"{name}-backups"
+    return Path(place).expanduser().resolve() / f"{engines.short_name(url)}-backups"
 
 
 def list_backups(url: URL) -> list[Backup]:

@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 from sqlalchemy import URL, inspect, text
 
 from recommender.errors import UserError
-from storage import backups, engines, files, migrations
+from storage import array_files, backups, engines, files, migrations
 from storage.backups import BackupReason
 from storage.copying import copy_all, read_rows, write_rows
 from storage.database import Connection, Database
@@ -28,11 +28,13 @@ def restore(url: URL, backup: Path) -> Path:
     """All or nothing, also while the app is running. Returns where what was replaced has been kept."""
     with _staged(backup) as staged:
         try:
-            return _overwrite(url, staged)
+            replaced = _overwrite(url, staged)
         except DamagedError:
             if (file := engines.file_of(url)) is None:
                 raise
-        return _replace_damaged(file, staged)
+            replaced = _replace_damaged(file, staged)
+    array_files.clear(url)
+    return replaced
 
 
 @contextmanager

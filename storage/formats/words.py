@@ -8,6 +8,11 @@ from recommender.errors import UserError
 from storage.formats.contents import VerdictWord
 
 
+def year_in(text: str, since: int = 1900) -> int | None:
+    years = map(int, re.findall(r"(?<!\d)(?:19|20)\d\d(?!\d)", text))
+    return next((year for year in years if year >= since), None)
+
+
 def key(header: str) -> str:
     """Lower-case letters and digits only, without accents."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", header).casefold()))

@@ -1,10 +1,13 @@
-"""Inserting one row for its id, or many at the driver's own speed, several times that of SQLAlchemy."""
+"""Inserting one row for its id, and writing or reading many at several times SQLAlchemy's speed."""
 
-from collections.abc import Iterable, Mapping
-from itertools import repeat
+import json
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from sqlalchemy import Connection, Table, bindparam
+from sqlalchemy import ColumnElement, Connection, Select, Table, Text, bindparam, cast
+
+MOST_PARAMETERS = 900
+"""In one statement: SQLite took 999 before 3.32."""
 
 
 def insert_row(connection: Connection, table: Table, **values: Any) -> int:
@@ -16,15 +19,47 @@ def insert_row(connection: Connection, table: Table, **values: Any) -> int:
 def insert_columns(connection: Connection, table: Table, **columns: list[Any] | int) -> None:
     """A list has one value a row; a number is the same in every row."""
     dialect, quote = connection.dialect, connection.dialect.identifier_preparer.quote
-    coded: list[Iterable[Any]] = []
-    for name, given in columns.items():
-        values = given if isinstance(given, list) else repeat(given)
+    count = min(len(given) for given in columns.values() if isinstance(given, list))
+    cells: list[Any] = [None] * (count * len(columns))
+    for at, (name, given) in enumerate(columns.items()):
+        values = given[:count] if isinstance(given, list) else [given] * count
         code = table.c[name].type.dialect_impl(dialect).bind_processor(dialect)
-        coded.append(map(code, values) if code else values)
-    slots = ", ".join(["?" if dialect.positional else "%s"] * len(columns))
-    statement = f"INSERT INTO {quote(table.name)} ({', '.join(map(quote, columns))}) VALUES ({slots})"
-    if rows := list(zip(*coded, strict=False)):
-        connection.exec_driver_sql(statement, rows)
+        cells[at :: len(columns)] = _coded(values, code) if code else values
+    slots = f"({', '.join(['?' if dialect.positional else '%s'] * len(columns))})"
+    statement = f"INSERT INTO {quote(table.name)} ({', '.join(map(quote, columns))}) VALUES "
+    # SQLite's driver spends most of its time on each statement, and little on each row of one.
+    height = MOST_PARAMETERS // len(columns) if dialect.name == "sqlite" else 1
+    size = height * len(columns)
+    whole = len(cells) - len(cells) % size
+    if whole:
+        batches = [tuple(cells[start : start + size]) for start in range(0, whole, size)]
+        connection.exec_driver_sql(statement + ", ".join([slots] * height), batches)
+    if rest := tuple(cells[whole:]):
+        connection.exec_driver_sql(statement + ", ".join([slots] * (len(rest) // len(columns))), rest)
+
+
+def _coded(values: list[Any], code: Callable[[Any], Any]) -> list[Any]:
+    """Most JSON cells are empty, and those are coded once."""
+    empty = code({}) if values and isinstance(values[0], dict) else None
+    return [empty if empty and value == {} else code(value) for value in values]
+
+
+def plain_rows(connection: Connection, query: Select[*tuple[Any, ...]]) -> list[Any]:
+    """The driver's own tuples. Only numbers and text come as they were stored; a flag may be 0 or 1."""
+    with connection.execute(query) as result:
+        return list(result.cursor.fetchall())
+
+
+def as_text(column: ColumnElement[Any]) -> ColumnElement[str]:
+    """A JSON column for `plain_rows`, to be read with `decoded`."""
+    return cast(column, Text)
+
+
+def decoded(texts: Sequence[str]) -> list[Any]:
+    """Equal texts give one object, so do not change any."""
+    distinct = list(set(texts))
+    found = dict(zip(distinct, json.loads(f"[{','.join(distinct)}]"), strict=True))
+    return [found[text] for text in texts]
 
 
 def update_rows(connection: Connection, table: Table, by_id: Mapping[int, Mapping[str, Any]]) -> None:

@@ -10,6 +10,7 @@ from sqlalchemy import Connection, select
 
 from recommender.arrays import Bools, Floats, Ints
 from storage.queries import prediction_runs, traits
+from storage.queries.bulk import as_text, decoded, plain_rows
 from storage.queries.cohorts import CohortInfo
 from storage.queries.traits import Basis, TraitListing
 from storage.schema.germplasm import entries, lines
@@ -42,6 +43,9 @@ class Origin(NamedTuple):
     male_parent: str | None = None
     pedigree: str | None = None
     """As written."""
+
+
+_UNKNOWN = Origin()
 
 
 @dataclass(frozen=True, eq=False)
@@ -146,10 +150,13 @@ def read_cohort(
     connection: Connection, programme_id: int, info: CohortInfo, origins: Mapping[int, Origin]
 ) -> CohortData:
     """`origins` are by line id."""
-    listed = select(*entries.c["id", "line_id", "is_check", "attributes"], lines.c.name).join(lines)
+    listed = select(lines.c.name, *entries.c["id", "line_id", "is_check"], as_text(entries.c.attributes))
     # Sorted here, since databases disagree on the order of text.
-    rows = sorted(connection.execute(listed.where(entries.c.cohort_id == info.id)), key=lambda row: row.name)
-    entry_ids = np.array([row.id for row in rows], dtype=np.int64)
+    rows = sorted(
+        plain_rows(connection, listed.join_from(entries, lines).where(entries.c.cohort_id == info.id))
+    )
+    names, ids, line_ids, checks, attributes = ([row[at] for row in rows] for at in range(5))
+    entry_ids = np.array(ids, dtype=np.int64)
     said = [each for each in traits.read_trait_listings(connection, programme_id) if each.import_id]
     first = {(each.basis, each.label): each for each in reversed(said)}
     column_ids = {each.id: first[each.basis, each.label].id for each in said}
@@ -166,11 +173,11 @@ def read_cohort(
     return CohortData(
         info=info,
         entry_ids=entry_ids,
-        line_ids=np.array([row.line_id for row in rows], dtype=np.int64),
-        names=[row.name for row in rows],
-        origins=[origins.get(row.line_id, Origin()) for row in rows],
-        is_check=np.array([row.is_check for row in rows], dtype=bool),
-        attributes=[row.attributes for row in rows],
+        line_ids=np.array(line_ids, dtype=np.int64),
+        names=names,
+        origins=[origins.get(line, _UNKNOWN) for line in line_ids],
+        is_check=np.array(checks, dtype=bool),
+        attributes=decoded(attributes),
         columns=columns,
         on_show=_on_show(columns, versions, chosen),
         value_versions=versions,
@@ -186,7 +193,7 @@ def _read_values(
     query = query.select_from(entries.join(listings).join(trait_values)).where(
         entries.c.cohort_id == cohort_id
     )
-    records = np.array(list(map(tuple, connection.execute(query))), dtype=float).reshape(-1, 4)
+    records = np.array(plain_rows(connection, query), dtype=float).reshape(-1, 4)
     records = records[np.argsort(records[:, 1], kind="stable")]
     listing_ids, starts = np.unique(records[:, 1].astype(int), return_index=True)
     by_id = np.argsort(entry_ids)

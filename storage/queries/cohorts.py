@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, delete, exists, func, select
 
-from storage.queries.bulk import insert_columns, insert_row, update_rows
+from storage.queries.bulk import insert_columns, insert_row, plain_rows, update_rows
 from storage.schema.germplasm import cohorts, entries
 from storage.schema.names import cohort_listings, listings
 
@@ -77,7 +77,7 @@ def read_cohort_listings(connection: Connection, programme_id: int) -> list[Coho
 def entry_ids(connection: Connection, cohort_id: int) -> dict[int, int]:
     """By line id."""
     query = select(*entries.c["line_id", "id"]).where(entries.c.cohort_id == cohort_id)
-    return dict(connection.execute(query).all())
+    return dict(plain_rows(connection, query))
 
 
 def read_entries(connection: Connection, programme_id: int) -> dict[int, Entry]:

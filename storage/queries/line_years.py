@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, select
 
+from storage.queries.bulk import plain_rows
 from storage.queries.selections import Subject
 from storage.schema.germplasm import cohorts, entries, imports
 from storage.schema.names import listings
@@ -29,20 +30,20 @@ def read_years(connection: Connection, programme_id: int) -> dict[int, YearLines
     members = select(cohorts.c.year, *entries.c["cohort_id", "line_id", "is_check"]).join_from(
         entries, cohorts
     )
-    for year, cohort_id, line_id, is_check in connection.execute(members.where(ours)):
+    for year, cohort_id, line_id, is_check in plain_rows(connection, members.where(ours)):
         (found[year].checks if is_check else candidates[year, cohort_id]).add(line_id)
     for (year, _), line_ids in candidates.items():
         found[year].cohorts.append(line_ids)
 
     sown = select(*listings.c["year", "line_id"]).join_from(listings, imports).distinct()
-    for year, line_id in connection.execute(
-        sown.where(imports.c.programme_id == programme_id, listings.c.year.is_not(None))
+    for year, line_id in plain_rows(
+        connection, sown.where(imports.c.programme_id == programme_id, listings.c.year.is_not(None))
     ):
         found[year].in_trials.add(line_id)
 
     finished = select(events.c.id).join_from(events, selections).where(selections.c.finished_at.is_not(None))
     accepted = select(marks.c.entry_id).where(marks.c.verdict == "accept", marks.c.event_id.in_(finished))
-    for year, _, line_id, _ in connection.execute(members.where(ours, entries.c.id.in_(accepted))):
+    for year, _, line_id, _ in plain_rows(connection, members.where(ours, entries.c.id.in_(accepted))):
         found[year].accepted.add(line_id)
     return dict(found)
 

@@ -5,12 +5,10 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, delete, exists, func, select
 
-from storage.queries.bulk import insert_columns, update_rows
+from storage.queries.bulk import MOST_PARAMETERS, as_text, decoded, insert_columns, plain_rows, update_rows
 from storage.schema.germplasm import cohorts, entries, imports, lines
 from storage.schema.markers import samples
 from storage.schema.names import listings
-
-_MOST_PARAMETERS = 900
 
 Facts = dict[str, Any]
 """What one row of a file said: any of family, female_parent, male_parent, check, texts, decision and note."""
@@ -36,7 +34,7 @@ def line_ids(connection: Connection, programme_id: int, *, listed: bool = False)
     query = select(*lines.c["name", "id"]).where(lines.c.programme_id == programme_id)
     if listed:
         query = query.where(exists().where(listings.c.line_id == lines.c.id))
-    return dict(connection.execute(query).all())
+    return dict(plain_rows(connection, query))
 
 
 def ensure_lines(connection: Connection, programme_id: int, names: Iterable[str]) -> dict[str, int]:
@@ -72,7 +70,7 @@ def add_listings(connection: Connection, import_id: int, rows: Sequence[Listing]
     insert_columns(connection, listings, import_id=import_id, **columns)
     latest = select(listings.c.id).where(listings.c.import_id == import_id).order_by(listings.c.id.desc())
     ids = reversed(connection.scalars(latest.limit(len(rows))).all())
-    return [row._replace(import_id=import_id, id=new) for row, new in zip(rows, ids, strict=True)]
+    return [Listing._make((*row[: len(stored)], import_id, new)) for row, new in zip(rows, ids, strict=True)]
 
 
 def move_listings(connection: Connection, moved: Iterable[Listing]) -> None:
@@ -104,7 +102,7 @@ def listings_of_import_lines(connection: Connection, import_id: int) -> list[Lis
 def listings_of_lines(connection: Connection, line_ids: Sequence[int]) -> list[Listing]:
     """Each line's oldest first."""
     batches = (
-        line_ids[start : start + _MOST_PARAMETERS] for start in range(0, len(line_ids), _MOST_PARAMETERS)
+        line_ids[start : start + MOST_PARAMETERS] for start in range(0, len(line_ids), MOST_PARAMETERS)
     )
     return [each for batch in batches for each in _read_listings(connection, listings.c.line_id.in_(batch))]
 
@@ -117,6 +115,10 @@ def check_lines(connection: Connection, cohort_ids: Collection[int]) -> set[int]
 
 def _read_listings(connection: Connection, which: ColumnElement[bool]) -> list[Listing]:
     year = func.coalesce(cohorts.c.year, listings.c.year)
-    query = select(*(year if name == "year" else listings.c[name] for name in Listing._fields))
+    worked_out = {"year": year, "facts": as_text(listings.c.facts)}
+    query = select(*(worked_out.get(name, listings.c[name]) for name in Listing._fields))
     query = query.select_from(listings.outerjoin(entries).outerjoin(cohorts)).where(which)
-    return list(map(Listing._make, connection.execute(query.order_by(listings.c.import_id, listings.c.id))))
+    if not (rows := plain_rows(connection, query.order_by(listings.c.import_id, listings.c.id))):
+        return []
+    names, line_ids, facts, *rest = zip(*rows, strict=True)
+    return list(map(Listing._make, zip(names, line_ids, decoded(facts), *rest, strict=True)))

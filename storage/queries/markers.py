@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -11,13 +12,15 @@ from sqlalchemy import Connection, bindparam, insert, select, update
 from recommender.arrays import Calls, Ints
 from recommender.genomics.alleles import Markers
 from recommender.genomics.filters import line_quality
+from storage.database import rehearsal_of
 from storage.formats.contents import Genotypes
-from storage.queries.bulk import insert_columns
+from storage.queries.bulk import insert_columns, plain_rows
 from storage.schema.germplasm import imports, lines
 from storage.schema.markers import call_blocks, panels, samples
 
 BLOCK_BYTES = 4_000_000
 """Before compression: small enough to read one cohort out of a large panel, and for any driver."""
+_PACKERS = 2
 
 
 @dataclass(frozen=True)
@@ -68,15 +71,18 @@ def add_panel(
         call_rate=call_rates.tolist(),
         heterozygosity=[None] * len(line_ids) if genotypes.het_share is None else heterozygosities.tolist(),
     )
+    if (held := rehearsal_of(connection)) is not None:
+        held[call_blocks, import_id] = genotypes.calls
+        return
     step = max(BLOCK_BYTES // count, 1)
-    for start in range(0, len(line_ids), step):
-        block = genotypes.calls[start : start + step]
-        packed = zlib.compress(block.tobytes(), level=1)
-        connection.execute(
-            insert(call_blocks).values(
-                import_id=import_id, start=start, stop=start + len(block), calls=packed
+    starts = range(0, len(line_ids), step)
+    with ThreadPoolExecutor(_PACKERS) as pool:
+        packed = pool.map(lambda at: zlib.compress(genotypes.calls[at : at + step].tobytes(), 1), starts)
+        for start, calls in zip(starts, packed, strict=True):
+            stop = min(start + step, len(line_ids))
+            connection.execute(
+                insert(call_blocks).values(import_id=import_id, start=start, stop=stop, calls=calls)
             )
-        )
 
 
 def list_panels(connection: Connection, programme_id: int) -> list[PanelInfo]:
@@ -89,7 +95,7 @@ def list_panels(connection: Connection, programme_id: int) -> list[PanelInfo]:
 def read_samples(connection: Connection, import_id: int) -> list[Sample]:
     """In the file's order."""
     query = select(samples, lines.c.name).join_from(samples, lines).where(samples.c.import_id == import_id)
-    return [Sample(*row) for row in connection.execute(query.order_by(samples.c.position))]
+    return list(map(Sample._make, plain_rows(connection, query.order_by(samples.c.position))))
 
 
 def read_markers(connection: Connection, import_id: int) -> Markers:
@@ -99,6 +105,9 @@ def read_markers(connection: Connection, import_id: int) -> Markers:
 
 def read_calls(connection: Connection, panel: PanelInfo, positions: Ints) -> Calls:
     """The calls of the samples at these positions. Only the blocks that hold them are fetched."""
+    held: Calls | None = (rehearsal_of(connection) or {}).get((call_blocks, panel.import_id))
+    if held is not None:
+        return held if np.array_equal(positions, np.arange(len(held))) else held[positions]
     calls = np.empty((len(positions), panel.marker_count), dtype=np.uint8)
     of_panel = call_blocks.c.import_id == panel.import_id
     for start, stop in connection.execute(select(*call_blocks.c["start", "stop"]).where(of_panel)).all():
@@ -114,11 +123,13 @@ def genotyped_lines(connection: Connection, programme_id: int) -> dict[int, str]
     """The id and name of every line with a sample, whether or not it is in a cohort."""
     query = select(*lines.c["id", "name"]).where(lines.c.programme_id == programme_id)
     query = query.where(lines.c.id.in_(select(samples.c.line_id)))
-    return dict(connection.execute(query).all())
+    return dict(plain_rows(connection, query))
 
 
 def lines_on_panel(connection: Connection, import_id: int) -> set[int]:
-    return set(connection.scalars(select(samples.c.line_id).where(samples.c.import_id == import_id)))
+    return {
+        line for (line,) in plain_rows(connection, select(samples.c.line_id).filter_by(import_id=import_id))
+    }
 
 
 def set_year(connection: Connection, import_id: int, year: int | None) -> None:

@@ -9,7 +9,7 @@ import pandas as pd
 from sqlalchemy import Connection, insert, select
 
 from storage.formats.plots.records import Observations, TrialFacts
-from storage.queries.bulk import insert_columns, insert_row
+from storage.queries.bulk import insert_columns, insert_row, plain_rows
 from storage.schema.germplasm import imports
 from storage.schema.names import listings
 from storage.schema.plots import plot_listings, plot_traits, plots, trial_listings
@@ -108,9 +108,7 @@ def read_listed_plots(connection: Connection, programme_id: int) -> ListedPlots:
         .where(plot_listings.c.import_id.in_(ours))
         .order_by(plot_listings.c.import_id, plot_listings.c.position)
     )
-    # The driver's own rows need no converting, and come twice as fast.
-    with connection.execute(query) as result:
-        cells = np.array(result.cursor.fetchall(), dtype=object).reshape(-1, len(query.selected_columns))
+    cells = np.array(plain_rows(connection, query), dtype=object).reshape(-1, len(query.selected_columns))
     kinds: dict[str, Any] = (
         {"is_check": bool} | dict.fromkeys(LABELS, "str") | dict.fromkeys(POSITIONS, float)
     )

@@ -50,6 +50,10 @@ def revision(connection: Connection, programme_id: int) -> str:
     return str(connection.scalar(select(programmes.c.revision).where(programmes.c.id == programme_id)))
 
 
+def revisions(connection: Connection) -> set[str]:
+    return set(connection.scalars(select(programmes.c.revision)))
+
+
 def touch(connection: Connection, programme_id: int) -> None:
     """Replace the revision, so that every process drops what it has cached."""
     connection.execute(update(programmes).where(programmes.c.id == programme_id).values(revision=uuid4().hex))

@@ -10,11 +10,11 @@ from typing import Any, NamedTuple
 from uuid import uuid4
 
 import numpy as np
-from sqlalchemy import Connection, delete, func, insert, null, select, update
+from sqlalchemy import Connection, Select, Table, delete, func, insert, null, select, update
 
 from recommender.arrays import Floats
-from storage.database import now
-from storage.queries.bulk import insert_row
+from storage.database import now, rehearsal_of
+from storage.queries.bulk import insert_columns, insert_row
 from storage.schema.crosses import cross_marks
 from storage.schema.germplasm import cohorts, entries
 from storage.schema.selections import events, issued_plot_ids, marks, rankings, selections
@@ -142,14 +142,21 @@ def find_selection(
     """With `lock`, other writers to this selection wait until the transaction ends."""
     query = select(selections).join(cohorts)
     query = query.where(cohorts.c.programme_id == programme_id, selections.c.id == selection_id)
-    row = connection.execute(query.with_for_update(of=selections) if lock else query).one_or_none()
+    row = connection.execute(_locking(connection, query, selections) if lock else query).one_or_none()
     return Selection(*row) if row else None
 
 
 def lock_cohort(connection: Connection, programme_id: int, cohort_id: int) -> bool:
     """Others who ask for this lock wait until the transaction ends. False if there is no such cohort."""
     query = select(cohorts.c.id).where(cohorts.c.programme_id == programme_id, cohorts.c.id == cohort_id)
-    return connection.scalar(query.with_for_update(key_share=True)) is not None
+    return connection.scalar(_locking(connection, query, cohorts)) is not None
+
+
+def _locking(
+    connection: Connection, query: Select[*tuple[Any, ...]], table: Table
+) -> Select[*tuple[Any, ...]]:
+    """A rehearsal takes no lock, and the rows that it adds do not stand in the way of this one."""
+    return query.with_for_update(of=table, key_share=True) if rehearsal_of(connection) is None else query
 
 
 def free_name(connection: Connection, cohort_id: int, stem: str, first_number: int | None = None) -> str:
@@ -223,16 +230,10 @@ def append(connection: Connection, selection_id: int, event: Event, subject: str
     event_id = insert_row(connection, events, selection_id=selection_id, **values)
     if event.marks:
         marked = _MARKED[Subject(subject)]
-        fields = [name for name in Decision._fields[1:] if name in marked.table.c]
-        rows = [
-            {
-                "event_id": event_id,
-                marked.name: mark.entry_id,
-                **{name: getattr(mark, name) for name in fields},
-            }
-            for mark in event.marks
-        ]
-        connection.execute(insert(marked.table), rows)
+        names = (marked.name, *Decision._fields[1:])
+        said = zip(names, map(list, zip(*event.marks, strict=True)), strict=True)
+        columns = {name: values for name, values in said if name in marked.table.c}
+        insert_columns(connection, marked.table, event_id=event_id, **columns)
     return event_id
 
 
@@ -251,8 +252,8 @@ def read_events(
     said = select(events.c.id, marked, *fields).join_from(marked.table, events)
     said = said.where(*wanted, events.c.id <= rows[-1].id)
     by_event = defaultdict(list)
-    for event_id, *mark in connection.execute(said.order_by(events.c.id, marked)):
-        by_event[event_id].append(Decision(*mark))
+    for row in connection.execute(said.order_by(events.c.id, marked)).all():
+        by_event[row[0]].append(Decision._make(row[1:]))
     return [Event(**row._mapping, marks=tuple(by_event[row.id])) for row in rows]
 
 

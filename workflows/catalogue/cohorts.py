@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from recommender.errors import UserError
 from storage.database import Connection
+from storage.formats import words
 from storage.queries import cohorts, lines
 from storage.queries.cohort_data import CohortData, Origin, read_cohort
 from storage.queries.cohorts import CohortInfo
@@ -18,7 +19,6 @@ from workflows.core.workspace import Workspace
 
 FIRST_YEAR = 1000
 """Smaller numbers are places in the import order."""
-_YEAR = re.compile(r"(?<!\d)(19[5-9]\d|20\d\d)(?!\d)")
 _DATE = re.compile(r"(?<!\d)(?:\d{4}[-_.]\d\d?[-_.]\d\d?|\d\d?[-_.]\d\d?[-_.]\d{4})(?!\d)")
 _MOSTLY = 0.8
 
@@ -107,8 +107,8 @@ def find_entry(cohort: CohortData, name: str) -> int:
 
 
 def year_in(name: str) -> int | None:
-    found = _YEAR.search(name)
-    return int(found[1]) if found else None
+    """In a cohort's or a file's name, where 1920 is likelier a number or the season 19/20."""
+    return words.year_in(name, since=1950)
 
 
 def season_in(file_name: str) -> int | None:

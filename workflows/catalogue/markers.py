@@ -1,5 +1,6 @@
 """The markers of the lines in play: merged, filtered and imputed on those lines alone."""
 
+import json
 from collections import Counter
 from collections.abc import Iterable, Sequence, Set
 from dataclasses import asdict, dataclass, replace
@@ -12,13 +13,16 @@ from recommender.genomics.alignment import Alignment, Panel, merge
 from recommender.genomics.doses import MISSING
 from recommender.genomics.filters import ENOUGH_MARKERS, MarkerFilters, slabs
 from recommender.genomics.preparation import Screening, complete, screen
+from storage.array_files import NamedArrays
 from storage.database import Connection
 from storage.queries import markers, programmes
 from storage.queries.markers import PanelInfo, Sample
 from workflows.catalogue.marker_years import file_years, files_by
-from workflows.core.cache import cached
+from workflows.core.cache import StoredArrays, cached
 from workflows.core.workspace import Workspace
 
+CALLS_WORTH_STORING = 2_000_000
+"""Fewer are prepared again in no time."""
 _MOST_BRIDGES = 100
 
 
@@ -124,6 +128,9 @@ def screen_stored(
         positions, rows = np.array(
             [(s.position, row_of[s.line_id]) for s in samples if s.line_id in row_of]
         ).T
+        if len(usable) == 1:
+            # Read in the order of the lines, the calls need no second copy.
+            positions, rows = positions[np.argsort(rows, kind="stable")], np.sort(rows)
         calls = markers.read_calls(connection, panel, positions)
         panels.append(Panel(markers.read_markers(connection, panel.import_id), calls, rows))
     merged = merge(panels, len(row_of))
@@ -175,14 +182,28 @@ def _complete(
     workspace: Workspace, wanted: frozenset[int], files: tuple[PanelInfo, ...], rarest: float
 ) -> tuple[LineMarkers, dict[int, int]]:
     """With a row for each genotyped line; and the row of each by its id."""
-    with workspace.read() as connection:
-        screened = screen_stored(connection, workspace.programme.id, wanted, files, rarest)
+    place = StoredArrays(workspace, "markers", np.sort(list(wanted)), files, rarest)
+    if not (arrays := place.read()):
+        with workspace.read() as connection:
+            arrays = _imputed(screen_stored(connection, workspace.programme.id, wanted, files, rarest))
+        if arrays["calls"].size >= CALLS_WORTH_STORING:
+            place.write(arrays)
+    found = LineMarkers(
+        arrays["calls"], np.arange(len(arrays["calls"])), *json.loads(arrays["labels"].tobytes())
+    )
+    return found, {line_id: row for row, line_id in enumerate(arrays["line_ids"].tolist())}
+
+
+def _imputed(screened: ScreenedMarkers) -> NamedArrays:
     calls, names = complete(screened.calls, screened.markers, screened.panel_lines, screened.screening)
     # A line without one call among the kept markers would pass for a perfectly average one.
     called = np.zeros(len(calls), dtype=bool)
     kept = screened.screening.kept
     for rows in slabs(screened.calls):
         called[rows] = ((screened.calls[rows] != MISSING) & kept).any(axis=1)
-    row_of = {line_id: row for row, line_id in enumerate(screened.line_ids[called].tolist())}
-    calls, import_ids = calls if called.all() else calls[called], [each.import_id for each in screened.panels]
-    return LineMarkers(calls, np.arange(len(calls)), names, screened.warning, import_ids), row_of
+    labels = json.dumps([names, screened.warning, [each.import_id for each in screened.panels]])
+    return {
+        "calls": calls if called.all() else calls[called],
+        "line_ids": screened.line_ids[called],
+        "labels": np.frombuffer(labels.encode(), np.uint8),
+    }

@@ -77,9 +77,14 @@ def origins_in(listings: Iterable[Listing], year: int | None = None) -> dict[int
     Programmes fill in pedigrees for the lines that they kept, so a later one gives the decision away.
     """
     origins: dict[int, Origin] = {}
+    # Sibs' listings share their facts, which are held here so that their ids stay theirs.
+    steps: dict[tuple[Origin | None, int], tuple[Origin, Facts]] = {}
     for listing in listings:
         if listing.facts and (year is None or (listing.year or year) <= year):
-            origins[listing.line_id] = origin_after(origins.get(listing.line_id, Origin()), listing.facts)
+            step = before, _ = origins.get(listing.line_id), id(listing.facts)
+            if step not in steps:
+                steps[step] = origin_after(before or Origin(), listing.facts), listing.facts
+            origins[listing.line_id] = steps[step][0]
     return origins
 
 

@@ -1,9 +1,12 @@
-"""The one cache: bounded by bytes, with one version of a value in each slot."""
+"""The one cache: bounded by bytes, with one version of a value in each slot.
+
+What is slowest to make is also kept on disk, and so outlasts the process.
+"""
 
 import sys
 from collections import OrderedDict
 from collections.abc import Callable, Collection, Hashable
-from functools import wraps
+from functools import cached_property, wraps
 from itertools import islice
 from statistics import median_low
 from threading import Lock
@@ -12,8 +15,12 @@ from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar
 
 import numpy as np
 
+from storage import array_files
+from storage.array_files import NamedArrays
 from storage.database import Database
+from storage.queries import programmes
 from storage.queries.cohort_data import CohortData
+from workflows.core.digests import digest_of
 from workflows.core.workspace import Workspace
 
 MOST_BYTES = 2_000_000_000
@@ -88,6 +95,33 @@ def cached(
         return cache.fetch(slot, version, lambda: make(subject, *arguments, **named))
 
     return fetch
+
+
+class StoredArrays:
+    """A place on disk for one result, for as long as the programme's data stays as it is now.
+
+    Make it before reading what the result is made from. `inputs` are all else that the result depends on.
+    """
+
+    def __init__(self, workspace: Workspace, *inputs: object) -> None:
+        self._workspace, self._inputs = workspace, inputs
+        self._revision = workspace.revision()
+
+    def read(self) -> NamedArrays | None:
+        url = self._workspace.database.url
+        # A small programme has no files, and is spared the digest.
+        return array_files.read(url, self._revision, self._digest) if array_files.files(url) else None
+
+    def write(self, arrays: NamedArrays) -> None:
+        database = self._workspace.database
+        array_files.write(database.url, self._revision, self._digest, arrays)
+        # The data may have been changed or removed in the meantime.
+        with database.read() as connection:
+            array_files.clear(database.url, but=programmes.revisions(connection))
+
+    @cached_property
+    def _digest(self) -> str:
+        return digest_of(*self._inputs)
 
 
 def size_of(value: object, seen: set[int]) -> int:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from recommender.errors import UserError
+from storage import array_files
 from storage.backups import BackupReason
 from storage.database import Connection, Database
 from storage.queries import people, programmes
@@ -79,6 +80,16 @@ class Workspace:
         """A transaction that changes what rankings rest on: lines, traits, markers, plots or filters."""
         with self.write() as connection:
             # First, so that on PostgreSQL its row lock queues the programme's changes.
+            programmes.touch(connection, self.programme.id)
+            yield connection
+            current = programmes.revisions(connection)
+        array_files.clear(self.database.url, but=current)
+
+    @contextmanager
+    def rehearse(self) -> Iterator[Connection]:
+        """`change_data`, but nothing is kept, and no colleague's decision waits for it."""
+        with self.database.rehearse() as connection:
+            self.require_decider(connection)
             programmes.touch(connection, self.programme.id)
             yield connection
 

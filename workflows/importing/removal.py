@@ -16,7 +16,6 @@ from workflows.core.workspace import Workspace
 from workflows.importing.corrections import follow_labels, following_namesakes
 from workflows.importing.lines import decisions
 from workflows.importing.rederiving import rederive
-from workflows.importing.run import rehearsal
 
 
 def remove_import(workspace: Workspace, import_id: int, *, confirmed: bool) -> list[str]:
@@ -74,7 +73,7 @@ class _Holdings:
 
 def _run(workspace: Workspace, remove: Callable[[Connection], list[str]], confirmed: bool) -> list[str]:
     # Trying it out is the one sure way to know what the cascades take.
-    with workspace.delete_data() if confirmed else rehearsal(workspace) as connection:
+    with workspace.delete_data() if confirmed else workspace.rehearse() as connection:
         before = _holdings(connection, workspace.programme.id)
         own = remove(connection)
         return own + _losses(before, _holdings(connection, workspace.programme.id))

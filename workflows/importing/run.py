@@ -1,7 +1,7 @@
 """Importing files that have been read: rehearse to show what would happen, then store all or nothing."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any
@@ -23,8 +23,8 @@ from workflows.importing.reading import Draft, read_drafts
 from workflows.importing.report import Report
 
 
-class _Rehearsed(Exception):
-    """Rolls a rehearsal back."""
+class _NothingNew(Exception):
+    """Rolls the transaction back, so that the programme keeps its revision."""
 
 
 def store(workspace: Workspace, drafts: Sequence[Draft]) -> list[Report]:
@@ -41,31 +41,23 @@ def store(workspace: Workspace, drafts: Sequence[Draft]) -> list[Report]:
 
 def store_any(workspace: Workspace, drafts: Sequence[Draft]) -> list[Report]:
     """`store`, in a simulated programme too."""
-    with suppress(_Rehearsed), workspace.change_data() as connection:
+    with suppress(_NothingNew), workspace.change_data() as connection:
         reports = _store(workspace, connection, drafts)
         refuse_unanswered(drafts, reports)
         if not any(report.stored for report in reports):
-            raise _Rehearsed
+            raise _NothingNew
     return reports
 
 
 def preview(workspace: Workspace, drafts: Sequence[Draft]) -> list[Report]:
     """Exactly what `store` would report or refuse. Nothing is kept."""
     refuse_simulated(workspace)
-    with rehearsal(workspace) as connection:
+    with workspace.rehearse() as connection:
         return _store(workspace, connection, drafts)
 
 
 def import_files(workspace: Workspace, paths: Iterable[Path], options: Options | None = None) -> list[Report]:
     return store(workspace, read_drafts(workspace, paths, options))
-
-
-@contextmanager
-def rehearsal(workspace: Workspace) -> Iterator[Connection]:
-    """A change of data that is rolled back at the end."""
-    with suppress(_Rehearsed), workspace.change_data() as connection:
-        yield connection
-        raise _Rehearsed
 
 
 def refuse_unanswered(drafts: Sequence[Draft], reports: Sequence[Report] = ()) -> None:

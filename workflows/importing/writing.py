@@ -18,7 +18,6 @@ from workflows.importing.job import ImportJob, Options, Unchanged, importing
 from workflows.importing.lines import placing, trial_lists
 from workflows.importing.lines.entries import enter_known
 from workflows.importing.report import Report
-from workflows.importing.run import rehearsal
 from workflows.importing.values import Values, list_columns, store_values
 
 
@@ -103,7 +102,7 @@ def decide_from_cohort(
     report = Report(f"cohort {later.info.name}", trial_lists.KIND)
     options = Options(follows=cohort_name, checks=checks)
     with (
-        workspace.change_data() if keep else rehearsal(workspace) as connection,
+        workspace.change_data() if keep else workspace.rehearse() as connection,
         importing(workspace, connection, report, options) as job,
     ):
         trial_lists.store_from_cohort(job, later)

@@ -10,14 +10,18 @@ from recommender.loop import Loop, best_first
 from recommender.problem import Answers, Predictors, Problem
 from storage.formats.out.tables import Table
 from storage.queries.cohort_data import CohortData
+from workflows.catalogue import markers
 from workflows.catalogue.cohorts import load_cohort
-from workflows.core.cache import cache
+from workflows.core.cache import StoredArrays, cache
 from workflows.core.wording import counted
 from workflows.core.workspace import Workspace
 from workflows.ranking.training import RankingInputs, problem_alone, ranking_inputs, refuse_too_large
 from workflows.selections import history, limits
 from workflows.selections.history import DecidedCohort
 from workflows.selections.state import State
+
+_CALLS_A_VALUE = 50
+"""A trait value costs a model about as much time as so many marker calls."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +67,17 @@ class Learner:
 
 def rank(workspace: Workspace, state: State) -> Ranking:
     """The selection's ranking as it stands. Waits for the model, and raises if that cannot run."""
-    return learner_for(workspace, state).rank(state)
+    selection, settings = state.selection, state.settings
+    taught = history.revision(workspace, selection, settings.learn_from), selection.breeder, settings
+    log = [event.uid for event in state.events if event.id]
+    place = StoredArrays(workspace, "ranking", selection.cohort_id, taught, log, state.rounds.settled)
+    if arrays := place.read():
+        return Ranking(load_cohort(workspace, selection.cohort_id), arrays["index"], *arrays["said"].tolist())
+    learner = learner_for(workspace, state)
+    ranking = learner.rank(state)
+    if _is_large(learner.inputs.problem):
+        place.write({"index": ranking.index, "said": np.array([ranking.basis, ranking.warning])})
+    return ranking
 
 
 def undecided_table(state: State, ranking: Ranking) -> Table:
@@ -104,6 +118,12 @@ def learner_for(workspace: Workspace, state: State) -> Learner:
     version = (revision, settings.learning, outdated)
     # Put in again each time, since a model grows as it is used.
     return cache.put(slot, cache.get(slot, version) or fit(), version)
+
+
+def _is_large(problem: Problem) -> bool:
+    """Whether what is learnt from it is worth a file."""
+    values = sum(past.cohort.scores.size for past in problem.history) + problem.candidates.scores.size
+    return problem.calls.size + _CALLS_A_VALUE * values >= markers.CALLS_WORTH_STORING
 
 
 def _basis(problem: Problem, learnt: Answers) -> str:

@@ -1,6 +1,7 @@
 """Renaming and deleting a selection."""
 
 from recommender.errors import UserError
+from storage import array_files
 from storage.backups import BackupReason
 from storage.database import Connection
 from storage.queries import selections
@@ -52,6 +53,7 @@ def delete(workspace: Workspace, shown: State) -> None:
         losses(workspace, state)
         workspace.database.back_up(BackupReason.DELETION)
         selections.delete_selection(connection, selection.id)
+    array_files.clear(workspace.database.url)
 
 
 def _require_owner(workspace: Workspace, connection: Connection, state: State, doing: str) -> None:

@@ -10,11 +10,11 @@ import pandas as pd
 
 from recommender.arrays import Floats, Ints
 from storage.formats.contents import FileKind, Layout, Question
+from storage.formats.words import year_in
 
 RepeatRule = Literal["mean", "first", "last"]
 DAY = 86_400
 """In seconds."""
-_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 
 
 @dataclass(frozen=True)
@@ -53,10 +53,6 @@ class TrialFacts:
         """The same trial, with the year that the breeder gave for a file that has none."""
         name = self.name if self.name_given else dated(self.name, str(year))
         return self if self.year else replace(self, name=name, year=year)
-
-
-def year_in(text: str) -> int | None:
-    return int(found[0]) if (found := _YEAR.search(text)) else None
 
 
 def dated(name: str, season: str) -> str:

@@ -12,9 +12,9 @@ from storage.formats import words
 from storage.formats.directions import names_a_trait
 from storage.formats.plots import headers
 from storage.formats.plots.columns import OF_TRIAL, PlotColumns
-from storage.formats.plots.records import year_in
 from storage.formats.times import read_times
 from storage.formats.values import size_ratio
+from storage.formats.words import year_in
 
 _MOST_COLUMNS = 3
 """That are tried together, as a site, a year and a replicate."""

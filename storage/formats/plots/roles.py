@@ -10,10 +10,10 @@ from storage.formats import words
 from storage.formats.directions import names_a_trait
 from storage.formats.plots import headers, repetition
 from storage.formats.plots.columns import OF_TRIAL, PlotColumns
-from storage.formats.plots.records import year_in
 from storage.formats.roles import guess_columns
 from storage.formats.table import SHEET_COLUMN, SheetTable
 from storage.formats.times import read_times
+from storage.formats.words import year_in
 
 _COORDINATES = re.compile(r"-?\d+[.,]\d+ *[;, ] *-?\d+[.,]\d+.*")
 _FEWEST_LINES = 5

@@ -7,8 +7,8 @@ from dataclasses import replace
 from pathlib import PurePath
 
 from recommender.errors import UserError
-from storage.formats.plots.records import TrialFacts, dated, year_in
-from storage.formats.words import some
+from storage.formats.plots.records import TrialFacts, dated
+from storage.formats.words import some, year_in
 
 _TRIAL_IN_ID = re.compile(r"(.+?)[-_]rep\d+[-_]")
 """Breedbase names a plot trial_rep1_line_101."""
