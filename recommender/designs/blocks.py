@@ -19,7 +19,7 @@ _PAIRS_A_STEP = 30_000
 _WORK = 2e6
 """What the search may spend, in exchanges weighed. It is no time limit, so a seed repeats its design."""
 _STEP_OVERHEAD = 4_000
-_LEAST_STEPS = 12
+_LEAST_STEPS = 30
 _RIDGE = 1e-7
 """Makes a design that falls into parts very costly, where it would be singular."""
 _LEAST_GAIN = 1e-7
