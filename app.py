@@ -17,20 +17,9 @@ from workflows.core.workspace import LocalOwner, User, is_admin
 COMPONENTS = Path(__file__).parent / "pages" / "components"
 
 # Menu, then the module in `pages` (also the page's address) and its title.
+# Streamlit puts the pages without a menu first; theme.css moves Review to its place in the season.
 PAGES = {
-    "": {
-        "home": "Cohorts",
-        "review": "Review",
-        "limits": "Limits",
-        "explore": "Explore",
-        "finish": "Export",
-    },
-    "Shortlist": {
-        "chosen": "Chosen set",
-        "second_look": "Second look",
-        "meeting": "Meeting",
-        "bring_back": "Bring back a workbook",
-    },
+    "": {"home": "Cohorts", "review": "Review"},
     "Data": {
         "upload": "Upload",
         "history": "History from a trial list",
@@ -38,16 +27,29 @@ PAGES = {
     },
     "Trials": {
         "trials": "Trial results",
-        "gain": "Genetic gain",
-        "hindsight": "Hindsight",
         "predict": "From trials to a selection",
         "validate": "How accurate are the predictions?",
+        "gain": "Genetic gain",
+        "hindsight": "Hindsight",
     },
-    "Insight": {
+    "Shortlist": {
+        "limits": "Limits",
+        "explore": "Explore",
+        "chosen": "Chosen set",
+        "second_look": "Second look",
+        "meeting": "Meeting",
+        "finish": "Export",
+        "bring_back": "Bring back a workbook",
+    },
+    "More": {
         "learnt": "What it has learnt",
         "evaluation": "How well does it work?",
+        "methods": "Methods",
+        "backups": "Backups",
+        "archive": "Archive",
+        "people": "People",
+        "account": "Account",
     },
-    "Manage": {"backups": "Backups", "archive": "Archive", "people": "People", "account": "Account"},
 }
 
 

@@ -14,7 +14,7 @@ from recommender.simulation import Design
 from storage.backups import FOLDER_VARIABLE
 from storage.database import Database
 from tests.browser.crowd import Breeder, as_made, as_stored, at_their_desks, decide_at_once, enlist, signed_in
-from tests.browser.navigating import type_in, unfold
+from tests.browser.navigating import at_rest, type_in, visit_methods
 from tests.browser.server import Server, launched_chromium
 from tests.postgresql import running_cluster
 from tests.programmes import fill
@@ -28,8 +28,9 @@ CROWDS = {"One": 1, "Ten": 10, EVALUATING: 1}
 
 def _start_evaluating(page: Any, server: Server) -> Any:
     """Returns its cancel button, which shows for as long as it runs."""
-    page.goto(f"{server.url}/evaluation")
-    unfold(page, "Compare models")
+    page.goto(server.url)
+    at_rest(page)
+    visit_methods(page, "Compare models")
     type_in(page.get_by_label("Samples from each cohort"), 1000)
     page.get_by_role("button", name="Test on my decisions").click()
     (cancel := page.get_by_role("button", name="Cancel")).wait_for()

@@ -9,7 +9,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from pages.components import jobs, session, text
 from pages.components.prediction import controls, results
-from recommender.prediction.engines import ENGINES
+from recommender.prediction.engines import DEFAULT, ENGINES
 from recommender.prediction.predicting import PredictionSettings
 from storage.formats.words import some
 from workflows.core.wording import counted
@@ -38,7 +38,15 @@ def render() -> None:
         "Field trends are taken out, trials are combined, and markers carry what was learnt to every line.",
         workspace.programme,
     )
-    _controls(workspace, controls.plots_or_stop(workspace))
+    _section(workspace, choices=False)
+
+
+def methods(workspace: Workspace) -> None:
+    _section(workspace, choices=True)
+
+
+def _section(workspace: Workspace, *, choices: bool) -> None:
+    _controls(workspace, controls.plots_or_stop(workspace), choices)
     if done := jobs.follow(workspace, _JOB, "Predicting", changes_data=True):
         if workspace.revision() not in (done.revision, st.session_state.get("switched at")):
             text.message("The data has changed since this was run. Predict again to include it.", "warning")
@@ -65,7 +73,7 @@ def _written(workspace: Workspace, written: WrittenValues) -> None:
                 st.rerun()
 
 
-def _controls(workspace: Workspace, held: PlotData) -> None:
+def _controls(workspace: Workspace, held: PlotData, choices: bool) -> None:
     with st.container(border=True):
         first, second, third = st.columns([3, 2.2, 1], vertical_alignment="bottom")
         traits = controls.traits(first, held, _USUAL_TRAITS)
@@ -76,11 +84,12 @@ def _controls(workspace: Workspace, held: PlotData) -> None:
         text.paragraph(
             f"From {' of '.join(sizes)} in {counted(layout['env'].nunique(), 'environment')}.", quiet=True
         )
-        with st.expander("Engine, target environments and filters"):
-            left, right = st.columns(2)
-            engine = left.selectbox("Engine", list(ENGINES), format_func=controls.engine_label)
-            left.caption(ENGINES[engine].summary)
-            purpose = right.selectbox("The cohort gets", list(_PURPOSES), format_func=_PURPOSES.__getitem__)
+        engine = DEFAULT
+        if choices:
+            engine = st.selectbox("Engine", list(ENGINES), format_func=controls.engine_label)
+            st.caption(ENGINES[engine].summary)
+        with st.expander("Target environments, years and filters"):
+            purpose = st.selectbox("The cohort gets", list(_PURPOSES), format_func=_PURPOSES.__getitem__)
             targets, covariates = _targets(held)
             records = controls.records(held)
             years, filters = controls.years_and_filters(held)

@@ -6,7 +6,6 @@ from uuid import uuid4
 import streamlit as st
 
 from pages.components import fields, text
-from recommender.models.registry import MODELS
 from recommender.problem import Predictors
 from storage.queries.cohort_data import CohortData
 from storage.queries.cohorts import CohortInfo
@@ -23,46 +22,21 @@ PREDICTORS = {
 }
 
 
-def main_settings(cohort: CohortInfo, now: Settings, form: str = "start") -> dict[str, Any]:
-    """Fields of `Settings`, as the user has set them."""
-    row = st.container(horizontal=True)
-    target = row.number_input(
+def ask_target(cohort: CohortInfo, now: Settings, form: str = "start") -> dict[str, Any]:
+    """Like the other parts of the form, it gives fields of `Settings` as the user has set them."""
+    target = st.number_input(
         "Lines to keep",
         value=now.target,
         help=f"Your target, of {cohort.candidates:,}. You can go past it and trim later.",
         key=f"{form}-target-{cohort.id}-{now.target}",
-        width=130,
+        width=160,
     )
-    model = row.selectbox(
-        "Model",
-        list(MODELS),
-        index=list(MODELS).index(now.model),
-        format_func=lambda name: MODELS[name].label,
-        help="The recommended model learns from every decision. Most others learn once a round.",
-        key=f"{form}-model",
-    )
-    return {"target": target, "model": model}
+    return {"target": target}
 
 
-def expert_settings(
+def ask_history(
     workspace: Workspace, now: Settings, breeder: str | None, form: str = "start"
 ) -> dict[str, Any]:
-    left, right = st.columns(2)
-    predictors = left.selectbox(
-        "Learn from",
-        list(PREDICTORS),
-        index=list(Predictors).index(Predictors(now.predictors)),
-        format_func=PREDICTORS.__getitem__,
-        key=f"{form}-predictors",
-    )
-    with right:
-        round_size = fields.count(
-            "Decisions per round",
-            f"{form}-round",
-            now.round_size,
-            placeholder="Automatic",
-            help="Left empty, a round is as long as your target still lacks lines, and at least 10.",
-        )
     finished = {each.breeder for each in log.list_selections(workspace) if each.finished_at}
     colleagues = sorted(name for name in {*finished, now.learn_from} if name and name != breeder)
     learn_from = None
@@ -76,12 +50,7 @@ def expert_settings(
             help="Used for the cohorts in which you have no finished selection.",
         )
     all_stages = st.checkbox("Also learn from cohorts at other stages", now.all_stages, f"{form}-stages")
-    return {
-        "predictors": predictors,
-        "round_size": round_size,
-        "learn_from": learn_from,
-        "all_stages": all_stages,
-    }
+    return {"learn_from": learn_from, "all_stages": all_stages}
 
 
 def settings_button(workspace: Workspace, selection: Selection) -> None:
@@ -94,9 +63,9 @@ def settings_button(workspace: Workspace, selection: Selection) -> None:
 def _dialog(workspace: Workspace, selection: Selection, now: Settings, form: str) -> None:
     with text.mendable():
         cohort = load_cohort(workspace, selection.cohort_id)
-        typed = main_settings(cohort.info, now, form) | _display_settings(cohort, now, form)
+        typed = ask_target(cohort.info, now, form) | _display_settings(cohort, now, form)
         text.subheading("Learning")
-        typed |= expert_settings(workspace, now, selection.breeder, form)
+        typed |= ask_history(workspace, now, selection.breeder, form)
         if st.button("Save", type="primary", width="stretch"):
             adjusting.save_form(workspace, selection, now, typed)
             st.session_state["visit"] = st.session_state.get("visit", 0) + 1

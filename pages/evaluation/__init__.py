@@ -1,6 +1,6 @@
 """How well does it work? The paper's evaluations on the breeder's own history."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
 
@@ -38,12 +38,23 @@ def render() -> None:
         "Your past cohorts are selected again, with the decisions you made then standing in for you.",
         workspace.programme,
     )
+    _section(workspace, choices=False)
+
+
+def methods(workspace: Workspace) -> None:
+    _section(workspace, choices=True)
+
+
+def _section(workspace: Workspace, *, choices: bool) -> None:
     cohorts = testable_cohorts(workspace)
     if not cohorts:
         why = "There is nothing to test on yet. Finish a selection, or upload a cohort with its decisions."
         session.dead_end(why, "upload", "Upload past decisions")
         return
-    _controls(workspace, cohorts)
+    plan, chosen = _choices(cohorts) if choices else (EvaluationPlan, [])
+    if st.button("Test on my decisions", type="primary", icon=":material/play_arrow:"):
+        with jobs.preparing(workspace, _JOB, "Reading your decisions"):
+            jobs.start(workspace, _JOB, evaluate(workspace, plan(), chosen))
     if evaluation := jobs.follow(workspace, _JOB, "Testing"):
         _results(workspace, evaluation)
     else:
@@ -57,9 +68,9 @@ def _preview() -> None:
             text.paragraph(_QUESTIONS[study], quiet=True)
 
 
-def _controls(workspace: Workspace, cohorts: list[CohortInfo]) -> None:
-    left, right = st.columns([1, 3])
-    with right.expander("Compare models, or run the paper's full protocol"):
+def _choices(cohorts: list[CohortInfo]) -> tuple[Callable[[], EvaluationPlan], list[CohortInfo]]:
+    """The plan is made on the click, since making it checks it."""
+    with st.container(border=True):
         models = st.multiselect(
             "Models",
             [name for name in MODELS if name != CHANCE],
@@ -87,11 +98,7 @@ def _controls(workspace: Workspace, cohorts: list[CohortInfo]) -> None:
             "The paper's full protocol", help="50 samples from each cohort. It can take an hour or more."
         )
         repeats = fields.count("Samples from each cohort", "repeats", None, placeholder="Automatic")
-    if left.button("Test on my decisions", type="primary", width="stretch", icon=":material/play_arrow:"):
-        with jobs.preparing(workspace, _JOB, "Reading your decisions"):
-            plan = EvaluationPlan(tuple(models), tuple(predictors), tuple(studies), full, repeats)
-            jobs.start(workspace, _JOB, evaluate(workspace, plan, chosen))
-    left.caption("This takes a while." if full else "One model takes under a minute.")
+    return partial(EvaluationPlan, tuple(models), tuple(predictors), tuple(studies), full, repeats), chosen
 
 
 def _results(workspace: Workspace, evaluation: Evaluation) -> None:

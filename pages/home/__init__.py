@@ -6,7 +6,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from pages.components import session, text
-from pages.components.settings_form import expert_settings, main_settings
+from pages.components.settings_form import ask_history, ask_target
 from pages.home.managing import labelled, rename_or_delete
 from pages.home.welcome import programme_menu, welcome
 from storage.queries.selections import Selection, Verdict
@@ -58,9 +58,7 @@ def _under_way(cohort: CohortSummary, state: State, action: str) -> None:
     with st.container(border=True):
         text.subheading(f"{cohort.info.name} · {state.selection.name}")
         who = state.selection.breeder or "The programme"
-        text.paragraph(
-            f"{who} · round {state.rounds.number} · {accepted:,} of {target:,} accepted", quiet=True
-        )
+        text.paragraph(f"{who} · {accepted:,} of {target:,} accepted", quiet=True)
         st.progress(min(accepted / target, 1.0))
         if replaced := lists.replaced_by_meeting(cohort.selections, state.selection):
             text.paragraph(replaced, quiet=True)
@@ -84,12 +82,12 @@ def _start(workspace: Workspace, cohorts: list[CohortSummary], *, first: bool) -
         return
     cohort = choices[chosen].info
     usual = lookup.usual_settings(workspace, cohort)
-    settings = main_settings(cohort, usual)
+    settings = ask_target(cohort, usual)
     with st.expander("More options"):
         left, right = st.columns(2)
         name = left.text_input("Name of this selection", placeholder="Such as Organic", max_chars=100)
         breeder = workspace.user if workspace.signed_in else _ask_breeder(right, workspace)
-        settings |= expert_settings(workspace, usual, breeder)
+        settings |= ask_history(workspace, usual, breeder)
     # The second click of a double click comes in a run of its own, which must not start another.
     started: list[Selection] = st.session_state.setdefault("just started", [])
     if not st.button("Start selecting", type="primary", width="stretch"):

@@ -49,6 +49,16 @@ def visit(page, name):
     at_rest(page, lambda: page.evaluate(move, "/" if name == "home" else f"/{name}"))
 
 
+def follow_menu(page, title, menu="Shortlist", **click):
+    page.get_by_test_id("stTopNavSection").filter(has_text=menu).click(**click)
+    page.get_by_test_id("stTopNavDropdownLink").filter(has_text=title).click(**click)
+
+
+def visit_methods(page, tab):
+    visit(page, "methods")
+    at_rest(page, page.get_by_role("tab", name=tab).click)
+
+
 def unfold(page, title):
     """Opens an expander. Until it has stopped growing, clicks inside it miss."""
     at_rest(page)

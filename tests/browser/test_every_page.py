@@ -19,6 +19,10 @@ PROGRAMMES = {
 }
 
 
+def test_the_menu_has_at_most_seven_entries():
+    assert len(PAGES[""]) + len(PAGES) - 1 <= 7
+
+
 @pytest.mark.parametrize("lines", PROGRAMMES.values(), ids=list(PROGRAMMES))
 def test_every_page_is_drawn(page, serve, tmp_path, lines):
     if lines:

@@ -13,7 +13,7 @@ from recommender.simulation import Design
 from storage.database import Database
 from tests.browser.desk import Desk
 from tests.browser.finishing import download, grid_cell, open_on, saved, view
-from tests.browser.navigating import at_rest, choose, type_in, unfold, visit
+from tests.browser.navigating import at_rest, choose, follow_menu, type_in, unfold, visit
 from tests.browser.server import Server
 from tests.programmes import fill
 from tests.work import Work
@@ -84,7 +84,7 @@ def test_a_check_is_marked_in_the_app_and_a_limit_is_set_against_it(page, server
     page.get_by_role("button", name="Save checks").click()
     expect(page.get_by_text("now has 4 checks")).to_be_visible()
 
-    page.get_by_role("link", name="Limits").click()
+    follow_menu(page, "Limits")
     expect(page.locator("h1")).to_have_text("Limits")
     at_rest(page)
     choose(page, "Limit on Protein measured as", f"% of {check}")

@@ -1,5 +1,6 @@
 """Every setting is set, saved, reopened and cleared; typed without Enter; and confirmed by a double click."""
 
+from dataclasses import replace
 from itertools import count
 
 import pytest
@@ -8,7 +9,7 @@ from playwright.sync_api import expect
 from recommender.simulation import Design
 from storage.database import Database
 from tests.browser.finishing import grid_cell, open_on, view
-from tests.browser.navigating import at_rest, choose, type_in, unfold, visit
+from tests.browser.navigating import at_rest, choose, follow_menu, type_in, unfold, visit
 from tests.browser.server import Server
 from tests.programmes import fill
 from tests.work import Work
@@ -72,7 +73,7 @@ def test_limits_weights_filters_and_the_cap_are_saved_as_typed_and_cleared(page,
     # Neither Enter nor a pause: straight on to the next field, and then off the page.
     field(page, "Weight of oil").fill("-1,5")
     field(page, "Minimum oil").fill("40,5")
-    page.get_by_role("link", name="Explore").click(delay=80)
+    follow_menu(page, "Explore", delay=80)
     expect(page.locator("h1")).to_have_text("Explore")
     limits = Limit("yield", 100, None, "percent", CHECKS_MEAN), Limit("oil", 40.5)
     saved = Settings(4, limits=limits, weights={"oil": -1.5}, filters={"class": ["red"]}, family_cap=2)
@@ -116,25 +117,35 @@ def test_the_settings_dialog_saves_forgets_what_was_dismissed_and_clears(page, s
     type_in(field(dialog, "Lines to keep"), 0)
     button(dialog, "Save").click()
     expect(dialog.get_by_role("alert")).to_contain_text("target must be at least 1")
-    type_in(field(dialog, "Lines to keep"), 5)
-    field(dialog, "Decisions per round").fill("7")
+    field(dialog, "Lines to keep").fill("5")
     button(dialog, "Save").dblclick()
     expect(page.get_by_text("Traits are shown against the checks' mean")).to_be_visible()
     shown = {"trait_order": ("oil",), "hidden_traits": ("yield",), "against_check": CHECKS_MEAN}
-    assert mine.state.settings == Settings(5, round_size=7, learn_from="Ana", **shown)
+    assert mine.state.settings == Settings(5, learn_from="Ana", **shown)
     assert len(mine.state.events) == 2
 
     reopen()
-    type_in(field(dialog, "Decisions per round"), 9)
+    type_in(field(dialog, "Lines to keep"), 9)
     button(dialog, "Close").click()
     reopen()
-    expect(field(dialog, "Decisions per round")).to_have_value("7")
+    expect(field(dialog, "Lines to keep")).to_have_value("5")
     for label in ("Show first", "Hide", "Show traits against", "Start from a colleague"):
         empty(dialog, label)
-    field(dialog, "Decisions per round").fill("")
     button(dialog, "Save").click()
     expect(dialog).to_have_count(0)
     assert mine.state.settings == Settings(5)
+
+
+def test_the_model_is_chosen_under_methods_and_the_round_can_be_cleared(page, server, mine):
+    before = mine.state.settings
+    open_on(page, server, "methods", mine)
+    choose(page, "Model", "Random forest")
+    field(page, "Decisions per round").fill("7")
+    at_rest(page, button(page, "Save").click)
+    assert mine.state.settings == replace(before, model="forest", round_size=7)
+    field(page, "Decisions per round").fill("")
+    at_rest(page, button(page, "Save").click)
+    assert mine.state.settings == replace(before, model="forest")
 
 
 def test_filters_go_by_what_is_shown_and_are_cleared(page, server, mine):

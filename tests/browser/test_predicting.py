@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from storage.database import Database
 from tests.browser.main_job import download, start_selecting
-from tests.browser.navigating import at_rest, choose, type_in, unfold, visit
+from tests.browser.navigating import at_rest, choose, type_in, unfold, visit, visit_methods
 from tests.trials import trials
 from tests.workflows.importing.reading import cohort
 from workflows.core.workspace import LocalOwner, ensure_programme
@@ -54,8 +54,8 @@ def test_from_plots_and_markers_to_an_exported_selection(page, serve, tmp_path):
     page.get_by_role("button", name="Finish and export").click()
     assert download(page, "Accepted lines (CSV)") == dict.fromkeys(accepted, "accept")
 
-    visit(page, "predict")
-    unfold(page, "Engine, target environments and filters")
+    visit_methods(page, "Prediction engines")
+    unfold(page, "Target environments, years and filters")
     choose(page, "Engine", "Multi-trait GBLUP", exact=False)
     choose(page, "Aim at", "Valley", exact=False)
     main.get_by_role("button", name="Predict").click()
@@ -64,12 +64,13 @@ def test_from_plots_and_markers_to_an_exported_selection(page, serve, tmp_path):
     page.get_by_role("tab", name="Target").click()
     expect(page.locator("canvas td", has_text="Valley_2023")).to_be_attached()
 
-    visit(page, "validate")
+    at_rest(page, page.get_by_role("tab", name="Validation schemes").click)
     choose(page, "What to predict", "Within, across and without", exact=False)
     page.get_by_role("button", name="Validate").click()
     page.get_by_role("button", name="Cancel").click()
     expect(page.get_by_text("The run was cancelled.")).to_be_visible()
-    choose(page, "What to predict", "The last year", exact=False)
+    visit(page, "validate")
+    expect(page.get_by_role("radio")).to_have_text(["Next year", "New lines", "A new site"])
     page.get_by_role("button", name="Validate").click()
     verdict = page.get_by_text("with the hidden plots")
     expect(verdict).to_be_visible(timeout=PATIENCE)

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from storage.database import Database
 from tests.browser.desk import Desk, cut_off
-from tests.browser.navigating import at_rest, choose, type_in
+from tests.browser.navigating import at_rest, choose, follow_menu, type_in
 from tests.browser.server import Server
 from tests.programmes import fill
 from workflows.catalogue.cohorts import find_cohort, load_cohort
@@ -223,7 +223,7 @@ def test_limits_count_as_they_are_typed_and_a_line_set_aside_can_be_rescued(desk
     yields = cohort.values[~cohort.is_check, 0]
     lowest = round(float(yields.mean()))
     below = int((yields < lowest).sum())
-    page.get_by_role("link", name="Limits").click()
+    follow_menu(page, "Limits")
     expect(page.locator("h1")).to_have_text("Limits")
     at_rest(page)
     for label, value in (("Minimum", lowest), ("Weight", 1)):
@@ -240,7 +240,7 @@ def test_limits_count_as_they_are_typed_and_a_line_set_aside_can_be_rescued(desk
 
 def test_a_family_cap_and_a_filter_set_lines_aside(desk, page):
     name = desk.press("a")
-    page.get_by_role("link", name="Limits").click()
+    follow_menu(page, "Limits")
     expect(page.locator("h1")).to_have_text("Limits")
     at_rest(page)
     type_in(page.get_by_role("spinbutton", name="Set the rest of a family aside"), 1)
@@ -289,7 +289,7 @@ def test_each_destination_has_a_key(desk, workspace, selection):
 
 def test_back_goes_to_the_page_before(desk, page):
     for title in ("Limits", "Explore"):
-        page.get_by_role("link", name=title).click()
+        follow_menu(page, title)
         expect(page.locator("h1")).to_have_text(title)
         expect(page).to_have_url(re.compile("selection="))
     for title in ("Limits", "Cohort 2023"):

@@ -7,14 +7,16 @@ from itertools import product
 
 import pandas as pd
 
+from recommender.prediction.means import FEWEST_LINES
 from recommender.prediction.schemes import SCHEMES
 from recommender.prediction.validation import Validation, folds, score, with_defaults
 from storage.formats.plots.headers import short_name
+from workflows.catalogue.markers import genotyped_lines
 from workflows.core.jobs import Work
 from workflows.core.wording import counted
 from workflows.core.workspace import Workspace
 from workflows.prediction.loading import PredictionInputs, load_inputs
-from workflows.prediction.records import RecordChoice
+from workflows.prediction.records import PlotData, RecordChoice
 
 _PARTS_OF_STUDY = [
     f"{lines}, {environments}"
@@ -28,6 +30,17 @@ class Validated:
     """A row for each trait, scheme and engine."""
     sources: list[str]
     warnings: list[str]
+
+
+def usual_schemes(workspace: Workspace, held: PlotData) -> list[str]:
+    """Of next year, new lines and a new site, those that the data allow."""
+    layout = held.measured
+    allowed = {
+        "forward": len(held.years) > 1,
+        "cv1": layout["line_id"].drop_duplicates().isin(genotyped_lines(workspace)).sum() >= FEWEST_LINES,
+        "location": layout["location"].nunique() > 1,
+    }
+    return [scheme for scheme, possible in allowed.items() if possible]
 
 
 def validation_work(
