@@ -64,6 +64,9 @@ def decide(
     merit: Annotated[
         bool | None, typer.Option(help="Whether the reason is about merit. By default, what its words say.")
     ] = None,
+    trait: Annotated[
+        str | None, typer.Option(help="The trait at fault in a rejection, which then counts for that trait.")
+    ] = None,
     note: str | None = None,
     selection: SelectionOption = None,
     breeder: BreederOption = None,
@@ -73,12 +76,16 @@ def decide(
     """Record a decision. Your first on a cohort starts a selection."""
     from storage.queries.selections import Decision, Destination, Verdict
     from workflows.catalogue.cohorts import find_cohort, find_entry, load_cohort
-    from workflows.selections import deciding, lists, verdicts
+    from workflows.selections import deciding, faults, lists, verdicts
 
     workspace = open_workspace(database, programme, breeder)
     data = load_cohort(workspace, find_cohort(workspace, cohort).id)
-    mark = Decision(find_entry(data, line), verdict.lower(), reason, note)
-    state = deciding.decide(workspace, data, mark._replace(destination=destination, merit=merit), selection)
+    mark = Decision(
+        find_entry(data, line), verdict.lower(), reason, note, destination=destination, merit=merit
+    )
+    if trait is not None:
+        mark = faults.blaming(workspace, data, mark, trait)
+    state = deciding.decide(workspace, data, mark, selection)
     say(f"Saved in {state.selection.name}: {verdicts.progress(data, state)}.")
     standing = state.of(mark.entry_id)
     if standing.verdict == Verdict.REJECT and not standing.merit and merit is None:

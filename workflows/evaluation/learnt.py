@@ -96,7 +96,7 @@ def learnt(workspace: Workspace, cohort: CohortInfo) -> Learnt | None:
     state = lookup.supposing(workspace, cohort, None)
     candidates = history.decided_so_far(workspace, cohort, state)
     slot = (Learnt, workspace.place, workspace.user, cohort.id)
-    version = (history.revision(workspace), state.settings.learning, candidates.answers)
+    version = (history.revision(workspace), state.settings.for_model, candidates.answers)
     known: Learnt | None = cache.get(slot, version)
     if known:
         return known

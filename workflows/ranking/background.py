@@ -46,7 +46,7 @@ def latest_ranking(workspace: Workspace, state: State, patience: float) -> Lates
     wanted = fingerprint(workspace, state)
     slot = (_Background, workspace.place, state.selection.id, state.selection.uid)
     # A ranking may lag behind the decisions, but is never that of a model which is no longer chosen.
-    model = state.settings.learning
+    model = state.settings.for_model
     background: _Background = cache.put(slot, cache.get(slot, model) or _Background(), model)
     with background.lock:
         latest = background.latest = background.latest or _stored(workspace, state, wanted)

@@ -15,6 +15,7 @@ from workflows.catalogue.cohorts import load_cohort
 from workflows.core.cache import StoredArrays, cache
 from workflows.core.wording import counted
 from workflows.core.workspace import Workspace
+from workflows.ranking.text_columns import decided_before_text
 from workflows.ranking.training import RankingInputs, problem_alone, ranking_inputs, refuse_too_large
 from workflows.selections import history, limits
 from workflows.selections.history import DecidedCohort
@@ -51,8 +52,9 @@ class Learner:
 
     def answers(self, state: State) -> tuple[Answers, Answers]:
         """The settled and the recent answers, by the problem's rows."""
-        candidates = self.inputs.candidates
-        return candidates.in_rows(state.rounds.settled), candidates.in_rows(state.rounds.recent)
+        now, faults = replace(self.inputs.candidates, standings=state.standings), self.inputs.faults
+        settled, recent = (now.in_rows(each) for each in (state.rounds.settled, state.rounds.recent))
+        return now.with_faults(settled, faults), now.with_faults(recent, faults)
 
     def rank(self, state: State) -> Ranking:
         settled, recent = self.answers(state)
@@ -96,8 +98,10 @@ def rank_by_directions(workspace: Workspace, state: State, warning: str) -> Rank
     from recommender.models.directions import starting_index
 
     candidates = DecidedCohort(load_cohort(workspace, state.selection.cohort_id), {})
-    index = starting_index(problem_alone(candidates, state.settings.target))
-    basis = "Ranked by each trait's good direction. You can go on deciding, and export as usual."
+    problem = problem_alone(candidates, state.settings)
+    index = starting_index(problem)
+    by = "each trait's good direction" if problem.weights is None else "your own weights"
+    basis = f"Ranked by {by}. You can go on deciding, and export as usual."
     return Ranking(candidates.data, candidates.in_entries(index), basis, warning)
 
 
@@ -115,7 +119,13 @@ def learner_for(workspace: Workspace, state: State) -> Learner:
         return Learner(inputs, Loop(inputs.problem, settings.model, Predictors(settings.predictors)))
 
     slot = (Learner, workspace.place, selection.cohort_id, selection.id, selection.breeder)
-    version = (revision, settings.learning, outdated)
+    version = (
+        revision,
+        settings.for_model,
+        outdated,
+        candidates.imported_answers,
+        decided_before_text(workspace, candidates),
+    )
     # Put in again each time, since a model grows as it is used.
     return cache.put(slot, cache.get(slot, version) or fit(), version)
 
@@ -140,6 +150,8 @@ def _basis(problem: Problem, learnt: Answers) -> str:
     if not has_both_answers(replace(problem, history=alike), learnt):
         so_far = "Only one kind of answer so far" if past or learnt else "No earlier decisions to learn from"
         so_far = "No decisions on these traits yet" if unlike and not (past or learnt) else so_far
+        if problem.weights is not None:
+            return f"{so_far}, so the ranking starts from your own weights.{apart}"
         if not problem.directions.any():
             return f"{so_far}, and no trait has a good direction, so the order means little yet.{apart}"
         return f"{so_far}, so the ranking starts from each trait's good direction.{apart}"

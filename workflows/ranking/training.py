@@ -1,6 +1,7 @@
 """Turning a programme's cohorts and decisions into the arrays that models are given."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -15,7 +16,11 @@ from storage.queries.cohort_data import TraitColumn
 from storage.queries.cohorts import CohortInfo
 from workflows.catalogue.markers import LineMarkers, load_markers, screen_markers
 from workflows.core.workspace import Workspace
+from workflows.ranking.leaks import FileVerdicts
+from workflows.ranking.past import Past
+from workflows.ranking.text_columns import categories, texts_as_decided
 from workflows.ranking.trait_values import traits_as_decided
+from workflows.selections.faults import columns_by_reason
 from workflows.selections.history import DecidedCohort, decided, history
 from workflows.selections.settings import Settings
 
@@ -29,6 +34,8 @@ class RankingInputs:
     history: list[DecidedCohort]
     warning: str = ""
     """What the breeder should know about the markers."""
+    faults: Mapping[str, int] = field(default_factory=dict)
+    """The column of the trait that each reason names."""
 
     @property
     def traits(self) -> list[TraitColumn]:
@@ -43,18 +50,18 @@ def ranking_inputs(workspace: Workspace, candidates: DecidedCohort, settings: Se
     """The problem of ranking `candidates`, from them and earlier cohorts alone."""
     use_one_thread()
     past = history(workspace, candidates.data.info, settings)
-    if settings.predictors == Predictors.TRAITS:
-        return RankingInputs(_problem(candidates, past, settings.target), candidates, past)
-    line_ids = np.concatenate([each.data.line_ids[each.rows] for each in (*past, candidates)])
-    markers = load_markers(workspace, line_ids, year=candidates.data.info.year)
-    return RankingInputs(
-        _problem(candidates, past, settings.target, markers), candidates, past, markers.warning or ""
-    )
+    everyone, markers = [*past, candidates], None
+    if settings.predictors != Predictors.TRAITS:
+        line_ids = np.concatenate([each.data.line_ids[each.rows] for each in everyone])
+        markers = load_markers(workspace, line_ids, year=candidates.data.info.year)
+    faults = columns_by_reason(workspace, candidates.traits)
+    problem = _described(workspace, _problem(everyone, settings, faults, markers), everyone, settings)
+    return RankingInputs(problem, candidates, past, (markers and markers.warning) or "", faults)
 
 
-def problem_alone(candidates: DecidedCohort, target: int) -> Problem:
-    """Without history or markers."""
-    return _problem(candidates, [], target)
+def problem_alone(candidates: DecidedCohort, settings: Settings) -> Problem:
+    """With the traits and families of one cohort, and nothing else."""
+    return _problem([candidates], settings, {})
 
 
 def decided_inputs(
@@ -77,27 +84,77 @@ def decided_inputs(
 
 
 def _problem(
-    candidates: DecidedCohort, past: list[DecidedCohort], target: int, markers: LineMarkers | None = None
+    everyone: list[DecidedCohort],
+    settings: Settings,
+    faults: Mapping[str, int],
+    markers: LineMarkers | None = None,
 ) -> Problem:
-    everyone = [*past, candidates]
-    families = [
-        "" if each.data.line_ids[row] in each.data.families_filled_in else each.data.families[row] or ""
-        for each in everyone
-        for row in each.rows
-    ]
+    *past, candidates = everyone
+    families = [family for each in everyone for family in _families(each)]
     code = {family: number for number, family in enumerate(sorted(set(families) - {""}))}
     codes = np.array([code.get(family, -1) for family in families], dtype=int)
     genotypes = markers.rows if markers else np.full(len(codes), -1)
     ends = np.cumsum([len(each.rows) for each in everyone])[:-1]
-    parts = zip(everyone, np.split(codes, ends), np.split(genotypes, ends), strict=True)
-    *earlier, current = (Cohort(*traits_as_decided(each, candidates.traits), *rest) for each, *rest in parts)
+    *earlier, current = (
+        Cohort(families=own, genotypes=rows, **traits_as_decided(each, candidates.traits)._asdict())
+        for each, own, rows in zip(everyone, np.split(codes, ends), np.split(genotypes, ends), strict=True)
+    )
+    weights = np.array([settings.weights.get(trait.name, 0) for trait in candidates.traits], dtype=float)
     return Problem(
         candidates=current,
-        history=tuple(PastCohort(cohort, each.answers) for cohort, each in zip(earlier, past, strict=True)),
+        history=tuple(
+            PastCohort(cohort, each.with_faults(each.answers, faults))
+            for cohort, each in zip(earlier, past, strict=True)
+        ),
         calls=markers.calls if markers else np.zeros((0, 0), dtype=np.uint8),
         directions=np.array([trait.direction for trait in candidates.traits], dtype=float),
-        target=min(target, len(current)),
+        target=min(settings.target, len(current)),
         family_names=tuple(code),
+        weights=weights if weights.any() else None,
+    )
+
+
+def _families(cohort: DecidedCohort) -> list[str]:
+    """By row; empty for a line that has none, or may have one only because it was kept."""
+    data = cohort.data
+    names = [
+        "" if data.line_ids[row] in data.families_filled_in else data.families[row] or ""
+        for row in cohort.rows
+    ]
+    for_kept = FileVerdicts.of(cohort).filled_for_kept(np.array([bool(name) for name in names]))
+    return [""] * len(names) if for_kept else names
+
+
+def _described(
+    workspace: Workspace, problem: Problem, everyone: list[DecidedCohort], settings: Settings
+) -> Problem:
+    """With its lines' text, ancestors and earlier results."""
+    before = Past(workspace, everyone, settings.learn_from)
+    texts = [
+        texts_as_decided(workspace, each) | tags for each, tags in zip(everyone, before.tags(), strict=True)
+    ]
+    text_columns, levels = categories(everyone, texts)
+    ancestor_names, ancestors, verdicts = before.ancestors()
+    earlier_names, results = before.results()
+
+    def described(cohort: Cohort, at: int) -> Cohort:
+        return replace(
+            cohort,
+            categories=levels[at] if text_columns else None,
+            ancestors=ancestors[at] if ancestor_names else None,
+            ancestor_verdicts=verdicts[at] if ancestor_names else None,
+            earlier=results[at] if earlier_names else None,
+        )
+
+    return replace(
+        problem,
+        candidates=described(problem.candidates, -1),
+        history=tuple(
+            replace(past, cohort=described(past.cohort, at)) for at, past in enumerate(problem.history)
+        ),
+        text_columns=text_columns,
+        ancestor_names=ancestor_names,
+        earlier_names=earlier_names,
     )
 
 

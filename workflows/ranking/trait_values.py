@@ -1,20 +1,38 @@
 """The trait values that each decision trains with: those that stood when it was made, on any basis."""
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 import numpy as np
 
-from recommender.arrays import Floats
+from recommender.arrays import Bools, Floats
 from recommender.problem import standardise
+from storage.formats import words
 from storage.queries.cohort_data import CohortData, TraitColumn
+from storage.queries.traits import Basis
 from workflows.catalogue.cohorts import FIRST_YEAR
+from workflows.ranking.leaks import FileVerdicts
 from workflows.selections.history import DecidedCohort
 
 _FEW = 0.25
+_MOST = 0.5
+"""The share of the lines, kept or not, that must have a trait for a gap in it to be a failure."""
+_GENOMIC = frozenset(words.listed("gebv gebvs ebv gblup egv gegv genomic predicted prediction pred gs"))
 
 
-def traits_as_decided(cohort: DecidedCohort, traits: list[TraitColumn]) -> tuple[Floats, Floats]:
-    """Values and scores in the columns of `traits`, each decided line's as they stood at its decision."""
-    data = cohort.data
-    values, scores = _arranged(cohort, data.stored_values, traits)
+class TraitValues(NamedTuple):
+    """Each is (candidates, traits), and named as in the models' `Cohort`."""
+
+    values: Floats
+    scores: Floats
+    reliabilities: Floats
+    failed: Bools
+
+
+def traits_as_decided(cohort: DecidedCohort, traits: list[TraitColumn]) -> TraitValues:
+    """In the columns of `traits`, each decided line's as they stood at its decision."""
+    data, verdicts = cohort.data, FileVerdicts.of(cohort)
+    found = _arranged(cohort, traits, data.versions)
     # The rows that a file decided, and those decided in the app on earlier values.
     groups: dict[tuple[int, bool], list[int]] = {}
     for entry, standing in cohort.standings.items():
@@ -28,10 +46,17 @@ def traits_as_decided(cohort: DecidedCohort, traits: list[TraitColumn]) -> tuple
         merged.setdefault(_versions_seen(data, version, from_a_file, hindsight), []).extend(rows)
     for (seen, filling), rows in merged.items():
         if list(seen) != data.versions:
-            then = data.table(seen)
-            then = np.where(np.isnan(then), data.table(filling), then)
-            values[rows], scores[rows] = (each[rows] for each in _arranged(cohort, then, traits))
-    return values, scores
+            for now, then in zip(found, _arranged(cohort, traits, seen, filling), strict=True):
+                now[rows] = then[rows]
+
+    afterwards = verdicts.decided[:, None] & verdicts.written_afterwards(found.scores)
+    for table in found[:3]:
+        table[afterwards] = np.nan
+    # A prediction made here is surer of the lines that were genotyped, perhaps because they had been kept.
+    predicted = [trait.basis != Basis.UPLOADED for trait in traits]
+    found.reliabilities[verdicts.decided[:, None] & np.array(predicted, dtype=bool)] = np.nan
+    found.failed[:, [min(verdicts.shares(each)) < _MOST for each in ~np.isnan(found.scores).T]] = False
+    return found
 
 
 def _of_kept_lines(cohort: DecidedCohort) -> set[int]:
@@ -74,12 +99,17 @@ def _versions_seen(
     return seen, tuple(each for each in data.versions if each in seen or each not in later | undated)
 
 
-def _arranged(cohort: DecidedCohort, table: Floats, traits: list[TraitColumn]) -> tuple[Floats, Floats]:
-    """Values and scores of the candidates, from a table of all stored columns.
+def _arranged(
+    cohort: DecidedCohort, traits: list[TraitColumn], seen: Sequence[int], filling: Sequence[int] = ()
+) -> TraitValues:
+    """The candidates' values from the imports `seen`, with their gaps filled from those of `filling`.
 
     Where the cohort had a trait on another basis, only its scores carry over.
     """
-    data, table = cohort.data, table[cohort.rows]
+    data = cohort.data
+    table, accuracies = (data.table(seen, accuracies=each)[cohort.rows] for each in (False, True))
+    if filling:
+        table = np.where(np.isnan(table), data.table(filling)[cohort.rows], table)
     filled = [at for at in range(len(data.columns)) if not np.isnan(table[:, at]).all()]
     same = {data.columns[at].id: at for at in filled if at in data.on_show}
     wanted = {trait.id for trait in traits}
@@ -94,8 +124,33 @@ def _arranged(cohort: DecidedCohort, table: Floats, traits: list[TraitColumn]) -
             spare = [each for each in spare if each != at]
         columns.append(at)
         other_basis.append(at >= 0 and data.columns[at].id != trait.id)
-    values = np.pad(table, ((0, 0), (0, 1)), constant_values=np.nan)[:, columns]
+
+    def in_columns(stored: Floats) -> Floats:
+        return np.pad(stored, ((0, 0), (0, 1)), constant_values=np.nan)[:, columns].copy()
+
+    values = in_columns(table)
     scores = standardise(values)
-    values = values.copy()
     values[:, other_basis] = np.nan
-    return values, scores
+    failed = np.isnan(scores) & (in_columns(_grown_for(data, {*seen, *filling})[cohort.rows]) == 1)
+    return TraitValues(values, scores, in_columns(accuracies) ** 2, failed)
+
+
+def _grown_for(data: CohortData, versions: set[int]) -> Floats:
+    """(entries, columns) 1 where a line was in the field for a column: its import has other values of it.
+
+    A gap in a breeding value says only that the line was not genotyped.
+    """
+    measured = [_is_measured(column) for column in data.columns]
+    own = [each for each in data.value_versions if each.import_id in versions and measured[each.column]]
+    grown = {version: np.zeros(len(data.names), dtype=bool) for version in versions}
+    for each in own:
+        grown[each.import_id][each.rows[~np.isnan(each.values)]] = True
+    table = np.zeros((len(data.names), len(data.columns)))
+    for each in own:
+        table[grown[each.import_id], each.column] = 1
+    return table
+
+
+def _is_measured(column: TraitColumn) -> bool:
+    genomic = not _GENOMIC.isdisjoint(words.split(column.name))
+    return column.basis in (Basis.UPLOADED, Basis.ADJUSTED_MEAN) and not genomic

@@ -48,7 +48,12 @@ class Cards:
         cohort, settings = self._cohort, self._state.settings
         return {
             "traits": [
-                {"name": each.title, "heading": each.heading, "direction": each.trait.direction}
+                {
+                    "name": each.title,
+                    "heading": each.heading,
+                    "direction": each.trait.direction,
+                    "reason": each.trait.name,
+                }
                 for each in self._shown
             ],
             "ownIndex": self._own is not None,

@@ -10,7 +10,7 @@ from itertools import takewhile
 import numpy as np
 
 from recommender.arrays import Floats, Ints
-from recommender.problem import Answer, Answers
+from recommender.problem import NO_FAULT, Answer, Answers
 from storage.queries.cohort_data import CohortData, TraitColumn
 from storage.queries.cohorts import CohortInfo
 from storage.queries.selections import Selection
@@ -19,7 +19,7 @@ from workflows.catalogue.stages import at_same_stage
 from workflows.core.workspace import Workspace
 from workflows.selections import log
 from workflows.selections.settings import Settings
-from workflows.selections.state import Standing, State
+from workflows.selections.state import FROM_FILE, Standing, State
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +64,32 @@ class DecidedCohort:
         return tuple(
             Answer(self.row_of[entry], accepted) for entry, accepted, _ in answers if entry in self.row_of
         )
+
+    def with_faults(self, answers: Answers, columns: Mapping[str, int]) -> Answers:
+        """Answers by row, each rejection with the column of any trait that its reason names."""
+        faults = {
+            self.row_of.get(entry): columns.get(standing.reason.casefold(), NO_FAULT)
+            for entry, standing in self.standings.items()
+            if standing.reason and standing.answer is False
+        }
+        return tuple(
+            each._replace(fault=faults[each.row]) if each.row in faults else each for each in answers
+        )
+
+    @cached_property
+    def imported_answers(self) -> Answers:
+        """Those that a file gave, also where a selection goes on from them."""
+        return tuple(each for each in self.answers if each.row not in self.versions_decided_on)
+
+    @cached_property
+    def versions_decided_on(self) -> dict[int, int]:
+        """For each row with an answer that was given in the app, the latest import that the breeder saw."""
+        return {
+            self.row_of[entry]: event.data_version
+            for entry, standing in self.standings.items()
+            if (event := standing.event) and standing.answer is not None and entry in self.row_of
+            if not (event.imported or event.detail.get(FROM_FILE))
+        }
 
     @cached_property
     def outdated(self) -> dict[int, list[int]]:

@@ -10,13 +10,14 @@ from typing import Any
 
 from recommender.errors import UserError
 from storage.database import Connection, now
-from storage.queries import programmes, selections, traits
+from storage.queries import programmes, selections
 from storage.queries.cohort_data import CohortData
 from storage.queries.cohorts import CohortInfo
 from storage.queries.selections import Decision, Destination, Event, EventKind, Selection, Subject, Verdict
 from workflows.catalogue.cohorts import load_cohort
 from workflows.core.cache import cache
 from workflows.core.workspace import Workspace
+from workflows.selections.faults import trait_ids
 from workflows.selections.merit import about_merit
 from workflows.selections.settings import Settings
 from workflows.selections.state import State, fold
@@ -170,7 +171,7 @@ class Writer:
 
     @cached_property
     def _trait_names(self) -> list[str]:
-        return [trait.name for trait in traits.list_traits(self._connection, self._workspace.programme.id)]
+        return list(trait_ids(self._connection, self._workspace.programme.id))
 
 
 @contextmanager

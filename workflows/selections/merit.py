@@ -44,10 +44,12 @@ def about_merit(reason: str, traits: Iterable[str] = ()) -> bool:
 
     A reason that is not understood does not count: one lesson fewer harms less than a wrong one.
     """
-    said = _words(reason)
+    said, names = _words(reason), set(filter(None, map(_words, traits)))
+    # A trait such as "seed count" or "lost plants" is no mishap.
+    if said in names and reason not in OTHER_REASONS:
+        return True
     if _MISHAP.search(said):
         return False
-    names = filter(None, map(_words, traits))
     return bool(_MERIT.search(said)) or any(f" {name} " in f" {said} " for name in names)
 
 

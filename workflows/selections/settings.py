@@ -56,7 +56,7 @@ class Settings:
     hidden_traits: tuple[str, ...] = ()
     """Stored in place of those on show, so that a trait imported later is seen."""
     weights: dict[str, float] = field(default_factory=dict)
-    """The breeder's own index: a weight per standard deviation of each trait."""
+    """The breeder's own index: a weight per standard deviation of each trait. The ranking starts from it."""
 
     def __post_init__(self) -> None:
         check_model(self.model)
@@ -80,8 +80,13 @@ class Settings:
 
     @property
     def learning(self) -> tuple[object, ...]:
-        """The settings that the model depends on."""
+        """The settings whose change ends a round."""
         return (self.target, self.model, self.predictors, self.learn_from, self.all_stages)
+
+    @property
+    def for_model(self) -> tuple[object, ...]:
+        """The settings that the model depends on."""
+        return (*self.learning, *sorted(self.weights.items()))
 
     def showing_like(self, other: "Settings") -> Self:
         return replace(

@@ -124,7 +124,7 @@ export class DecidingScreen {
   openNotes(line) {
     if (!line || !this.canDecide()) return;
     // Saved even if the selection is finished meanwhile, so that what was typed is kept.
-    this.root.appendChild(notesDialog(line, this.screen.choices, (change) => this.mark(line, change))).showModal();
+    this.root.appendChild(notesDialog(line, this.screen, (change) => this.mark(line, change))).showModal();
   }
 
   // The second click of a double click would land on whichever line came next.
@@ -138,7 +138,8 @@ export class DecidingScreen {
     const target = press.composedPath()[0];
     const typing = target.isContentEditable || target.matches?.("input, textarea, select, [role=combobox]");
     const covered = connection.signedOut || isCovered() || this.root.querySelector("dialog");
-    const modified = press.ctrlKey || press.metaKey || press.altKey || (press.shiftKey && press.key !== "/");
+    // On some keyboards the slash and the digits need Shift.
+    const modified = press.ctrlKey || press.metaKey || press.altKey || (press.shiftKey && !/^[/\d]$/.test(press.key));
     if (press.repeat && target.matches?.(".desk button") && press.key === "Enter") press.preventDefault();
     if (typing || covered || modified || !this.screen) return;
     const decisions = DECISIONS.map(({ key, change }) => [key.toLowerCase(), () => this.canDecide() && this.decide(change)]);

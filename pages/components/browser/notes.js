@@ -4,15 +4,17 @@ import { element, keyHint } from "./dom.js";
 import { number } from "./format.js";
 import { decisionButtons, verdictChip } from "./verdicts.js";
 
-export function notesDialog(line, choices, save) {
+export function notesDialog(line, { choices, traits = [] }, save) {
+  const faults = traits.map((trait) => trait.reason).filter((name) => name && !choices.merit.includes(name));
   const option = (text) => element("option", { value: text, selected: text === line.reason }, text);
-  const unlisted = line.reason && ![...choices.merit, ...choices.other].includes(line.reason);
+  const unlisted = line.reason && ![...faults, ...choices.merit, ...choices.other].includes(line.reason);
   const note = element("textarea", { rows: 3, autofocus: true }, line.note);
   const reason = element("select", {},
     element("option", { value: "" }, "No reason given"),
     unlisted && option(line.reason),
+    faults.length ? element("optgroup", { label: "Trait at fault" }, faults.map(option)) : null,
     element("optgroup", { label: "Merit" }, choices.merit.map(option)),
-    element("optgroup", { label: "Not merit: the model does not learn from the rejection" }, choices.other.map(option)));
+    element("optgroup", { label: "Not merit: the ranking learns nothing from it" }, choices.other.map(option)));
   const tags = [...new Set([...choices.tags, ...line.tags])].map((tag) =>
     element("input", { type: "checkbox", value: tag, checked: line.tags.includes(tag) }));
   const newTag = element("input", { type: "text", maxlength: 60, placeholder: "Another tag", "aria-label": "Another tag" });

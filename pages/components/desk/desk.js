@@ -8,6 +8,7 @@ import { scrolled } from "../browser/streamlit.js";
 import { markedParts } from "../browser/verdicts.js";
 import { uniqueId } from "../outbox/outbox.js";
 import { Card } from "./card.js";
+import { Fault } from "./fault.js";
 import { Lines } from "./lines.js";
 import { Progress } from "./progress.js";
 import { Table } from "./table.js";
@@ -22,7 +23,8 @@ class Desk extends DecidingScreen {
     this.progress = new Progress(this);
     this.card = new Card(this);
     this.table = new Table(this);
-    this.root = element("div.desk", {}, this.progress.root, this.messages, element("div.panes", {}, this.card.root, this.table.root), this.toast);
+    this.fault = new Fault(this);
+    this.root = element("div.desk", {}, this.progress.root, this.messages, element("div.panes", {}, this.card.root, this.table.root, this.fault.root), this.toast);
     addEventListener("resize", () => this.fit(), { signal: this.listeners.signal });
   }
 
@@ -82,6 +84,7 @@ class Desk extends DecidingScreen {
     this.root.ariaBusy = String(this.behindSince != null || lines.events.length > 0);
     this.progress.draw(lines);
     this.card.draw(lines, lines.get(this.cardId));
+    this.fault.draw();
     if (cardFirst) afterNextFrame(() => afterNextFrame(() => this.table.draw(this.lines)));
     else this.table.draw(lines);
   }
@@ -166,8 +169,10 @@ class Desk extends DecidingScreen {
     if (!step || !this.canDecide()) return;
     const line = this.lines.get(step.line);
     const restored = line && { line: line.id, name: line.name, before: markedParts(line), after: step.before };
-    this.advance({ kind: "undo", undoes: step.id, ...restored, next: line?.id ?? this.cardId });
-    this.say(`Undone: ${line?.name ?? counted(step.count, "line")}.`);
+    // Taking back a reason leaves the line decided, so it does not return to the card.
+    const reasonAlone = line?.verdict && JSON.stringify({ ...markedParts(line), reason: step.before.reason }) === JSON.stringify(markedParts(step.before));
+    this.advance({ kind: "undo", undoes: step.id, ...restored, next: line && !reasonAlone ? line.id : this.cardId });
+    this.say(`Undone: ${reasonAlone ? "the reason for " : ""}${line?.name ?? counted(step.count, "line")}.`);
   }
 
   retrain() {
@@ -190,6 +195,7 @@ class Desk extends DecidingScreen {
 
   keys() {
     return {
+      ...this.fault.keys(),
       n: () => this.openNotes(this.lines.get(this.cardId)),
       l: () => this.openNotes(this.lines.get(this.lines.steps.at(-1)?.line)),
       i: () => this.askForRecord(),

@@ -89,7 +89,8 @@ def test_history_is_ones_own_finished_work_else_a_named_colleagues_else_the_prog
     )
 
     def history(workspace, **settings):
-        return [past.answers for past in work(workspace, "2024", **settings).inputs().problem.history]
+        past = work(workspace, "2024", **settings).inputs().problem.history
+        return [tuple(answer[:2] for answer in each.answers) for each in past]
 
     imported, own = [((0, True), (1, False), (2, False))], [((0, True), (2, True))]
     first, second = empty.acting_as("First"), empty.acting_as("Second")
