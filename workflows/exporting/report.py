@@ -27,10 +27,15 @@ MOST_COLUMNS = 9
 
 
 def rendered(template: Path, **content: object) -> bytes:
-    from jinja2 import Environment, StrictUndefined
+    """The template may extend page.html."""
+    from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
     environment = Environment(
-        autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+        loader=FileSystemLoader(Path(__file__).parent),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
     )
     return environment.from_string(template.read_text(encoding="utf-8")).render(content).encode()
 
