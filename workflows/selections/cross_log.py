@@ -1,22 +1,23 @@
 """A cross plan's log. It is a selection's in all but this: its marks name crosses, not lines."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import count
 from typing import Any, NamedTuple
 
 from recommender.errors import UserError
 from storage.database import Connection
-from storage.queries import crosses, selections
+from storage.queries import cohorts, crosses, selections
 from storage.queries.cohorts import CohortInfo
 from storage.queries.crosses import StoredCross
 from storage.queries.selections import Decision, Event, EventKind, Selection, Subject, Verdict
-from workflows.catalogue.cohorts import FIRST_YEAR, cohort_with_id, list_cohorts
+from workflows.catalogue.cohorts import FIRST_YEAR, cohort_with_id
 from workflows.catalogue.pedigree import Pedigree, load_pedigree
 from workflows.catalogue.spelling import loose
 from workflows.core.cache import cached
 from workflows.core.workspace import Workspace
 from workflows.selections import log
+from workflows.selections.lists import titled
 from workflows.selections.state import Standing, State
 
 _FAMILY_PREFIX = "BE"
@@ -45,18 +46,18 @@ def list_plans(workspace: Workspace, cohort_id: int | None = None) -> list[Selec
     return log.list_selections(workspace, cohort_id, Subject.CROSSES)
 
 
-def start(workspace: Workspace, cohort: CohortInfo, settings: dict[str, Any]) -> Selection:
-    """A new plan for the workspace's user, unless they have an open one on the cohort: then that."""
-    with workspace.write() as connection:
-        known = log.lock_cohort(workspace, connection, cohort.id, Subject.CROSSES)
-        plan = open_plan_among(known, workspace.user)
-        if plan is None:
-            name = selections.free_name(connection, cohort.id, "Cross plan")
-            plan = selections.add_selection(
-                connection, cohort.id, name, workspace.user, subject=Subject.CROSSES
-            )
-        log.Writer(workspace, connection, plan.id).add(EventKind.PLANNING, detail={"changes": settings})
-    return plan
+def find_plan(workspace: Workspace, cohort: CohortInfo, name: str | None) -> Selection:
+    """The one of that name, else the user's latest, else the cohort's only one."""
+    plans = list_plans(workspace, cohort.id)
+    if name is None:
+        found = [each for each in plans if each.breeder == workspace.user] or plans * (len(plans) == 1)
+    else:
+        found = [each for each in plans if each.name.casefold() == name.strip().casefold()]
+    if not plans:
+        raise UserError(f"Cohort {cohort.name} has no cross plan yet. Plan its crosses first.")
+    if not found:
+        raise UserError(f"Name one of cohort {cohort.name}'s plans: {', '.join(map(titled, plans))}.")
+    return open_plan_among(found, workspace.user) or found[-1]
 
 
 def open_plan_among(plans: list[Selection], user: str) -> Selection | None:
@@ -84,29 +85,49 @@ def with_verdict(workspace: Workspace, plan: State, verdict: Verdict) -> list[De
     return [each for each in marked_crosses(workspace, plan).values() if each.standing.verdict == verdict]
 
 
-def crossing_year(cohort: CohortInfo) -> int:
-    """0 where the cohort has no year."""
-    return cohort.year + 1 if cohort.year >= FIRST_YEAR else 0
+def cohort_crosses(workspace: Workspace, cohort_id: int) -> list[DecidedCross]:
+    """The accepted crosses of the cohort's finished plans and of the user's open one, each once."""
+    plans = [
+        each
+        for each in list_plans(workspace, cohort_id)
+        if each.finished_at or each.breeder == workspace.user
+    ]
+    accepted = (with_verdict(workspace, log.load(workspace, plan.id), Verdict.ACCEPT) for plan in plans)
+    return sorted({each.stored.id: each for group in accepted for each in group}.values(), key=by_family)
+
+
+def by_family(cross: DecidedCross) -> tuple[int, str]:
+    """A key that sorts family 999 before 1000."""
+    return len(cross.stored.family or ""), cross.stored.family or ""
+
+
+class _NamesInUse(NamedTuple):
+    pedigree: Pedigree
+    families: set[str]
+    """In the programme's files, without case or punctuation."""
 
 
 class PlanWriter(log.Writer):
     """Also stores each cross as it is first marked, and names its family when it is first accepted."""
 
     def __init__(
-        self,
-        workspace: Workspace,
-        connection: Connection,
-        plan: Selection,
-        year: int,
-        pedigree: Pedigree,
-        families: Collection[str],
+        self, workspace: Workspace, connection: Connection, plan: Selection, names: _NamesInUse
     ) -> None:
         super().__init__(workspace, connection, plan.id)
-        self._year, self._pedigree, self._families = year, pedigree, families
+        cohort = cohort_with_id(cohorts.list_cohorts(connection, workspace.programme.id), plan.cohort_id)
+        self._year = cohort.year + 1 if cohort.year >= FIRST_YEAR else 0
+        self._pedigree, self._families = names
         self._stored = crosses.read_crosses(connection, workspace.programme.id)
         # This plan's own come last, and so stand even if its cohort's year has been corrected since.
-        known = [cross for cross, each in self._stored.items() if each.year == year]
-        self._id_of = {_pair(self._stored[each], pedigree): each for each in (*known, *self.state.standings)}
+        known = [cross for cross, each in self._stored.items() if each.year == self._year]
+        self._id_of = {
+            _pair(self._stored[each], self._pedigree): each for each in (*known, *self.state.standings)
+        }
+
+    def decide(self, pairs: Iterable[ParentPair], verdict: str, note: str | None = None) -> Event:
+        """Any number of crosses, as one step to undo."""
+        marks = [self.checked(pair, Decision(0, verdict, note=note)) for pair in dict.fromkeys(pairs)]
+        return self.add(EventKind.MARK, marks=marks)
 
     def checked(self, pair: ParentPair, said: Decision) -> Decision:
         """What is `said`, as a mark on that cross, once it is sure that it can be recorded."""
@@ -141,30 +162,52 @@ class PlanWriter(log.Writer):
 
 @contextmanager
 def writing(workspace: Workspace, plan: Selection) -> Iterator[PlanWriter]:
-    year = crossing_year(cohort_with_id(list_cohorts(workspace), plan.cohort_id))
-    pedigree, families = load_pedigree(workspace), _families_in_files(workspace)
-    # Alone, since all of a programme's plans draw on one series of family names.
-    with workspace.database.write(alone=True) as connection:
-        workspace.require_decider(connection)
-        yield PlanWriter(workspace, connection, plan, year, pedigree, families)
+    with _transaction(workspace) as (connection, names):
+        yield PlanWriter(workspace, connection, plan, names)
+
+
+@contextmanager
+def starting(workspace: Workspace, cohort: CohortInfo, settings: dict[str, Any]) -> Iterator[PlanWriter]:
+    """Writing to the user's open plan on the cohort, or to a new one, once it has been given these settings."""
+    with _transaction(workspace) as (connection, names):
+        plan = open_plan_among(
+            log.lock_cohort(workspace, connection, cohort.id, Subject.CROSSES), workspace.user
+        )
+        if plan is None:
+            name = selections.free_name(connection, cohort.id, "Cross plan")
+            plan = selections.add_selection(
+                connection, cohort.id, name, workspace.user, subject=Subject.CROSSES
+            )
+        writer = PlanWriter(workspace, connection, plan, names)
+        writer.add(EventKind.PLANNING, detail={"changes": settings})
+        yield writer
+
+
+def start(workspace: Workspace, cohort: CohortInfo, settings: dict[str, Any]) -> Selection:
+    with starting(workspace, cohort, settings) as writer:
+        return writer.state.selection
 
 
 def mark(
-    workspace: Workspace,
-    plan: Selection,
-    pairs: Collection[ParentPair],
-    verdict: str,
-    note: str | None = None,
+    workspace: Workspace, plan: Selection, pairs: Iterable[ParentPair], verdict: str, note: str | None = None
 ) -> Event:
-    """Decide any number of crosses, as one step to undo."""
     with writing(workspace, plan) as writer:
-        marks = [writer.checked(pair, Decision(0, verdict, note=note)) for pair in dict.fromkeys(pairs)]
-        return writer.add(EventKind.MARK, marks=marks)
+        return writer.decide(pairs, verdict, note)
+
+
+@contextmanager
+def _transaction(workspace: Workspace) -> Iterator[tuple[Connection, _NamesInUse]]:
+    names = _names_in_use(workspace)
+    # Alone, since all of a programme's plans draw on one series of family names.
+    with workspace.database.write(alone=True) as connection:
+        workspace.require_decider(connection)
+        yield connection, names
 
 
 @cached
-def _families_in_files(workspace: Workspace) -> set[str]:
-    return set(map(loose, {each.family or "" for each in load_pedigree(workspace).origins.values()}))
+def _names_in_use(workspace: Workspace) -> _NamesInUse:
+    pedigree = load_pedigree(workspace)
+    return _NamesInUse(pedigree, set(map(loose, {each.family or "" for each in pedigree.origins.values()})))
 
 
 def _pair(cross: StoredCross, pedigree: Pedigree) -> ParentPair:
