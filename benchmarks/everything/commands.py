@@ -13,25 +13,28 @@ from time import perf_counter
 from benchmarks.everything.inputs import TRAIT, Inputs
 from benchmarks.everything.results import Timed
 from recommender.models.registry import MODELS
+from tests.needs import ROOT
 
 PATIENCE_SECONDS = 180
 # Linux hands a child its parent's peak memory, so a small process stands in between.
 _STOPWATCH = """
 import resource, subprocess, sys
 code = subprocess.call(sys.argv[2:])
-open(sys.argv[1], "w").write(str(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss))
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+open(sys.argv[1], "w").write(f"{used.ru_maxrss} {used.ru_utime + used.ru_stime}")
 sys.exit(code)
 """
 
 
-def run(database: Path, *arguments: object) -> tuple[Timed, str]:
+def run(database: Path, *arguments: object, checkout: Path = ROOT) -> tuple[Timed, str]:
     """The timing, and what the command printed."""
     with tempfile.NamedTemporaryFile("r") as peak:
         command = [sys.executable, "-Sc", _STOPWATCH, peak.name, sys.executable, "-m", "breeders_eye"]
         start = perf_counter()
         process = subprocess.Popen(
             [*command, *map(str, arguments)],
-            env=os.environ | {"BREEDERS_EYE_DATABASE": str(database)},
+            env=os.environ | {"BREEDERS_EYE_DATABASE": str(database), "PYTHONPATH": str(checkout)},
+            cwd=checkout,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             text=True,
@@ -42,14 +45,14 @@ def run(database: Path, *arguments: object) -> tuple[Timed, str]:
         printed, said = process.communicate()
         seconds = perf_counter() - start
         limit.cancel()
-        kilobytes = int(peak.read() or 0)
+        kilobytes, cpu = map(float, peak.read().split() or "00")
     if process.returncode < 0:
         return Timed(seconds, remark="stopped"), printed
     if process.returncode:
         if "Traceback" in said:
             raise RuntimeError(said)
         print(said.strip(), file=sys.stderr)
-    return Timed(seconds, kilobytes / 1e6, "refused" if process.returncode else ""), printed
+    return Timed(seconds, kilobytes / 1e6, "refused" if process.returncode else "", cpu), printed
 
 
 def time_imports(database: Path, inputs: Inputs) -> Iterator[tuple[str, Timed]]:

@@ -13,6 +13,8 @@ class Timed:
     gigabytes: float = 0
     """The process's peak so far."""
     remark: str = ""
+    cpu: float = 0
+    """Seconds, of the command or the server, on all cores together."""
 
     def __str__(self) -> str:
         seconds = f"{self.seconds:.{3 if self.seconds < 0.1 else 1 if self.seconds < 10 else 0}f}"

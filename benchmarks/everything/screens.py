@@ -2,10 +2,13 @@
 
 import re
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from statistics import median
 from time import perf_counter
 
+import psutil
 from playwright.sync_api import Browser, Page, expect
 
 from app import PAGES
@@ -25,18 +28,25 @@ Timings = Iterator[tuple[str, Timed]]
 
 
 def time_screens(browser: Browser, database: Path, inputs: Inputs) -> Timings:
+    with season_in_browser(browser, Server(database), inputs) as season:
+        for part in (season.importing, season.starting, season.selecting, season.restarting):
+            yield from part()
+        for part in (season.looking, season.waiting, season.rounds):
+            yield from part()
+
+
+@contextmanager
+def season_in_browser(browser: Browser, server: Server, inputs: Inputs) -> Iterator["Season"]:
     with browser.new_page(viewport={"width": 1440, "height": 900}) as page:
         page.set_default_timeout(PATIENCE_MS)
         expect.set_options(timeout=PATIENCE_MS)
-        season = _Season(page, Server(database), inputs)
         try:
-            for part in (season.importing, season.selecting, season.looking, season.waiting, season.rounds):
-                yield from part()
+            yield Season(page, server, inputs)
         finally:
-            season.server.kill()
+            server.kill()
 
 
-class _Season:
+class Season:
     def __init__(self, page: Page, server: Server, inputs: Inputs) -> None:
         self._page, self.server, self._inputs = page, server, inputs
         self._desk = Desk(page)
@@ -54,19 +64,27 @@ class _Season:
         self._click("Go to selecting")
         self._await("Start selecting")
 
-    def selecting(self) -> Timings:
-        desk = self._desk
+    def starting(self) -> Timings:
         yield "Start a selection, to the first card", self._timed(lambda: self._open("Start selecting"))
-        desk.settled()
+        self._desk.settled()
+
+    def selecting(self) -> Timings:
         yield "Key press to next card", Timed(median(waits_ms(self._page, ".card header", 15)) / 1000)
         yield "Key press to saved and ranked again", self._pressing("a")
         yield "Undo, to saved and ranked again", self._pressing("u")
+
+    def restarting(self) -> Timings:
         self._page.goto("about:blank")
         self.server.kill()
         self._start()
         self._await("Continue")
-        yield "Reopen after a restart, to the card", self._timed(lambda: self._open("Continue"))
-        yield "… and until the model is back", self._timed(self._settle)
+        card = self._timed(lambda: self._open("Continue"))
+        rest = self._timed(self._settle)
+        yield "Reopen after a restart, to the card", card
+        yield (
+            "Reopen after a restart, until the model is back",
+            replace(rest, seconds=card.seconds + rest.seconds, cpu=card.cpu + rest.cpu),
+        )
 
     def looking(self) -> Timings:
         titles = {name: title for menu in PAGES.values() for name, title in menu.items()}
@@ -102,13 +120,19 @@ class _Season:
         workspace.database.close()
 
     def _timed(self, step: Callable[[], object], until_button: str = "") -> Timed:
-        start = perf_counter()
+        before, start = self._cpu_seconds(), perf_counter()
         step()
         if until_button:
             self._await(until_button)
         seconds = perf_counter() - start
         status = Path(f"/proc/{self.server.process.pid}/status").read_text()
-        return Timed(seconds, int(re.findall(r"VmHWM:\s*(\d+)", status)[0]) / 1e6)
+        return Timed(
+            seconds, int(re.findall(r"VmHWM:\s*(\d+)", status)[0]) / 1e6, "", self._cpu_seconds() - before
+        )
+
+    def _cpu_seconds(self) -> float:
+        process = getattr(self.server, "process", None)
+        return sum(psutil.Process(process.pid).cpu_times()[:4]) if process and process.poll() is None else 0
 
     def _start(self) -> None:
         self._page.goto(self.server.start().url)
