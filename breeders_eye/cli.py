@@ -55,6 +55,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "advance": shortlist.advance,
     "export": exporting.export,
     "bring-back": exporting.bring_back,
+    "learnt": evaluation.learnt,
     "replay": evaluation.replay,
     "evaluate": evaluation.evaluate,
     "backup": backups.backup,

@@ -88,7 +88,8 @@ def _traits(opened: OpenSelection) -> list[_Save]:
         saves += [row.save_limit, row.save_weight]
     text.paragraph(
         "A line without a value passes. Weights are optional: they count per standard deviation "
-        "(negative where lower is better), and your index then shows beside the learnt one.",
+        "(negative where lower is better). The ranking then starts from your index, "
+        "which shows beside the learnt one.",
         quiet=True,
     )
     if not opened.cohort.is_check.any():

@@ -24,6 +24,8 @@ def render() -> None:
                 log.reopen(workspace, selection)
                 st.rerun()
         else:
+            if st.button("Limits", icon=":material/filter_alt:", key="to-limits"):
+                session.go("limits")
             settings_button(workspace, selection)
         if st.button("Finish and export" if changeable else "Export", icon=":material/download:"):
             session.go("finish")

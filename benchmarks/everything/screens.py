@@ -15,7 +15,7 @@ from app import PAGES
 from benchmarks.everything.inputs import Inputs
 from benchmarks.everything.results import Timed
 from benchmarks.key_press import waits_ms
-from recommender.models.registry import DEFAULT_MODEL, MODELS
+from recommender.models.registry import MODELS
 from storage.database import Database
 from tests.browser.desk import Desk
 from tests.browser.navigating import at_rest, visit
@@ -111,8 +111,8 @@ class Season:
         selection = log.list_selections(workspace)[-1]
         visit(self._page, "review")
         for model in MODELS:
-            if model != DEFAULT_MODEL:
-                log.change_settings(workspace, selection, model=model)
+            # With a size of its own, the screen shows the rounds of the usual model too.
+            log.change_settings(workspace, selection, model=model, round_size=100)
             self._desk.press("x")
             refused = self._desk.settled().page.get_by_text("The model could not run").is_visible()
             timed = self._timed(lambda: (self._click("Retrain now"), self._settle()))

@@ -61,6 +61,20 @@ def evaluate(
         say(f"{workspace.programme.label}: {remark}")
 
 
+def learnt(
+    cohort: CohortArgument,
+    breeder: BreederOption = None,
+    database: DatabaseOption = None,
+    programme: ProgrammeOption = None,
+) -> None:
+    """Show what counts in your decisions up to a cohort, the strongest first."""
+    from workflows.catalogue.cohorts import find_cohort
+    from workflows.evaluation.learnt import learnt_table
+
+    workspace = open_workspace(database, programme, breeder)
+    print_table(*learnt_table(workspace, find_cohort(workspace, cohort)))
+
+
 def replay(
     cohort: CohortArgument,
     model: ModelOption = None,

@@ -103,10 +103,7 @@ def _choices(cohorts: list[CohortInfo]) -> tuple[Callable[[], EvaluationPlan], l
 
 def _results(workspace: Workspace, evaluation: Evaluation) -> None:
     with st.container(key="verdict"):
-        model = MODELS[evaluation.plan.models[0]].label
-        text.message(
-            f"{evaluation.sentence} Model: {model}.", "success" if evaluation.beats_chance else "warning"
-        )
+        text.message(evaluation.sentence, "success" if evaluation.beats_chance else "warning")
     bands = (
         "Bands and whiskers are 95% intervals of the mean or, "
         f"with fewer than {FEWEST_FOR_INTERVAL} samples, their range."

@@ -8,6 +8,7 @@ import streamlit as st
 from pages.components import charts, downloads, jobs, session, text
 from pages.learnt import learnt_charts
 from recommender.arrays import Floats
+from recommender.preferences.effects import Source
 from recommender.preferences.explained import Explained
 from storage.formats.out.tables import csv_bytes
 from storage.formats.words import some
@@ -15,6 +16,7 @@ from storage.queries.cohorts import CohortInfo
 from workflows.catalogue.cohorts import list_cohorts
 from workflows.core.wording import counted, file_stem
 from workflows.core.workspace import Workspace
+from workflows.evaluation.influences import shares
 from workflows.evaluation.learnt import (
     POOLED,
     Learnt,
@@ -26,6 +28,7 @@ from workflows.evaluation.learnt import (
 )
 
 _FIRST_TRAITS = 6
+_ACROSS = 3
 _MEASURES: dict[str, tuple[Callable[[Season], Floats], str]] = {
     "Model's weights": (lambda season: season.weights, "Weight per standard deviation"),
     "Retrospective index": (lambda season: season.retrospective.index, "Weight per standard deviation"),
@@ -67,11 +70,15 @@ def render() -> None:
             f"Nothing has been learnt of {some(found.untaught, 12)}: no line was decided with a value of it. "
             "If it had another name in earlier years, join the two on the Data page."
         )
-    if found.by_weight:
+    if found.influences:
+        _influences(found)
+    shown = _choose_traits(found)
+    if shown:
+        _curves(found, shown)
+    _levels(found)
+    if found.by_effect:
         _weights(found)
-        shown = _choose_traits(found)
         if shown:
-            _curves(found, shown)
             _movement(found, shown)
         _differentials(found)
     _explained(workspace, cohort, found)
@@ -90,20 +97,45 @@ def _download(workspace: Workspace, cohort: CohortInfo) -> None:
 
 def _summary(found: Learnt) -> None:
     decisions = sum(len(season.decisions.answers) for season in found.seasons)
-    shares = zip(("traits", "families", "markers"), found.responses.shares, strict=True)
     text.figures(
         {f"Decisions in {counted(len(found.seasons), 'cohort')}": f"{decisions:,}"}
-        | {f"Ranking owed to {source}": f"{share:.0%}" for source, share in shares}
+        | {f"Ranking owed to {source}": f"{share:.0%}" for source, share in shares(found.influences).items()}
     )
 
 
+def _influences(found: Learnt) -> None:
+    text.subheading("What counts most?")
+    text.paragraph(
+        "How far each moves this cohort's lines up or down the ranking, limits and windows included. "
+        "Beside a bar stands what you prefer, where that is clear.",
+        quiet=True,
+    )
+    charts.show(learnt_charts.influences(found.influences), 110 + 30 * len(found.influences))
+
+
+def _levels(found: Learnt) -> None:
+    columns = found.columns(Source.TEXT)[:_FIRST_TRAITS]
+    if not columns:
+        return
+    text.subheading("How does each text column change a line's chance?")
+    text.paragraph(
+        "All else is held as it is. In brackets, how many of this cohort's lines have it.", quiet=True
+    )
+    for start in range(0, len(columns), _ACROSS):
+        for place, column in zip(st.columns(_ACROSS), columns[start:], strict=False):
+            with place:
+                figure, bars = learnt_charts.levels(found, column)
+                charts.show(figure, 110 + 26 * bars)
+
+
 def _weights(found: Learnt) -> None:
-    text.subheading("Which traits count most?")
-    traits, height = found.by_weight, 110 + 32 * len(found.by_weight)
+    text.subheading("Which way do you select?")
+    traits, height = found.by_effect, 110 + 32 * len(found.by_effect)
     left, right = st.columns(2, gap="large")
     with left:
         text.paragraph(
-            "The model's weights for this cohort, with 80% ranges. Below zero, you prefer low values.",
+            "The model's weights for this cohort, with 80% ranges. Below zero, you prefer low values. "
+            "A window has no direction, so it hardly shows here.",
             quiet=True,
         )
         charts.show(
@@ -118,9 +150,9 @@ def _weights(found: Learnt) -> None:
 
 
 def _choose_traits(found: Learnt) -> list[int]:
-    if len(found.by_weight) <= _FIRST_TRAITS:
-        return found.by_weight
-    names = [found.traits[trait] for trait in found.by_weight]
+    if len(found.by_effect) <= _FIRST_TRAITS:
+        return found.by_effect
+    names = [found.traits[trait] for trait in found.by_effect]
     return [
         found.traits.index(name) for name in st.multiselect("Traits to draw", names, names[:_FIRST_TRAITS])
     ]
@@ -132,9 +164,12 @@ def _curves(found: Learnt, traits: list[int]) -> None:
         "A step shows a culling limit, and a hump a window. All else is held as it is. Bands are 80% ranges.",
         quiet=True,
     )
-    charts.show(
-        learnt_charts.curves(found, traits), 40 + 240 * math.ceil(len(traits) / learnt_charts.CURVES_ACROSS)
-    )
+    # A chart each, so that on a phone they go under each other.
+    figures = learnt_charts.curves(found, traits)
+    for start in range(0, len(figures), _ACROSS):
+        for place, figure in zip(st.columns(_ACROSS), figures[start:], strict=False):
+            with place:
+                charts.show(figure, 240)
 
 
 def _movement(found: Learnt, traits: list[int]) -> None:
@@ -157,16 +192,18 @@ def _differentials(found: Learnt) -> None:
     rows = [(season.name, season.retrospective) for season in found.seasons]
     rows += [(POOLED, found.pooled)] if len(rows) > 1 else []
     text.table(
-        ["Cohort", *(found.traits[trait] for trait in found.by_weight)],
-        [[name, *map(_signed, gains.differentials[found.by_weight])] for name, gains in rows],
-        numeric=range(1, 1 + len(found.by_weight)),
+        ["Cohort", *(found.traits[trait] for trait in found.by_effect)],
+        [[name, *map(_signed, gains.differentials[found.by_effect])] for name, gains in rows],
+        numeric=range(1, 1 + len(found.by_effect)),
     )
 
 
 def _explained(workspace: Workspace, cohort: CohortInfo, found: Learnt) -> None:
     text.subheading("How much of your decisions do markers and traits explain?")
     text.paragraph(
-        "The rest is what you know, and see in the field, that the data does not hold.", quiet=True
+        "The paper's measure, which counts straight-line effects alone. The rest holds your limits and "
+        "windows, text columns and pedigree, as well as anything that is not in the data.",
+        quiet=True,
     )
     job = f"explained {cohort.id}"
     if st.button("Estimate the explained variance", icon=":material/play_arrow:"):

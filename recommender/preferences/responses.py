@@ -10,6 +10,7 @@ from recommender.models.joint import Joint
 from recommender.models.joint.encoding import Part
 from recommender.models.joint.rounds import RoundPosterior
 from recommender.models.joint.traits import FARTHEST
+from recommender.preferences.effects import Effect, LevelChances, level_chances, whole_effects
 from recommender.problem import Answers
 
 _RANGE = ndtri(0.9)
@@ -26,6 +27,17 @@ class Curve:
     low: Floats
     high: Floats
 
+    @property
+    def window(self) -> tuple[float, float] | None:
+        """Where the chance is over half its peak, if it clearly falls below that on both sides."""
+        peak = int(self.chance.argmax())
+        half = self.chance[peak] / 2
+        for side in (slice(peak + 1), slice(peak, None)):
+            if self.chance[side].min() >= half or self.high[side].min() >= self.low[peak]:
+                return None
+        inside = self.values[self.chance >= half]
+        return float(inside[0]), float(inside[-1])
+
 
 @dataclass(frozen=True, eq=False)
 class Responses:
@@ -37,13 +49,15 @@ class Responses:
     """For each earlier cohort that has answers."""
     curves: list[Curve | None]
     """None for a trait that does not vary among the candidates."""
-    shares: tuple[float, float, float]
-    """How much of the differences between candidates comes from traits, families and markers."""
+    effects: list[Effect]
+    """The largest first."""
+    levels: list[LevelChances]
+    """For each text column."""
 
 
 def responses(model: Joint, answers: Answers) -> Responses:
     """As the model stands after history and these answers on the candidates."""
-    current = model.supposing(answers)
+    problem, current, terms = model.problem, model.supposing(answers), model.terms(answers)
     slopes = model.encoding.columns(Part.SLOPES)
     return Responses(
         weights=current.posterior.mean[slopes],
@@ -52,7 +66,8 @@ def responses(model: Joint, answers: Answers) -> Responses:
             posterior.mean[slopes] for posterior in (model.history.posteriors if model.history else ())
         ],
         curves=[_curve(model, current, trait) for trait in range(len(slopes))],
-        shares=_shares(model, current),
+        effects=whole_effects(problem, terms),
+        levels=[level_chances(problem, terms, column) for column in range(len(problem.text_columns))],
     )
 
 
@@ -80,16 +95,3 @@ def _curve(model: Joint, current: RoundPosterior, trait: int) -> Curve | None:
         for shifted in (effect, effect - posterior_variance, effect + posterior_variance)
     )
     return Curve(values, *chances)
-
-
-def _shares(model: Joint, current: RoundPosterior) -> tuple[float, float, float]:
-    encoding, posterior = model.encoding, current.posterior
-    lines = encoding.cohorts[-1]
-    traits, family, markers = (
-        encoding.effects(posterior.mean, *parts)
-        for parts in ((Part.SLOPES, Part.BENDS), (Part.SIBS, Part.FAMILY_SIZE, Part.SERIES), (Part.MARKERS,))
-    )
-    # A line without sibs has an effect of its own, which is only its answer.
-    effects = posterior.family_effects()[lines.families] * (np.bincount(lines.families)[lines.families] > 1)
-    variances = np.var([traits, family + effects, markers], axis=1)
-    return tuple((variances / max(variances.sum(), 1e-12)).tolist())

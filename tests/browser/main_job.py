@@ -19,8 +19,8 @@ def start_selecting(page, target):
 def work_three_rounds(desk):
     """By key, by the card's buttons and by the rows' buttons. Returns each line's verdict."""
     clicks = {}
-    for number in (1, 2, 3):
-        expect(desk.settled().page.locator(".round strong")).to_have_text(f"Round {number}")
+    for _ in range(3):
+        desk.settled()
         for turn in range(10):
             key = "xaxxhxxaxx"[turn]
             label = VERDICTS[key].title()
@@ -34,7 +34,7 @@ def work_three_rounds(desk):
                 desk.row(name).get_by_title(label).click()
             clicks[name] = VERDICTS[key]
         desk.card.hover()
-    expect(desk.settled().page.locator(".round strong")).to_have_text("Round 4")
+    expect(desk.settled().card).to_contain_text("27 decisions in this selection")
     assert len(clicks) == 30
     return clicks
 

@@ -107,7 +107,7 @@ def test_a_viewer_cannot_decide_even_from_a_desk_that_still_offers_it(page, site
         )
 
     allow(Role.DECIDE)
-    expect(page.get_by_role("button", name="Retrain now")).to_be_enabled()
+    expect(page.get_by_role("button", name="Accept", exact=True)).to_be_enabled()
     allow(Role.VIEW)
     desk.press("a")
     expect(page.get_by_role("alert")).to_contain_text("You may view Main but not change it")

@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from storage.database import Database
+from storage.queries.selections import Decision
 from tests.browser.desk import Desk, cut_off
 from tests.browser.navigating import at_rest, choose, follow_menu, type_in
 from tests.browser.server import Server
@@ -60,7 +61,9 @@ def test_thirty_quick_presses_each_decide_the_line_on_screen(desk, page, stored)
     desk.saved()
     assert stored() == desk.witnessed()
     assert len(dict(stored())) == 30
-    expect(page.locator(".round")).to_contain_text("Round 3")
+    expect(
+        page.get_by_text(re.compile("round|retrain|model", re.IGNORECASE)).filter(visible=True)
+    ).to_have_count(0)
 
 
 def test_presses_faster_than_the_screen_decide_no_unseen_line(desk, page, stored):
@@ -172,7 +175,9 @@ def test_any_line_is_found_decided_changed_and_undone(desk, page, stored):
     assert stored() == [("SIM23-0077", "hold")]
 
 
-def test_retrain_now_ends_the_round(desk, page):
+def test_retrain_now_ends_the_round(desk, page, workspace, selection):
+    log.change_settings(workspace, selection, round_size=10)
+    expect(page.locator(".round")).to_contain_text("Round 1")
     desk.press("x")
     page.get_by_role("button", name="Retrain now").click()
     expect(page.locator(".round")).to_contain_text("Round 2")
@@ -303,3 +308,43 @@ def test_the_desk_loads_under_a_base_path(page, serve, workspace, selection, sto
     name = desk.press("a")
     desk.saved()
     assert stored() == [(name, "accept")]
+
+
+def test_one_more_key_names_the_trait_at_fault_also_while_offline(page, server, workspace, selection):
+    def reasons():
+        return [each.reason for each in log.load(workspace, selection.id).standings.values() if each.verdict]
+
+    cut = cut_off(page)
+    desk, strip = Desk(page).open(server, selection), page.get_by_role("group", name="Trait at fault")
+    desk.press("a")
+    page.keyboard.press("2")
+    cut.append(True)
+    rejected, following = desk.press("x"), desk.line()
+    expect(strip).to_contain_text(f"What was wrong with {rejected}?")
+    page.keyboard.press("2")
+    expect(strip.get_by_role("button", pressed=True)).to_have_text(re.compile("Protein"))
+    cut.clear()
+    desk.saved()
+    assert reasons() == ["", "Protein"]
+    page.keyboard.press("u")
+    expect(strip.get_by_role("button", pressed=True)).to_have_count(0)
+    assert (desk.saved().line(), reasons()) == (following, ["", ""])
+
+
+def test_a_limit_that_the_decisions_show_is_set_in_one_click(desk, page, workspace, selection):
+    cohort = load_cohort(workspace, selection.cohort_id)
+    rows = [row for row in cohort.values[:, 1].argsort().tolist() if not cohort.is_check[row]]
+    marks = [Decision(int(cohort.entry_ids[row]), "accept") for row in rows[:20]]
+    marks += [Decision(int(cohort.entry_ids[row]), "reject", cohort.traits[1].name) for row in rows[-40:-10]]
+    log.mark(workspace, selection, marks)
+    expect(page.locator(".offer")).to_contain_text("You have rejected all")
+    page.get_by_role("button", name="Set aside").click()
+    expect(page.get_by_role("tab", name="Set aside")).to_be_visible()
+    expect(page.locator(".offer")).to_be_hidden()
+    assert [limit.trait for limit in log.load(workspace, selection.id).settings.limits] == ["Protein"]
+    log.change_settings(workspace, selection, limits=())
+    page.get_by_role("button", name="No, thanks").click()
+    expect(page.get_by_role("tab", name="Set aside")).to_be_hidden()
+    desk.press("h")
+    desk.saved()
+    assert log.load(workspace, selection.id).settings.declined_limits == ("Protein",)

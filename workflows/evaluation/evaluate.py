@@ -80,7 +80,9 @@ def evaluate_cases(cases: Sequence[Case], plan: EvaluationPlan) -> Work[Evaluati
                 ]
     if not any(sample.model == plan.models[0] for sample, _ in runs):
         raise UserError(" ".join(["Nothing is left to evaluate.", *remarks[1:]]))
-    return Work(_tasks(runs), partial(assemble, plan, remarks))
+    accepted = {case.name: sum(answer.accepted for answer in case.answers) for case in cases}
+    decisions = {case.name: (accepted[case.name], len(case.answers) - accepted[case.name]) for case in cases}
+    return Work(_tasks(runs), partial(assemble, plan, remarks, decisions))
 
 
 def _allows(case: Case, plan: EvaluationPlan, study: Study) -> bool:

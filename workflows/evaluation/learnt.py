@@ -8,9 +8,11 @@ from typing import cast
 import numpy as np
 
 from recommender.arrays import Floats
+from recommender.errors import UserError
 from recommender.loop import best_first
 from recommender.models.joint import Joint
 from recommender.models.registry import ranker_type
+from recommender.preferences.effects import Source
 from recommender.preferences.explained import Explained, explained_variance
 from recommender.preferences.responses import Responses, responses
 from recommender.preferences.retrospective import Retrospective, retrospective
@@ -21,6 +23,7 @@ from workflows.catalogue.cohorts import load_cohort
 from workflows.core.cache import cache
 from workflows.core.jobs import Work
 from workflows.core.workspace import Workspace
+from workflows.evaluation.influences import Influence, influence_table, influences
 from workflows.exporting.tables import labelled
 from workflows.ranking.ranking import learner_for, rank
 from workflows.ranking.training import RankingInputs, ranking_inputs
@@ -52,15 +55,17 @@ class Learnt:
     version: object
     """Changes with the data and the decisions that it was learnt from."""
 
+    @cached_property
+    def influences(self) -> list[Influence]:
+        return influences(self.problem, self.traits, self.responses, self.untaught)
+
     @property
-    def by_weight(self) -> list[int]:
-        """The traits that vary in the cohort and have been decided on, the weightiest first."""
-        order = np.argsort(-np.abs(self.responses.weights), kind="stable").tolist()
-        return [
-            trait
-            for trait in order
-            if self.responses.curves[trait] and self.traits[trait] not in self.untaught
-        ]
+    def by_effect(self) -> list[int]:
+        """The traits that vary in the cohort and have been decided on, those that count most first."""
+        return [trait for trait in self.columns(Source.TRAIT) if self.responses.curves[trait]]
+
+    def columns(self, source: Source) -> list[int]:
+        return [each.effect.column for each in self.influences if each.effect.source == source]
 
     @cached_property
     def untaught(self) -> list[str]:
@@ -158,6 +163,14 @@ def explaining(found: Learnt) -> Work[list[ExplainedRow]]:
         for predictors in (Predictors.MARKERS, Predictors.TRAITS)
     ]
     return Work(tasks, assemble)
+
+
+def learnt_table(workspace: Workspace, cohort: CohortInfo) -> Table:
+    if (found := learnt(workspace, cohort)) is None:
+        raise UserError(
+            f"There are no decisions up to cohort {cohort.name}. Decide some lines, or import some."
+        )
+    return labelled(workspace, influence_table(found.influences))
 
 
 def breeder_index_table(workspace: Workspace, cohort: CohortInfo) -> Table:

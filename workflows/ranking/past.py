@@ -17,7 +17,7 @@ from workflows.ranking.text_columns import TextCells
 from workflows.selections.history import DecidedCohort, decided
 
 TAGGED, UNTAGGED = "yes", "no"
-TAG_HEADING = "Tagged “{}” at the last stage"
+_TAG_HEADING = "Earlier tag: "
 _NOBODY: Parents = (None, None)
 
 
@@ -70,7 +70,7 @@ class Past:
         given = [self._tags_of(cohort) if wanted else [] for cohort in self._cohorts]
         return [
             {
-                TAG_HEADING.format(tag): [
+                f"{_TAG_HEADING}{tag}": [
                     None if tags is None else TAGGED if tag in tags else UNTAGGED for tags in own
                 ]
                 for tag in wanted
@@ -135,6 +135,11 @@ class Past:
         if cohort.info.id not in self._decided:
             self._decided[cohort.info.id] = decided(self._workspace, cohort.info, self._learn_from)
         return self._decided[cohort.info.id]
+
+
+def tag_in(heading: str) -> str:
+    """The tag that a text column stands for; empty for a column of the breeder's own."""
+    return heading.removeprefix(_TAG_HEADING) if heading.startswith(_TAG_HEADING) else ""
 
 
 def _order(cohort: CohortInfo) -> tuple[int, int]:

@@ -10,10 +10,9 @@ from recommender.arrays import Floats
 from recommender.models.explainer import Contributions, LinesLeft, Relative
 from recommender.problem import Answers, series_of
 from workflows.core.wording import counted
+from workflows.ranking.further_reasons import NOTICEABLE, FurtherReasons
 from workflows.ranking.training import RankingInputs
 
-NOTICEABLE = 0.08
-"""In probit units: enough to move an even chance by three points."""
 MOST_FOR, MOST_AGAINST = 3, 2
 _TAIL = 0.35
 """The share of the cohort at either end that counts as high or low."""
@@ -37,6 +36,7 @@ def reasons(inputs: RankingInputs, answers: Answers, parts: Contributions) -> li
     verdicts = np.zeros(len(cohort), dtype=int)
     for row, accepted, _ in answers:
         verdicts[row] = 1 if accepted else -1
+    further = FurtherReasons(inputs, answers, parts)
 
     def all_reasons(at: int, row: int) -> Iterator[Reason]:
         for trait, score, others, weight in zip(
@@ -60,6 +60,7 @@ def reasons(inputs: RankingInputs, answers: Answers, parts: Contributions) -> li
             if series := series_of(family):
                 fared = f"have fared {_better(parts.series[at])} than their traits suggest"
                 yield Reason(f"Families whose names begin with {series} {fared}.", parts.series[at])
+        yield from (Reason(text, weight) for text, weight in further.of(at, row) if text)
         yield Reason(_markers(inputs, parts.relatives[at], parts.markers[at] > 0), parts.markers[at])
         rating = "higher" if parts.other_models[at] > 0 else "lower"
         yield Reason(f"Further patterns in your decisions rank it {rating}.", parts.other_models[at])
@@ -68,7 +69,8 @@ def reasons(inputs: RankingInputs, answers: Answers, parts: Contributions) -> li
 
 
 def lines_left_sentence(left: LinesLeft, unreviewed: int) -> str:
-    if not unreviewed:
+    """Empty while the decisions cannot support a count."""
+    if not (unreviewed and left.supported):
         return ""
     among = f"of the {counted(unreviewed, 'unreviewed line')}"
     if left.high == 0:

@@ -6,11 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
-from recommender.arrays import Bools
+from recommender.arrays import Bools, Ints
 from recommender.diversity import Relationships
 from recommender.errors import UserError
 from recommender.models.registry import ranker_type
-from recommender.problem import Cohort, PastCohort, Predictors, Problem
+from recommender.problem import Cohort, PastCohort, Predictors, Problem, answer_columns
 from recommender.threads import use_one_thread
 from storage.queries.cohort_data import TraitColumn
 from storage.queries.cohorts import CohortInfo
@@ -40,6 +40,12 @@ class RankingInputs:
     @property
     def traits(self) -> list[TraitColumn]:
         return self.candidates.traits
+
+    @cached_property
+    def decided_before(self) -> list[tuple[Cohort, Ints, Ints]]:
+        """Each earlier cohort, its rows with an answer, and 1 for each of those that was accepted."""
+        columns = ((past.cohort, answer_columns(past.answers)) for past in self.problem.history)
+        return [(cohort, rows, accepted) for cohort, (rows, accepted, _) in columns]
 
     @cached_property
     def relationships(self) -> Relationships:

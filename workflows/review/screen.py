@@ -1,6 +1,6 @@
 """The review screen's content: which lines it lists, and the progress around them."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,7 @@ from workflows.ranking.background import fingerprint, latest_ranking
 from workflows.review.cards import Cards, marked
 from workflows.review.news import situation
 from workflows.selections import limits, log, scales
+from workflows.selections.offers import offered_limit
 from workflows.selections.search import found_by
 from workflows.selections.state import State, Step
 
@@ -67,6 +68,7 @@ def screen(workspace: Workspace, selection: Selection, view: View) -> dict[str, 
     cards = Cards(workspace, cohort, state, index, rules)
     lines = [cards.of(row) for row in {*queue.tolist(), *listed[:rows].tolist(), *checks, *kept_rows}]
     current = latest is not None and latest.fingerprint == fingerprint(workspace, state)
+    offer = offered_limit(workspace, cohort, state)
     if insight and current:
         insight.explain(filter(None, (*view.keep[:1], resume)))
     return {
@@ -76,6 +78,8 @@ def screen(workspace: Workspace, selection: Selection, view: View) -> dict[str, 
         "target": state.settings.target,
         "cap": state.settings.family_cap,
         "round": {"number": state.rounds.number, "left": state.rounds.left, "size": state.rounds.size},
+        "inRounds": state.settings.in_rounds,
+        "offer": offer and asdict(offer),
         "counts": {
             **{verdict: int(_with_verdict(cohort, state, verdict).sum()) for verdict in Verdict},
             "next": int(waiting.sum()),

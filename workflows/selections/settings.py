@@ -57,6 +57,8 @@ class Settings:
     """Stored in place of those on show, so that a trait imported later is seen."""
     weights: dict[str, float] = field(default_factory=dict)
     """The breeder's own index: a weight per standard deviation of each trait. The ranking starts from it."""
+    declined_limits: tuple[str, ...] = ()
+    """The traits on which the breeder wants no limit offered."""
 
     def __post_init__(self) -> None:
         check_model(self.model)
@@ -77,6 +79,11 @@ class Settings:
     @property
     def round_rule(self) -> RoundRule:
         return RoundRule(self.target, SMALLEST_ROUND, self.round_size)
+
+    @property
+    def in_rounds(self) -> bool:
+        """Whether rounds concern the breeder. The usual model learns from every decision."""
+        return self.model != DEFAULT_MODEL or self.round_size is not None
 
     @property
     def learning(self) -> tuple[object, ...]:
@@ -106,6 +113,7 @@ class Settings:
             weights={name(trait): weight for trait, weight in self.weights.items()},
             trait_order=tuple(dict.fromkeys(map(name, self.trait_order))),
             hidden_traits=tuple(dict.fromkeys(map(name, self.hidden_traits))),
+            declined_limits=tuple(dict.fromkeys(map(name, self.declined_limits))),
         )
 
     def to_json(self) -> dict[str, Any]:
@@ -114,6 +122,7 @@ class Settings:
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Self:
         limits = tuple(Limit(**limit) for limit in stored.get("limits", ()))
-        names = {field: tuple(stored.get(field, ())) for field in ("trait_order", "hidden_traits")}
+        lists = ("trait_order", "hidden_traits", "declined_limits")
+        names = {field: tuple(stored.get(field, ())) for field in lists}
         fields: dict[str, Any] = stored | names | {"limits": limits}
         return cls(**fields)

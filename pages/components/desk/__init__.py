@@ -11,6 +11,8 @@ from recommender.errors import UserError
 from storage.queries.selections import Selection
 from workflows.core.workspace import Workspace
 from workflows.review.screen import PAGE, View, screen
+from workflows.selections import offers
+from workflows.selections.settings import Limit
 
 PAGE_STYLE = Path(__file__).with_name("page.css")
 _STYLES = ("browser/controls.css", "browser/deciding.css", "desk/desk.css")
@@ -25,6 +27,7 @@ def desk(workspace: Workspace, selection: Selection, visit: int = 0) -> None:
     reply["recordOpened"] = _pass_on_record(request)
     try:
         follow(workspace, selection)
+        reply |= _answer_offer(workspace, selection, request.get("offer") or {})
         reply["screen"] = screen(workspace, selection, _view(request))
     except UserError as error:
         reply["trouble"] = str(error)
@@ -44,6 +47,23 @@ def _pass_on_record(request: dict[str, Any]) -> str | None:
         st.session_state.update({"record opened": asked["id"], "record wanted": str(asked["name"])})
         st.rerun()
     return asked.get("id")
+
+
+def _answer_offer(workspace: Workspace, selection: Selection, answer: dict[str, Any]) -> dict[str, Any]:
+    """Once only, since the request is still there at later runs, when the limit may have been removed."""
+    if answer and answer["id"] != st.session_state.get("offer answered", {}).get("offerAnswered"):
+        trait, outcome = str(answer["trait"]), ""
+        ends = (None if answer[end] is None else float(answer[end]) for end in ("minimum", "maximum"))
+        try:
+            if answer["take"]:
+                offers.take_limit(workspace, selection, Limit(trait, next(ends), next(ends)))
+                outcome = f"Limit set on {trait}. You can change or remove it under Limits."
+            else:
+                offers.decline_limit(workspace, selection, trait)
+        except UserError as error:
+            outcome = str(error)
+        st.session_state["offer answered"] = {"offerAnswered": answer["id"], "offerOutcome": outcome}
+    return dict(st.session_state.get("offer answered", {}))
 
 
 def _view(request: dict[str, Any]) -> View:

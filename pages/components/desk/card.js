@@ -50,7 +50,7 @@ export class Card {
     this.buttons = verdicts.querySelectorAll("button");
     this.note = element("button.link", { onclick: () => desk.openNotes(desk.lines.get(desk.cardId)) }, "Reason or note", keyHint("N"));
     this.last = element("span.last");
-    const footer = element("footer", {}, verdicts, element("div.under", {}, this.note, this.last));
+    const footer = element("footer", {}, desk.offer.root, verdicts, element("div.under", {}, this.note, this.last));
     this.root = element("section.card", { "aria-label": "Line in view" }, this.head, this.body, footer);
   }
 

@@ -10,6 +10,7 @@ import { uniqueId } from "../outbox/outbox.js";
 import { Card } from "./card.js";
 import { Fault } from "./fault.js";
 import { Lines } from "./lines.js";
+import { Offer } from "./offer.js";
 import { Progress } from "./progress.js";
 import { Table } from "./table.js";
 
@@ -21,6 +22,7 @@ class Desk extends DecidingScreen {
     super(delivery);
     Object.assign(this, { cardId: null, picked: false, seen: false, behindSince: null });
     this.progress = new Progress(this);
+    this.offer = new Offer(this);
     this.card = new Card(this);
     this.table = new Table(this);
     this.fault = new Fault(this);
@@ -31,11 +33,12 @@ class Desk extends DecidingScreen {
   view() {
     const { tab, query, limit, ids } = this.table;
     const keep = [this.cardId, ...(this.table.aiming() ? ids : []), ...this.unsent().map((event) => event.line)];
-    return { tab, query, rows: limit, keep: keep.filter(Boolean), position: this.screen?.position, record: this.recordAsked };
+    return { tab, query, rows: limit, keep: keep.filter(Boolean), position: this.screen?.position, record: this.recordAsked, offer: this.offer.answered };
   }
 
   receive(reply) {
     if (reply.recordOpened === this.recordAsked?.id) this.recordAsked = undefined;
+    this.offer.receive(reply);
     super.receive(reply);
   }
 
@@ -85,6 +88,7 @@ class Desk extends DecidingScreen {
     this.progress.draw(lines);
     this.card.draw(lines, lines.get(this.cardId));
     this.fault.draw();
+    this.offer.draw();
     if (cardFirst) afterNextFrame(() => afterNextFrame(() => this.table.draw(this.lines)));
     else this.table.draw(lines);
   }

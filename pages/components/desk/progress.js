@@ -1,4 +1,4 @@
-// The strip that is always in view: the target, the round, and whether everything is saved.
+// The strip that is always in view: the target, whether everything is saved, and the round for those who work in rounds.
 
 import { element, keyHint, redraw } from "../browser/dom.js";
 import { counted, number } from "../browser/format.js";
@@ -14,7 +14,7 @@ export class Progress {
   }
 
   draw(lines) {
-    const { target, round, linesLeft, finished } = lines.screen;
+    const { target, round, inRounds, linesLeft, finished } = lines.screen;
     const accepted = lines.counts.accept;
     const beyond = accepted > target ? `${number(accepted - target)} over target` : accepted === target && "Target reached";
     redraw(this.target, [accepted, target, linesLeft], () => [
@@ -26,7 +26,10 @@ export class Progress {
     ]);
     const left = Math.min(lines.left, lines.counts.next);
     const status = finished ? "Finished" : this.desk.learning() || lines.left <= 0 ? "Retraining…" : `${counted(left, "decision")} to go`;
-    redraw(this.round, [round.number, status], () => [element("strong", {}, `Round ${round.number}`), element("small", {}, status)]);
+    redraw(this.round, [inRounds, finished, round.number, status], () => inRounds
+      ? [element("strong", {}, `Round ${round.number}`), element("small", {}, status)]
+      : finished && element("strong", {}, status));
+    this.retrain.hidden = !inRounds;
     this.undo.disabled = !this.desk.canDecide() || !lines.steps.length;
     this.retrain.disabled = !this.desk.canDecide();
   }

@@ -104,7 +104,7 @@ export class Table {
 
     // The round's last line is underlined: those below may change when the model retrains.
     const inRound = lines.left - Boolean(this.desk.cardId && !lines.get(this.desk.cardId)?.verdict);
-    const open = this.showsQueue() ? this.ids.filter((id) => !lines.get(id).verdict) : [];
+    const open = this.showsQueue() && lines.screen.inRounds ? this.ids.filter((id) => !lines.get(id).verdict) : [];
     const later = new Set(open.slice(Math.max(inRound, 0)));
     const rows = new Map(this.ids.map((id) => [id, this.rows.get(id) ?? element("tr", { "data-line": id })]));
     const look = [this.tab, this.desk.canDecide(), traits.map((trait) => trait.direction).join(), lines.screen.base, own];

@@ -45,6 +45,10 @@ def test_weights_and_curves_show_a_slope_and_a_window():
     window = found.curves[3].chance
     assert window[len(window) // 2] > 3 * max(window[0], window[-1])
     assert (np.diff(found.curves[4].chance[::6]) < 0).all()
+    assert {effect.column for effect in found.effects[:2]} == {3, 4}
+    values = PROBLEM.candidates.values[:, 3]
+    assert (found.curves[3].window - values.mean()) / values.std() == pytest.approx([-0.8, 0.8], abs=0.3)
+    assert [curve.window for at, curve in enumerate(found.curves) if at != 3] == [None] * 4
 
 
 def test_explained_variance_is_the_true_share_and_needs_the_data():

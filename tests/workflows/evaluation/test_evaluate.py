@@ -31,6 +31,9 @@ def test_a_breeder_with_one_clear_rule_is_predicted_perfectly(empty, upload):
     assert evaluation.beats_chance
     swapped = evaluation.samples.replace({"model": {"bayes": "random", "random": "bayes"}})
     assert not replace(evaluation, samples=swapped).beats_chance
+    assert replace(evaluation, samples=swapped).sentence.startswith("This is no better than a random order.")
+    slight = evaluation.samples["value"].mask(evaluation.samples["measure"] == "auc", 0.6)
+    assert "may be luck" in replace(evaluation, samples=evaluation.samples.assign(value=slight)).sentence
     for scheme in "AB":
         assert evaluation.mean("mcc", "bayes", study="forward", scheme=scheme) == 1
         assert evaluation.mean("precision", "random", scheme=scheme) == pytest.approx(1 / 8, abs=0.1)
@@ -58,7 +61,7 @@ def test_intervals_are_students_or_the_range_of_a_few_samples(filled):
     values, (row,) = evaluation.samples.query(chosen)["value"], evaluation.summary.query(chosen).itertuples()
     assert (row.samples, row.mean) == (5, pytest.approx(values.mean()))
     assert row.low == pytest.approx(max(values.mean() - 2.776 * values.std() / 5**0.5, 0), abs=1e-3)
-    assert evaluation.sentence.endswith("By chance it is 12.5%.")
+    assert evaluation.sentence.endswith("By chance it is 12.5%. Model: Bayesian probit.")
     (row,) = (
         replace(evaluation, samples=evaluation.samples.query("repeat < 3")).summary.query(chosen).itertuples()
     )
@@ -69,6 +72,8 @@ def test_one_tiny_cohort_is_still_replayed(empty, upload):
     upload("lines.csv", table([2020], lines=8))
     evaluation = evaluated(empty)
     assert set(evaluation.summary["study"]) == {"fine-tuning"}
+    assert not evaluation.beats_chance
+    assert evaluation.sentence.startswith("Too few decisions to judge by: 1 accepted and 7 rejected")
     assert "2020 is left out of forward, training-size" in evaluation.remarks[1]
 
 

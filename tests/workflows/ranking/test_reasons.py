@@ -1,4 +1,4 @@
-from dataclasses import replace
+from dataclasses import fields, replace
 
 import numpy as np
 import pytest
@@ -74,8 +74,36 @@ def test_markers_name_the_relatives_that_bear_them_out(told):
     ]
 
 
+def test_text_parents_earlier_results_and_gaps_are_named(empty, upload):
+    first = "".join(f"P{row},2023,{int(row < 2)},{row}\n" for row in range(6))
+    upload("first.csv", f"line,cohort,selected,oil\n{first}", stage="PYT")
+    names = ["P1", *(f"Q{row}" for row in range(7))]
+    rows = (f"{name},2024,P0,P5,{'RS'[at % 2]},{at},{at or ''}\n" for at, name in enumerate(names))
+    upload("next.csv", "line,cohort,female,male,Lr34,yield,height\n" + "".join(rows), stage="AYT")
+    learner = learner_for(empty, lookup.supposing(empty, find_cohort(empty, "2024"), None))
+    given = learner.loop.ranker.contributions((), (), np.array([0]))
+    parts = [each.name for each in fields(given) if each.name not in ("rows", "relatives")]
+    nothing = replace(given, **{name: np.zeros_like(getattr(given, name)) for name in parts})
+
+    def told(**part):
+        own = replace(nothing, **{name: np.array([value]) for name, value in part.items()})
+        answers = (Answer(1, False), Answer(2, True), Answer(4, False))
+        return [reason.text for reason in reasons(learner.inputs, answers, own)[0]]
+
+    assert told(categories=[0.5], ancestors=[0, -0.3, 0, 0, 0, 0], ancestor_verdicts=0.2) == [
+        "Lr34 is “R”: 1 of 2 such lines accepted.",
+        "Its parent P0 was accepted, and its parent P5 was rejected.",
+        "P5 is its parent: 1 of 3 such lines accepted.",
+    ]
+    assert told(earlier=[0.3], failed=-0.4) == [
+        "At the last stage, its oil was below average.",
+        "It has no height, which most lines have.",
+    ]
+
+
 def test_lines_left_in_words():
     sentence = lines_left_sentence(LinesLeft(12.4, 7, 19), 1500)
+    assert lines_left_sentence(LinesLeft(12.4, 7, 19, supported=False), 1500) == ""
     assert sentence == "You would accept about 12 of the 1,500 unreviewed lines (80% range: 7 to 19)."
     assert (
         lines_left_sentence(LinesLeft(0.1, 0, 0), 9)
