@@ -32,10 +32,11 @@ def cohorts(
 ) -> None:
     """List the cohorts, after changing one if it is named."""
     from workflows.catalogue.cohorts import find_cohort, list_cohorts
-    from workflows.importing.corrections import edit_cohort
 
     workspace = open_workspace(database, programme)
     if changes := given(name=name, year=year, stage=stage):
+        from workflows.importing.corrections import edit_cohort
+
         if cohort is None:
             raise UserError("Name the cohort to change, as in: breeders-eye cohorts Spring --year 2024.")
         new = replace(find_cohort(workspace, cohort), **changes)

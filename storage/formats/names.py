@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
+from collections.abc import Collection
 from typing import TYPE_CHECKING
 
 from storage.formats import words
@@ -20,6 +21,18 @@ def loose(name: str) -> str:
     """A name without case or punctuation. Numbers stay apart, so that W1-11 is not W11-1."""
     pieces = _PIECE.findall(unicodedata.normalize("NFKC", name).casefold())
     return "".join(f"{piece} " if piece.isdigit() else piece for piece in pieces)
+
+
+def roughly_like(names: Collection[str], known: Collection[str]) -> list[str]:
+    """The few known names that may have the `loose` form of one of these."""
+    keys = set(_rough_keys(names))
+    return [name for name, key in zip(known, _rough_keys(known), strict=False) if key in keys]
+
+
+def _rough_keys(names: Collection[str]) -> list[str]:
+    """Letters and digits alone, for all names at once."""
+    text = "\n".join(name.replace("\n", " ") for name in names)
+    return _MARKS.sub("", unicodedata.normalize("NFKC", text).casefold()).split("\n")
 
 
 def pattern(name: str) -> str:
@@ -51,7 +64,7 @@ def one_spelling(table: "SheetTable", column: str) -> list[str]:
     groups = defaultdict(list)
     counts = Counter(cells)
     # A rough key for all names at once finds the few that are worth comparing.
-    rough = _MARKS.sub("", unicodedata.normalize("NFKC", "\n".join(counts)).casefold()).split("\n")
+    rough = _rough_keys(counts)
     shared = Counter(rough)
     alike = [name for name, key in zip(counts, rough, strict=False) if shared[key] > 1]
     for name in sorted(alike, key=lambda name: -counts[name]):

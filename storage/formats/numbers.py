@@ -60,7 +60,7 @@ def is_number(cell: str) -> bool:
 
 def are_numbers(cells: Sequence[str]) -> bool:
     """Whether most of the cells that hold anything are numbers, in no more than a few units."""
-    filled = list(filter(None, cells))
+    filled = cells if all(cells) else list(filter(None, cells))
     sample = [cell for cell in filled[:: max(1, len(filled) // 500)] if not words.is_missing(cell)]
     sample = sample or [cell for cell in filled if not words.is_missing(cell)]
     written = [cell for cell in sample if not is_plain(cell)]

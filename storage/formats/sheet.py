@@ -51,7 +51,8 @@ class Sheet:
         """Each row that holds anything, with its number as a spreadsheet or an editor shows it."""
         # A VCF's comment may be of any length, and its quotation marks need not pair.
         lines = (
-            found[0].decode() if (found := _META.match(line)) else line.decode() for line in self.lines()
+            (found[0] if line[:2] == b"##" and (found := _META.match(line)) else line).decode()
+            for line in self.lines()
         )
         if self.separator == " ":
             lines = (line.strip() for line in lines)
@@ -62,8 +63,9 @@ class Sheet:
                 # A note may run over several lines, but whole rows inside one cell follow a stray quote.
                 if reader.line_num > last_line + 1 and self.name is None and self._holds_rows(row, width):
                     raise csv.Error
-                limits.check(len(row), limits.COLUMNS, "columns", self.label)
-                number, last_line, width = number + 1, reader.line_num, max(width, len(row))
+                if len(row) > width:
+                    limits.check(width := len(row), limits.COLUMNS, "columns", self.label)
+                number, last_line = number + 1, reader.line_num
                 cells = list(map(str.strip, row))
                 if any(cells):
                     yield number, cells

@@ -38,13 +38,16 @@ def line_ids(connection: Connection, programme_id: int, *, listed: bool = False)
 
 
 def ensure_lines(connection: Connection, programme_id: int, names: Iterable[str]) -> dict[str, int]:
-    """Add those that are new, and return the ids of all the programme's lines."""
-    known = line_ids(connection, programme_id)
-    new = [name for name in dict.fromkeys(names) if name not in known]
-    if not new:
-        return known
-    insert_columns(connection, lines, programme_id=programme_id, name=new)
-    return line_ids(connection, programme_id)
+    """Add those that are new, and return the ids of these at least."""
+    wanted = list(dict.fromkeys(names))
+    query = select(*lines.c["name", "id"]).where(lines.c.programme_id == programme_id)
+    asked = query if len(wanted) > MOST_PARAMETERS else query.where(lines.c.name.in_(wanted))
+    known = dict(plain_rows(connection, asked))
+    if new := [name for name in wanted if name not in known]:
+        last = connection.scalar(select(func.max(lines.c.id))) or 0
+        insert_columns(connection, lines, programme_id=programme_id, name=new)
+        known.update(plain_rows(connection, query.where(lines.c.id > last)))
+    return known
 
 
 def delete_unused_lines(connection: Connection, programme_id: int) -> None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from sqlalchemy import Connection, bindparam, insert, select, update
+from sqlalchemy import Connection, bindparam, exists, func, insert, select, update
 
 from recommender.arrays import Calls, Ints
 from recommender.genomics.alleles import Markers
@@ -15,8 +15,9 @@ from recommender.genomics.filters import line_quality
 from storage.database import rehearsal_of
 from storage.formats.contents import Genotypes
 from storage.queries.bulk import insert_columns, plain_rows
-from storage.schema.germplasm import imports, lines
+from storage.schema.germplasm import entries, imports, lines
 from storage.schema.markers import call_blocks, panels, samples
+from storage.schema.names import listings
 
 BLOCK_BYTES = 4_000_000
 """Before compression: small enough to read one cohort out of a large panel, and for any driver."""
@@ -126,10 +127,39 @@ def genotyped_lines(connection: Connection, programme_id: int) -> dict[int, str]
     return dict(plain_rows(connection, query))
 
 
-def lines_on_panel(connection: Connection, import_id: int) -> set[int]:
-    return {
-        line for (line,) in plain_rows(connection, select(samples.c.line_id).filter_by(import_id=import_id))
-    }
+def count_genotyped(connection: Connection, import_id: int) -> int:
+    """How many of the lines that a table names have a sample."""
+    sampled = exists().where(samples.c.line_id == listings.c.line_id)
+    query = select(func.count(listings.c.line_id.distinct())).where(
+        listings.c.import_id == import_id, sampled
+    )
+    return connection.execute(query).scalar_one()
+
+
+def panels_with_other_names(connection: Connection, programme_id: int) -> set[int]:
+    """Those with a sample that does not simply bear the name of a line in a table."""
+    listed = exists().where(listings.c.line_id == samples.c.line_id)
+    other = (samples.c.name != lines.c.name) | samples.c.same_as.is_not(None) | ~listed
+    query = select(samples.c.import_id).join(lines).where(lines.c.programme_id == programme_id, other)
+    return set(connection.scalars(query.distinct()))
+
+
+def lines_on_panels(connection: Connection, programme_id: int) -> dict[PanelInfo, set[int]]:
+    """Oldest first."""
+    held = {panel: set[int]() for panel in list_panels(connection, programme_id)}
+    by_import = {panel.import_id: own for panel, own in held.items()}
+    query = (
+        select(*samples.c["import_id", "line_id"]).join(imports).where(imports.c.programme_id == programme_id)
+    )
+    for import_id, line_id in plain_rows(connection, query):
+        by_import[import_id].add(line_id)
+    return held
+
+
+def cohorts_on_panel(connection: Connection, import_id: int) -> set[int]:
+    """Those with a line that it has a sample of."""
+    query = select(entries.c.cohort_id).join(samples, samples.c.line_id == entries.c.line_id)
+    return set(connection.scalars(query.where(samples.c.import_id == import_id).distinct()))
 
 
 def set_year(connection: Connection, import_id: int, year: int | None) -> None:

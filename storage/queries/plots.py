@@ -1,12 +1,12 @@
 """Queries on what imports said of trials and plots, and on their observations."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass, fields, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from sqlalchemy import Connection, insert, select
+from sqlalchemy import Connection, Select, bindparam, insert, select, update
 
 from storage.formats.plots.records import Observations, TrialFacts
 from storage.queries.bulk import insert_columns, insert_row, plain_rows
@@ -81,11 +81,32 @@ def add_observations(connection: Connection, trait_listing_id: int, observations
 
 def point_listings(connection: Connection, moved: Sequence[tuple[int, int, int | None]]) -> None:
     """Each item is a listing's import and position, and its plot."""
-    # At the driver's own speed, since a new file has one for every row.
-    slot = "?" if connection.dialect.positional else "%s"
-    statement = f"UPDATE plot_listings SET plot_id = {slot} WHERE import_id = {slot} AND position = {slot}"
-    if moved:
-        connection.exec_driver_sql(statement, [(plot, source, at) for source, at, plot in moved])
+    # A new file's listings and their plots count up together, so that one statement serves them all.
+    runs: list[dict[str, Any]] = []
+    expected = None
+    for source, at, plot in moved:
+        if (source, at, plot) != expected:
+            runs.append({"source": source, "first": at, "offset": plot and plot - at})
+        runs[-1]["last"], expected = at, (source, at + 1, plot and plot + 1)
+    position = plot_listings.c.position
+    run = (
+        plot_listings.c.import_id == bindparam("source"),
+        position.between(bindparam("first"), bindparam("last")),
+    )
+    if runs:
+        connection.execute(
+            update(plot_listings).where(*run).values(plot_id=position + bindparam("offset")), runs
+        )
+
+
+def imports_of_trial_listings(connection: Connection, programme_id: int) -> Mapping[int, int]:
+    """By the listings' ids."""
+    query = (
+        select(*trial_listings.c["id", "import_id"])
+        .join(imports)
+        .where(imports.c.programme_id == programme_id)
+    )
+    return dict(plain_rows(connection, query))
 
 
 def read_trial_listings(connection: Connection, programme_id: int) -> Mapping[int, TrialFacts]:
@@ -95,8 +116,11 @@ def read_trial_listings(connection: Connection, programme_id: int) -> Mapping[in
     return {listing_id: TrialFacts(*facts) for listing_id, *facts in found}
 
 
-def read_listed_plots(connection: Connection, programme_id: int) -> ListedPlots:
+def read_listed_plots(connection: Connection, programme_id: int, only: Collection[int] = ()) -> ListedPlots:
+    """Of all imports, or `only` of these."""
     ours = select(imports.c.id).where(imports.c.programme_id == programme_id)
+    if only:
+        ours = ours.where(imports.c.id.in_(bindparam("only", list(only), literal_execute=True)))
     ids = [
         *plot_listings.c["import_id", "position", "trial_listing_id", "plot_id"],
         listings.c.line_id,
@@ -124,16 +148,18 @@ def read_listed_plots(connection: Connection, programme_id: int) -> ListedPlots:
         each._replace(
             observations=replace(each.observations, plots=each.observations.plots + first_row[each.import_id])
         )
-        for each in _read_traits(connection, programme_id)
+        for each in _read_traits(connection, ours)
     ]
     return ListedPlots(rows, traits)
 
 
-def _read_traits(connection: Connection, programme_id: int) -> list[ListedTrait]:
+def _read_traits(connection: Connection, import_ids: Select[int]) -> list[ListedTrait]:
     stored = plot_traits.c["positions", "measurements", "times", "repeats"]
     query = select(*trait_listings.c["import_id", "trait_id", "label"], *stored)
-    query = query.select_from(plot_traits.join(trait_listings).join(imports))
-    query = query.where(imports.c.programme_id == programme_id).order_by(imports.c.id, trait_listings.c.id)
+    query = query.select_from(plot_traits.join(trait_listings))
+    query = query.where(trait_listings.c.import_id.in_(import_ids)).order_by(
+        *trait_listings.c["import_id", "id"]
+    )
     found = []
     for import_id, trait_id, label, positions, values, times, rule in connection.execute(query):
         arrays = np.frombuffer(positions, "<i4"), np.frombuffer(values, "<f8")

@@ -39,23 +39,30 @@ def files_by(years: FileYears, last_year: int | None) -> tuple[PanelInfo, ...]:
     return tuple(panel for panel, year in years.items() if last_year is None or (year or 0) <= last_year)
 
 
-def date_files(connection: Connection, programme_id: int) -> FileYears:
-    panels = markers.list_panels(connection, programme_id)
-    held = {panel: markers.lines_on_panel(connection, panel.import_id) for panel in panels}
-    seasons = line_years.read_years(connection, programme_id) if panels else {}
+def date_files(
+    connection: Connection, programme_id: int, held: Mapping[PanelInfo, set[int]] | None = None
+) -> FileYears:
+    """`held` has each file's lines, if they have been read already."""
+    held = held or markers.lines_on_panels(connection, programme_id)
+    seasons = line_years.read_years(connection, programme_id) if held else {}
+    grown = {
+        year: season.in_trials.union(*season.cohorts) - season.checks for year, season in seasons.items()
+    }
     years = {
         panel: panel.year
-        or _first_year(held[panel], [held[each] for each in panels if each != panel], seasons)
-        for panel in panels
+        or _first_year(own, [other for other in held.values() if other is not own], seasons, grown)
+        for panel, own in held.items()
     }
     return dict(sorted(years.items(), key=lambda pair: (pair[1] is None, pair[1] or 0)))
 
 
-def _first_year(file: set[int], other_files: list[set[int]], seasons: Mapping[int, YearLines]) -> int | None:
+def _first_year(
+    file: set[int],
+    other_files: list[set[int]],
+    seasons: Mapping[int, YearLines],
+    grown: Mapping[int, set[int]],
+) -> int | None:
     """The first year that the file was made for, or else the one after the last that it has lines of."""
-    grown = {
-        year: season.in_trials.union(*season.cohorts) - season.checks for year, season in seasons.items()
-    }
     touched = sorted(year for year, lines in grown.items() if not lines.isdisjoint(file))
     for year in touched:
         lines, own = grown[year], file & grown[year]

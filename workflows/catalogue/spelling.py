@@ -3,14 +3,23 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from functools import cached_property
 
-from storage.formats.names import loose
+from storage.formats.names import loose, roughly_like
 
-__all__ = ["loose", "match", "match_samples"]
+__all__ = ["KnownNames", "loose", "match", "match_samples"]
 
 _LAB_SUFFIX = re.compile(r"[:|]|\.(?:CEL|GType|sorted|bam|fastq|fq)(?![a-z])", re.IGNORECASE)
 # R puts an X before a digit, and PLINK the family, which is the name again unless one was given.
 _PREFIX = re.compile(r"^X(?=\d)|^(.+)_(?=\1$)")
+
+
+class KnownNames(frozenset[str]):
+    """Names that several files are matched with, and that are grouped only once for all of them."""
+
+    @cached_property
+    def groups(self) -> dict[Callable[[str], str], dict[str, list[str]]]:
+        return {}
 
 
 def match(names: Collection[str], known: Collection[str]) -> dict[str, str]:
@@ -38,13 +47,13 @@ def match_samples(names: Collection[str], known: Collection[str]) -> dict[str, s
     found = match(names, known)
     if len(found) == len(names):
         return found
-    found |= _one_to_one(names, known, found, lambda name: loose(_PREFIX.sub("", name)))
+    found |= _one_to_one(names, known, found, _unprefixed)
     for name, line in _one_to_one(names, known, found, _run_together).items():
         ours, theirs = _breaks(name), _breaks(line)
         if ours <= theirs or theirs <= ours:
             found[name] = line
     suffixed = [name for name in names if name not in found and _LAB_SUFFIX.search(name)]
-    by_key = grouped(known, loose) if suffixed else {}
+    by_key = _known_by(known, loose) if suffixed else {}
     for name in suffixed:
         for stem in _stems(name):
             lines = [stem] if stem in known else by_key.get(loose(stem), [])
@@ -58,13 +67,26 @@ def _one_to_one(
     names: Collection[str], known: Collection[str], found: dict[str, str], key: Callable[[str], str]
 ) -> dict[str, str]:
     left = grouped((name for name in names if name not in found), key) if known else {}
-    by_key = grouped(known, key) if left else {}
+    if left and key is loose and not isinstance(known, KnownNames):
+        known = roughly_like([name for group in left.values() for name in group], known)
+    by_key = _known_by(known, key) if left else {}
     taken = set(found.values())
     return {
         group[0]: lines[0]
         for shared, group in left.items()
         if len(group) == 1 and len(lines := by_key.get(shared, [])) == 1 and lines[0] not in taken
     }
+
+
+def _known_by(known: Collection[str], key: Callable[[str], str]) -> dict[str, list[str]]:
+    held = known.groups if isinstance(known, KnownNames) else {}
+    if key not in held:
+        held[key] = grouped(known, key)
+    return held[key]
+
+
+def _unprefixed(name: str) -> str:
+    return loose(_PREFIX.sub("", name))
 
 
 def grouped(names: Iterable[str], key: Callable[[str], str]) -> dict[str, list[str]]:

@@ -52,10 +52,18 @@ class ImportJob:
     import_id: int
     options: Options
     report: Report
+    _listed: dict[str, int] | None = None
 
     @property
     def programme_id(self) -> int:
         return self.workspace.programme.id
+
+    @property
+    def listed(self) -> dict[str, int]:
+        """The lines that any table names, by name."""
+        if self._listed is None:
+            self._listed = lines.line_ids(self.connection, self.programme_id, listed=True)
+        return self._listed
 
     def read_cohort(self, cohort_id: int) -> CohortData:
         """As it stands at this point of the import, but without its lines' origins."""
@@ -74,7 +82,7 @@ class ImportJob:
     def match_lines(self, names: Sequence[str]) -> dict[str, str]:
         """The programme's spelling of each name that it knows."""
         distinct = dict.fromkeys(names)
-        listed = lines.line_ids(self.connection, self.programme_id, listed=True)
+        listed = self.listed
         told = {name: line for name, line in self.options.names.items() if name in distinct}
         remembered = lines.read_spellings(self.connection, self.programme_id)
         found = spelling.resolve(distinct, told, listed, remembered)
@@ -94,22 +102,22 @@ class ImportJob:
         """Each name's line, which is made if it is new. The caller lists them."""
         matched = self.match_lines(names)
         spelt = [matched.get(name, name) for name in names]
-        ids = lines.ensure_lines(self.connection, self.programme_id, spelt)
+        new = (line for line in spelt if line not in self.listed)
+        ids = self.listed | lines.ensure_lines(self.connection, self.programme_id, new)
         return [ids[line] for line in spelt]
 
     def add_listings(self, listings: Iterable[Listing]) -> list[Listing]:
         """Record what the file says of its lines. Returns the listings with their ids."""
-        told = [each._replace(same_as=self.options.names.get(each.name)) for each in listings]
+        names, self._listed = self.options.names, None
+        told = [each._replace(same_as=names[each.name]) if each.name in names else each for each in listings]
         return lines.add_listings(self.connection, self.import_id, told)
 
     def conclude_listings(self) -> bool:
         """Once all are added: report what they change of origins and samples. True if an origin is new."""
         said = lines.listings_of_import_lines(self.connection, self.import_id)
-        before, after = (
-            origins_in(each for each in said if each.import_id != self.import_id),
-            origins_in(said),
-        )
-        changed = {line: origin for line, origin in after.items() if origin != before.get(line, Origin())}
+        earlier = [each for each in said if each.import_id != self.import_id]
+        before, after, unknown = origins_in(earlier), origins_in(said), Origin()
+        changed = {line: origin for line, origin in after.items() if origin != before.get(line, unknown)}
         if replaced := sum(
             any(old and old != new for old, new in zip(before[line], changed[line], strict=True))
             for line in changed.keys() & before.keys()
@@ -119,7 +127,10 @@ class ImportJob:
         if progeny := [planned[line].family or "" for line in changed if planned[line] != changed[line]]:
             families = some(sorted(set(progeny)), 3)
             self.report.matched.append(f"{counted(len(progeny), 'line')} to planned crosses: {families}.")
-        if linked := samples.link(self.connection, self.programme_id):
+        new_lines = len({each.line_id for each in said}) > len({each.line_id for each in earlier})
+        if (new_lines or self.report.spellings) and (
+            linked := samples.link(self.connection, self.programme_id)
+        ):
             pairs = [f"{name} = {line}" for name, line in linked.items()]
             self.report.matched.append(f"{counted(len(pairs), 'marker sample')} to lines: {some(pairs, 3)}.")
         return bool(changed)

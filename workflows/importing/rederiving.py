@@ -51,7 +51,7 @@ def _match_again(connection: Connection, programme_id: int, names: Iterable[str]
         if name not in ids and name_of[listing.line_id] not in wanted and listing.line_id not in renamed:
             renamed[listing.line_id], ids[name] = name, listing.line_id
     lines.rename_lines(connection, renamed)
-    ids = lines.ensure_lines(connection, programme_id, sorted(wanted))
+    ids |= lines.ensure_lines(connection, programme_id, sorted(wanted))
     moved = [each._replace(line_id=ids[name]) for each, name in meant if ids[name] != each.line_id]
     if moved:
         lines.move_listings(connection, _in_their_entries(connection, programme_id, moved, listings))

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
+from itertools import islice
 
 import pandas as pd
 
@@ -24,16 +25,32 @@ def without_means(table: SheetTable, within: list[str], measured: list[str]) -> 
         *levels, last = dict.fromkeys(table.columns[name])
         if not 1 < len(levels) < _MOST_LEVELS or numbers.is_number(last):
             continue
-        values = pd.Series(cells).map({cell: numbers.rough(cell) for cell in set(cells)})
-        own = pd.Series(table.columns[name]) == last
-        others = values.mask(own).groupby([pd.Series(table.columns[each]) for each in within if each != name])
-        step = min(map(numbers.step, cells[:50]))
-        off = (values - others.transform("mean"))[own].dropna().abs()
-        if len(off) > 4 and off.max() <= step < others.std().mean() / 3:
+        keys, step = [each for each in within if each != name], min(map(numbers.step, cells[:50]))
+        lines = table.columns[within[0]]
+        # A few lines rule most tables out at once.
+        few = set(
+            islice((line for line, at in zip(lines, table.columns[name], strict=True) if at == last), 10)
+        )
+        sample = [row for row, line in enumerate(lines) if line in few]
+        if _from_means(table.only(sample), [cells[row] for row in sample], name, last, keys)[0].max() > step:
+            continue
+        off, spread = _from_means(table, cells, name, last, keys)
+        own = [cell == last for cell in table.columns[name]]
+        if len(off) > 4 and off.max() <= step < spread / 3:
             rows = [row for row, is_own in enumerate(own) if is_own and not table.is_kept(row)]
             table = table.without(rows, "means of other rows")
             return without_means(table, within, measured) if rows else table
     return table
+
+
+def _from_means(
+    table: SheetTable, cells: list[str], name: str, level: str, keys: list[str]
+) -> tuple["pd.Series[float]", float]:
+    """How far each value at that level is from the mean of its like at the others; and their spread."""
+    values = pd.Series(cells).map({cell: numbers.rough(cell) for cell in set(cells)})
+    own = pd.Series(table.columns[name]) == level
+    others = values.mask(own).groupby([pd.Series(table.columns[each]) for each in keys])
+    return (values - others.transform("mean"))[own].dropna().abs(), float(others.std().mean())
 
 
 def without_strays(table: SheetTable, line: str, measured: list[str]) -> SheetTable:

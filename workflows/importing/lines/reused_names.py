@@ -39,13 +39,15 @@ class _Mention(NamedTuple):
 
 def with_distinct_names(job: ImportJob, contents: Contents) -> Contents:
     """The contents, with "101" as "101 (2025)" wherever it means a later line than the first of that name."""
-    listed = lines.line_ids(job.connection, job.programme_id, listed=True)
+    listed = job.listed
     reused = {without_season(name) for name in listed if name.endswith(")")} & listed.keys()
+    if not reused and (isinstance(contents, Genotypes) or _all_new_and_once(contents.lines, listed)):
+        return contents
     mentions = _mentions(job, contents)
     serial = isinstance(contents, LinesTable) and not job.options.follows and _count_on(contents, listed)
     years: dict[str, set[int | None]] = defaultdict(set)
     for name, year, origin in mentions:
-        if name not in job.options.names and (serial or name in reused or origin != Origin()):
+        if name not in job.options.names and (serial or name in reused or any(origin)):
             years[name].add(year)
     doubtful = {name for name, own in years.items() if name in listed or len(own) > 1}
     if not doubtful:
@@ -65,6 +67,10 @@ def with_distinct_names(job: ImportJob, contents: Contents) -> Contents:
     # A sample keeps the name that the lab gave it.
     job.options = replace(job.options, names={**renamed, **job.options.names})
     return contents
+
+
+def _all_new_and_once(names: Sequence[str], listed: Mapping[str, int]) -> bool:
+    return len(set(names)) == len(names) and listed.keys().isdisjoint(names)
 
 
 def _count_on(table: LinesTable, listed: Mapping[str, int]) -> bool:

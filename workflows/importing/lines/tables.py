@@ -20,7 +20,7 @@ from workflows.importing.values import Values, file_columns, list_columns, store
 
 
 def store(job: ImportJob, table: LinesTable) -> None:
-    listed = set(lines.line_ids(job.connection, job.programme_id, listed=True).values())
+    listed = set(job.listed.values())
     line_ids = job.find_lines(table.lines)
     if known := len(listed.intersection(line_ids)):
         job.report.matched.insert(0, f"{known:,} of {counted(len(set(line_ids)), 'line')} are known already.")
@@ -51,7 +51,7 @@ def _only_describes(job: ImportJob, table: LinesTable, known: int) -> bool:
 
 
 def named_checks(job: ImportJob) -> set[int]:
-    ids = lines.line_ids(job.connection, job.programme_id)
+    ids = lines.line_ids(job.connection, job.programme_id) if job.options.checks else {}
     if unknown := [name for name in job.options.checks if job.report.spellings.get(name, name) not in ids]:
         raise UserError(f"There is no line named {some(unknown)} to mark as a check. Check the spelling.")
     return {ids[job.report.spellings.get(name, name)] for name in job.options.checks}
@@ -93,10 +93,9 @@ def _store_cohorts(job: ImportJob, table: LinesTable, said: list[Listing]) -> bo
     decisions.carry_on(
         job, {cohort.id: decisions.marks_in(new.candidates) for cohort, new in entered.items()}
     )
-    if genotyped := markers.genotyped_lines(job.connection, job.programme_id).keys():
-        job.report.matched.append(
-            f"{len(genotyped & line_ids):,} of {counted(len(set(line_ids)), 'line')} have markers."
-        )
+    if markers.list_panels(job.connection, job.programme_id):
+        genotyped = markers.count_genotyped(job.connection, job.import_id)
+        job.report.matched.append(f"{genotyped:,} of {counted(len(set(line_ids)), 'line')} have markers.")
     return changed
 
 

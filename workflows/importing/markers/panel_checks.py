@@ -1,5 +1,7 @@
 """What an import says of a marker file: its year, its quality, and how it fits the other files."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from recommender.genomics.alignment import Alignment
@@ -11,30 +13,58 @@ from workflows.catalogue.markers import screen_stored
 from workflows.core.wording import counted
 from workflows.importing.job import ImportJob
 
+_USUAL_OTHERS = 8
+"""A new file is set beside so many others, unless more of them are needed to have all of its lines."""
+
 
 def report(job: ImportJob) -> None:
-    years = date_files(job.connection, job.programme_id)
-    panel = next(each for each in years if each.import_id == job.import_id)
+    held = markers.lines_on_panels(job.connection, job.programme_id)
+    panel = next(each for each in held if each.import_id == job.import_id)
+    years = date_files(job.connection, job.programme_id, held)
     _report_year(job, panel, years[panel])
-    # The new file goes last, so that what is said of it is against all the others.
-    files = (*(each for each in years if each != panel), panel)
-    names = markers.genotyped_lines(job.connection, job.programme_id)
-    screened = screen_stored(job.connection, job.programme_id, set(names), files)
+    others = _to_compare([each for each in years if each != panel], held, held[panel])
+    # The new file goes last, so that what is said of it is against the others.
+    files = (*others, panel)
+    if len(files) < len(years):
+        job.report.assumed.append(
+            f"It was checked against {len(others)} of the {len(years) - 1:,} other marker files: the first "
+            "with each of its lines, and the latest."
+        )
+    screened = screen_stored(
+        job.connection, job.programme_id, set().union(*map(held.__getitem__, files)), files
+    )
     stored = markers.read_samples(job.connection, job.import_id)
     if failed := [sample.name for sample in stored if screened.filters.fails(sample.call_rate)]:
         job.report.dropped.append(f"{counted(len(failed), 'sample')} with hardly any calls: {some(failed)}.")
     if screened.panels[1:] and screened.panels[-1] == panel:
-        fit = screened.alignments[-1]
+        fit, names = screened.alignments[-1], {sample.line_id: sample.line for sample in stored}
         _report_alignment(job, fit)
         again = np.intersect1d(screened.panel_lines[-1], np.concatenate(screened.panel_lines[:-1]))
-        _report_disagreements(job, fit, len(again), [names[line] for line in screened.line_ids.tolist()])
+        _report_disagreements(
+            job, fit, len(again), [names.get(line, "") for line in screened.line_ids.tolist()]
+        )
     kept, verdicts = screened.screening.kept, screened.verdicts
+    whose = "the programme's" if len(files) == len(years) else "these files'"
     if reasons := [f"{why} ({(verdicts == why).sum():,})" for why in np.unique(verdicts[~kept])]:
         job.report.dropped.append(
-            f"{(~kept).sum():,} of the programme's {counted(len(kept), 'marker')} fail the filters: "
+            f"{(~kept).sum():,} of {whose} {counted(len(kept), 'marker')} fail the filters: "
             f"{', '.join(reasons)}. They stay stored, since each ranking filters on its own lines."
         )
     job.report.warnings += filter(None, [screened.warning])
+
+
+def _to_compare(
+    earliest_first: list[PanelInfo], held: Mapping[PanelInfo, set[int]], own: set[int]
+) -> list[PanelInfo]:
+    chosen, left = set(), set(own)
+    for panel in earliest_first:
+        if not left.isdisjoint(held[panel]):
+            chosen.add(panel)
+            left -= held[panel]
+    for panel in reversed(earliest_first):
+        if len(chosen) < _USUAL_OTHERS:
+            chosen.add(panel)
+    return [panel for panel in earliest_first if panel in chosen]
 
 
 def _report_year(job: ImportJob, panel: PanelInfo, year: int | None) -> None:
@@ -43,11 +73,11 @@ def _report_year(job: ImportJob, panel: PanelInfo, year: int | None) -> None:
             "The file's year will follow from its lines, once a cohort or trial has them."
         )
         return
-    held = markers.lines_on_panel(job.connection, panel.import_id)
+    with_its_lines = markers.cohorts_on_panel(job.connection, panel.import_id)
     earlier = [
         cohort.name
         for cohort in cohorts.list_cohorts(job.connection, job.programme_id)
-        if cohort.year < year and not held.isdisjoint(cohorts.entry_ids(job.connection, cohort.id))
+        if cohort.year < year and cohort.id in with_its_lines
     ]
     said = f"The file dates from {year}, {'as given' if panel.year else 'going by its lines'}."
     if earlier:

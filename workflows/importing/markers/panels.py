@@ -24,7 +24,7 @@ def store(job: ImportJob, genotypes: Genotypes) -> None:
         f"{counted(len(names), 'sample')} by {counted(len(genotypes.markers), 'marker')} "
         f"({genotypes.format}, ploidy {genotypes.ploidy}), {genotypes.missing_share:.1%} of calls missing."
     )
-    known = LineNames.read(job.connection, job.programme_id)
+    known = LineNames.read(job.connection, job.programme_id, job.listed)
     told = known.checked({name: job.options.names[name] for name in names if name in job.options.names})
     labels = json.dumps([names, genotypes.markers, genotypes.counted, genotypes.other])
     try:
@@ -33,7 +33,8 @@ def store(job: ImportJob, genotypes: Genotypes) -> None:
         _refuse_new_corrections(job, genotypes, told)
         raise
     line_of = known.lines_of(report.file, {name: told.get(name) for name in names})
-    ids = lines.ensure_lines(job.connection, job.programme_id, line_of.values())
+    new = (line for line in line_of.values() if line not in job.listed)
+    ids = job.listed | lines.ensure_lines(job.connection, job.programme_id, new)
     line_ids = [ids[line_of[name]] for name in names]
     markers.add_panel(job.connection, job.import_id, genotypes, line_ids, job.options.year)
     markers.settle_samples(job.connection, job.import_id, told)

@@ -25,9 +25,9 @@ class LineNames:
     spellings: Mapping[str, str]
 
     @classmethod
-    def read(cls, connection: Connection, programme_id: int) -> "LineNames":
-        listed = lines.line_ids(connection, programme_id, listed=True)
-        return cls(listed.keys(), lines.read_spellings(connection, programme_id))
+    def read(cls, connection: Connection, programme_id: int, listed: Collection[str] = ()) -> "LineNames":
+        listed = listed or lines.line_ids(connection, programme_id, listed=True)
+        return cls(spelling.KnownNames(listed), lines.read_spellings(connection, programme_id))
 
     def find(self, names: Collection[str]) -> dict[str, str]:
         """The line that the breeder means by each name, for those that are one."""
@@ -61,7 +61,8 @@ class LineNames:
 
 def link(connection: Connection, programme_id: int) -> dict[str, str]:
     """Bring every link up to date. Returns the line of each sample that has newly found one."""
-    panels = markers.list_panels(connection, programme_id)
+    unsettled = markers.panels_with_other_names(connection, programme_id)
+    panels = [each for each in markers.list_panels(connection, programme_id) if each.import_id in unsettled]
     if not panels:
         return {}
     known = LineNames.read(connection, programme_id)

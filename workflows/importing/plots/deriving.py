@@ -12,6 +12,7 @@ from storage.queries.plots import ListedPlots
 from storage.queries.trials import TrialInfo
 from workflows.importing.plots.identity import Identities
 from workflows.importing.plots.pairing import PlotRows
+from workflows.importing.plots.reach import imports_within_reach
 from workflows.importing.plots.trials import ListedTrial, TrialDoubt
 
 
@@ -24,10 +25,15 @@ class DerivedPlots:
     """Both by import."""
 
 
-def replay(connection: Connection, programme_id: int) -> DerivedPlots:
-    """Trials and plots that stay keep their ids, and so whatever was left out of them."""
-    listed = plots.read_listed_plots(connection, programme_id)
+def replay(connection: Connection, programme_id: int, added: int | None = None) -> DerivedPlots:
+    """Trials and plots that stay keep their ids, and so whatever was left out of them.
+
+    If nothing has changed but that one import was `added`, only the trials that it can touch are derived.
+    """
     facts = plots.read_trial_listings(connection, programme_id)
+    source = plots.imports_of_trial_listings(connection, programme_id)
+    touched = imports_within_reach(added, ((source[at], facts[at]) for at in facts)) if added else set()
+    listed = plots.read_listed_plots(connection, programme_id, touched)
     rows_of: dict[tuple[int, int], list[int]] = defaultdict(list)
     for row, key in enumerate(
         zip(*(listed.rows[n].tolist() for n in ("import_id", "trial_listing_id")), strict=True)
@@ -39,12 +45,13 @@ def replay(connection: Connection, programme_id: int) -> DerivedPlots:
     identities = Identities(_comparable(listed))
     doubts = {import_id: identities.add_file(each) for import_id, each in by_import.items()}
     identities.finish()
-    _store(connection, programme_id, listed, identities)
+    if _store(connection, programme_id, listed, identities) or not added:
+        trials.delete_unlisted(connection, programme_id)
     return DerivedPlots(listed, identities, by_import, doubts)
 
 
 def _comparable(listed: ListedPlots) -> PlotRows:
-    column_of = {label: at for at, label in enumerate(dict.fromkeys(each.label for each in listed.traits))}
+    column_of = {label: at for at, label in enumerate(sorted({each.label for each in listed.traits}))}
     values = np.full((len(listed.rows), len(column_of)), np.nan)
     for each in listed.traits:
         rows = each.observations.plots
@@ -52,7 +59,8 @@ def _comparable(listed: ListedPlots) -> PlotRows:
     return PlotRows(listed.places(), values)
 
 
-def _store(connection: Connection, programme_id: int, listed: ListedPlots, identities: Identities) -> None:
+def _store(connection: Connection, programme_id: int, listed: ListedPlots, identities: Identities) -> bool:
+    """True if a plot or a trial has lost all of its rows."""
     old_plot, old_trial = (listed.rows[name].tolist() for name in ("plot_id", "trial_id"))
     # Here a plot goes by its first row, and a trial by its place in the list.
     trial_of = {plot: at for at, trial in enumerate(identities.trials) for plot in trial.plots}
@@ -86,7 +94,7 @@ def _store(connection: Connection, programme_id: int, listed: ListedPlots, ident
     _pass_on_exclusions(
         connection, programme_id, _heirs(trial_links, trial_ids), _heirs(plot_links, plot_ids)
     )
-    trials.delete_unlisted(connection, programme_id)
+    return bool({*old_plot} - {0, *plot_ids.values()} or {*old_trial} - {0, *trial_ids.values()})
 
 
 def _inherited(links: Iterable[tuple[int, int]]) -> dict[int, int]:

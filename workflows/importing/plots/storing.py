@@ -1,5 +1,6 @@
 """Storing what a file says of its plots, and reporting what follows from it."""
 
+import math
 from dataclasses import replace
 from typing import Any
 
@@ -31,7 +32,7 @@ def store(job: ImportJob, table: PlotsTable) -> None:
         role: [cell or None for cell in table.labels[role]] for role in plots.LABELS if role in table.labels
     }
     columns |= {
-        role: [None if np.isnan(at) else at for at in map(float, n)] for role, n in table.numbers.items()
+        role: [None if math.isnan(at) else at for at in map(float, n)] for role, n in table.numbers.items()
     }
     checks = set(job.options.checks)
     columns["is_check"] = [
@@ -67,7 +68,7 @@ def store(job: ImportJob, table: PlotsTable) -> None:
         outside_ids.add_outside_ids(job.connection, job.import_id, ids.source, of_lines, of_traits)
 
     undated = {trial.name for trial in list_trials(job.connection, job.programme_id) if not trial.year}
-    derived = replay(job.connection, job.programme_id)
+    derived = replay(job.connection, job.programme_id, job.import_id)
     job.report.questions += open_questions(derived, job.import_id, undated)
     _report(job, table, derived, [each.label for each in traits])
 
@@ -98,7 +99,7 @@ def _list_lines(job: ImportJob, table: PlotsTable, trials: dict[str, TrialFacts]
     years = (year_of[name] for name in table.labels["env"])
     keys = list(zip(table.lines, job.find_lines(table.lines), years, strict=True))
     facts: dict[tuple[str, int, int], dict[str, str]] = {
-        key: {} for key in sorted(keys, key=lambda key: key[2])
+        key: {} for key in sorted(dict.fromkeys(keys), key=lambda key: key[2])
     }
     for role, cells in table.origins.items():
         for key, cell in zip(keys, cells, strict=True):
@@ -123,7 +124,7 @@ def _report(job: ImportJob, table: PlotsTable, derived: DerivedPlots, traits: li
     report, every, found = job.report, derived.listed.rows, derived.identities
     rows = every.index[every["import_id"] == job.import_id]
     own = pd.Series(rows.map(found.plot_of), rows)
-    if unknown := np.array(table.lines)[own.isna()].tolist():
+    if unknown := [table.lines[at] for at in np.flatnonzero(own.isna())]:
         if report.questions:
             return
         if len(unknown) > _UNKNOWN_SHARE * len(rows):
