@@ -18,6 +18,8 @@ from workflows.selections.overview import overview
 _WELCOME = {
     "Lines": "CSV or Excel, with a row for each line and its GEBVs or other traits. Columns for cohort, "
     "family, checks and past decisions are optional.",
+    "Plots": "A row for each plot, from your own sheet, Field Book, Breedbase or BMS. For a trial designed "
+    "here, the plot ids and the traits are enough.",
     "Markers": "As the lab sent them: DArT, HapMap, VCF, PLINK, KASP, Flapjack or a numeric matrix, zipped "
     "or not. Panels may differ between years.",
     "Past decisions": "The ranking learns from what you kept in earlier years. With no column for that, "
@@ -52,7 +54,7 @@ def render() -> None:
 
 
 def _welcome() -> None:
-    for place, (title, words) in zip(st.columns(3), _WELCOME.items(), strict=True):
+    for place, (title, words) in zip(st.columns(len(_WELCOME)), _WELCOME.items(), strict=True):
         with place.container(border=True, height="stretch"):
             text.subheading(title)
             text.paragraph(words)

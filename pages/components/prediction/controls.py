@@ -19,7 +19,7 @@ def plots_or_stop(workspace: Workspace) -> PlotData:
     if genotyped_lines(workspace) and not uploaded_data(workspace).values.empty:
         sources = {"Plots": held, "The cohorts' uploaded values": uploaded_data(workspace)}
         offered = [name for name, each in sources.items() if not each.values.empty]
-        held = sources[st.radio("Learn from", offered, horizontal=True)]
+        held = sources[st.radio("Learn from", offered, horizontal=True) if len(offered) > 1 else offered[0]]
     if held.values.empty:
         why = (
             "There are no measured plots yet. Upload a table with a row for each plot, a Breedbase or T3 "
