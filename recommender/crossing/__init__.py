@@ -1,0 +1,1 @@
+"""What each pair of parents would give, and which crosses to make."""
