@@ -6,10 +6,11 @@ import streamlit as st
 
 from pages.components import downloads, session, text
 from pages.components.importing import cards
-from pages.components.importing.files import Tray, empty_tray, tray
+from pages.components.importing.files import Tray, Upload, empty_tray, tray
 from recommender.errors import UserError
 from storage.formats.words import some
 from workflows.core.wording import counted
+from workflows.core.workspace import Workspace
 from workflows.importing import run
 from workflows.importing.lines.template import template
 from workflows.importing.report import Report
@@ -44,9 +45,7 @@ def render() -> None:
     )
     if files.uploads:
         st.session_state.pop("imported", None)
-        with st.spinner("Reading…"):
-            files.read(real)
-        _preview(files)
+        _preview(files, real)
     elif real and (reports := st.session_state.get("imported", {}).get(real.programme.id)):
         _imported(reports)
     else:
@@ -70,10 +69,21 @@ def _welcome() -> None:
                 session.link("history", "Use a trial list")
 
 
-def _preview(files: Tray) -> None:
+def _preview(files: Tray, real: Workspace | None) -> None:
+    waiting, meanwhile = st.empty(), st.empty()
+    first_looks = meanwhile.container() if files.is_new_and_large else None
+
+    def show(upload: Upload) -> None:
+        if first_looks is not None:
+            with first_looks:
+                cards.first_look(upload)
+
+    with waiting, st.spinner("Reading…"):
+        files.read(real, show)
     workspace = session.real_workspace() if files.drafts else None
-    with st.spinner("Checking…"):
+    with waiting, st.spinner("Checking…"):
         outcome = files.preview(workspace) if workspace else []
+    meanwhile.empty()
     reports = [] if isinstance(outcome, UserError) else outcome
     with st.container(horizontal=True, vertical_alignment="center"):
         ready = len(reports) == len(files.uploads) and any(report.stored for report in reports)

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from benchmarks.timing import print_table
 
@@ -15,6 +15,9 @@ class Timed:
     remark: str = ""
     cpu: float = 0
     """Seconds, of the command or the server, on all cores together."""
+
+    def after(self, earlier: "Timed") -> "Timed":
+        return replace(self, seconds=earlier.seconds + self.seconds, cpu=earlier.cpu + self.cpu)
 
     def __str__(self) -> str:
         seconds = f"{self.seconds:.{3 if self.seconds < 0.1 else 1 if self.seconds < 10 else 0}f}"

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 from statistics import median
 from time import perf_counter
@@ -59,7 +58,12 @@ class Season:
         files = [path for path in (inputs.lines, inputs.markers, inputs.plots) if path]
         upload = page.locator("input[type=file]")
         importing = f"Import {len(files)} files"
-        yield "Upload, to the preview", self._timed(lambda: upload.set_input_files(files), importing)
+        # A small upload, or an earlier release, shows nothing before the whole preview.
+        anything = page.locator(".be-sheet").or_(page.get_by_role("button", name=importing)).first
+        first = self._timed(lambda: (upload.set_input_files(files), _poll(page, anything.is_visible)))
+        rest = self._timed(lambda: None, importing)
+        yield "Upload, to the first sheet as read", first
+        yield "Upload, to the whole preview", rest.after(first)
         yield "Import", self._timed(lambda: self._click(importing), "Go to selecting")
         self._click("Go to selecting")
         self._await("Start selecting")
@@ -81,10 +85,7 @@ class Season:
         card = self._timed(lambda: self._open("Continue"))
         rest = self._timed(self._settle)
         yield "Reopen after a restart, to the card", card
-        yield (
-            "Reopen after a restart, until the model is back",
-            replace(rest, seconds=card.seconds + rest.seconds, cpu=card.cpu + rest.cpu),
-        )
+        yield "Reopen after a restart, until the model is back", rest.after(card)
 
     def looking(self) -> Timings:
         titles = {name: title for menu in PAGES.values() for name, title in menu.items()}

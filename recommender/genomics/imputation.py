@@ -7,7 +7,7 @@ equally, a weighted mean of the lines that share them. No map is needed: markers
 
 import numpy as np
 
-from recommender.arrays import Bools, Calls, Floats, Ints
+from recommender.arrays import Calls, Floats, Ints
 from recommender.genomics.doses import FULL, MISSING, centred
 from recommender.threads import side_by_side
 
@@ -22,6 +22,8 @@ _LEVELLED_SHARE = 0.2
 _FEW_GAPS = 0.005
 """With a smaller share missing, a second pass changes nothing."""
 _MOST_PREDICTORS = 1000
+_ROWS_AT_ONCE = 1000
+"""Few enough to stay in the processor's cache."""
 
 
 def impute(calls: Calls, places: Ints | None = None) -> Calls:
@@ -34,8 +36,8 @@ def impute(calls: Calls, places: Ints | None = None) -> Calls:
     stretches = map(np.sort, _cut(in_file, _STRETCH))
     groups = [group for each in stretches for group in _cut(each[_chain(sample[:, each])], _GROUP)]
     imputed = side_by_side(lambda group: _impute_group(calls.take(group, axis=1)), groups)
-    for group, values in zip(groups, imputed, strict=True):
-        filled[:, group] = values
+    for group, (rows, columns, values) in zip(groups, imputed, strict=True):
+        filled[rows, group[columns]] = values
     return filled
 
 
@@ -81,16 +83,16 @@ def _chain(calls: Calls) -> Ints:
     return order
 
 
-def _impute_group(calls: Calls) -> Calls:
-    gaps = calls == MISSING
+def _impute_group(calls: Calls) -> tuple[Ints, Ints, Calls]:
+    """The row, the column and the call of each gap."""
+    rows, columns = np.divmod(np.flatnonzero(calls == MISSING), calls.shape[1])
     values, means = centred(calls)
-    rows = np.flatnonzero(gaps.any(axis=1))
+    lowest, highest = -1 - means[columns], 1 - means[columns]
     # The first pass sees the gaps as marker means, which weakens the covariances.
-    for _ in range(1 + (gaps.mean() > _FEW_GAPS) if len(rows) else 0):
-        values[rows] = np.clip(
-            _condition(values[rows], gaps[rows], _precision(values)), -1 - means, 1 - means
-        )
-    return np.where(gaps, _coded(values + means), calls)
+    for _ in range(1 + (len(rows) > _FEW_GAPS * calls.size) if len(rows) else 0):
+        steps = _steps(values, rows, columns, _precision(values))
+        values[rows, columns] = np.clip(values[rows, columns] + steps, lowest, highest)
+    return rows, columns, _coded(values[rows, columns] + means[columns])
 
 
 def _precision(values: Floats) -> Floats:
@@ -99,24 +101,30 @@ def _precision(values: Floats) -> Floats:
     return np.linalg.inv(scatter)
 
 
-def _condition(values: Floats, gaps: Bools, precision: Floats) -> Floats:
-    """Move each row's gaps to their conditional mean, in place.
+def _steps(values: Floats, rows: Ints, columns: Ints, precision: Floats) -> Floats:
+    """What takes each gap to its mean given the rest of its row. The gaps come row by row.
 
     With Q the precision and u = Qx, taking row x itself out of the covariance is a rank-one change
     (Sherman-Morrison). The step for gaps g is then -z / (1 - x'u + u_g'z), where Q_gg z = u_g.
     """
-    pulls = values @ precision
-    slack = np.maximum(1 - np.einsum("ij,ij->i", pulls, values), 1e-4)
-    counts = gaps.sum(axis=1)
+    gappy, firsts, counts = np.unique(rows, return_index=True, return_counts=True)
+    place = np.repeat(np.arange(len(gappy)), counts)
+    pulls, slack = np.empty(len(rows), values.dtype), np.empty(len(gappy), values.dtype)
+    for part in _cut(np.arange(len(gappy)), _ROWS_AT_ONCE):
+        own = values[gappy[part]]
+        pulled, gaps = own @ precision, slice(firsts[part[0]], firsts[part[-1]] + counts[part[-1]])
+        slack[part] = np.maximum(1 - np.einsum("ij,ij->i", pulled, own), 1e-4)
+        pulls[gaps] = pulled[place[gaps] - part[0], columns[gaps]]
+    steps = np.empty_like(pulls)
     # Rows with equally many gaps are solved as one stack.
     for count in np.unique(counts):
-        for rows in _cut(np.flatnonzero(counts == count), max(2_000_000 // count**2, 1)):
-            columns = np.nonzero(gaps[rows])[1].reshape(len(rows), count)
-            pull = pulls[rows[:, None], columns]
-            blocks = precision.take(columns[:, :, None] * len(precision) + columns[:, None, :])
-            steps = np.linalg.solve(blocks, pull[..., None])[..., 0]
-            values[rows[:, None], columns] -= steps / (slack[rows] + (pull * steps).sum(axis=1))[:, None]
-    return values
+        for stack in _cut(np.flatnonzero(counts == count), max(2_000_000 // count**2, 1)):
+            at = firsts[stack, None] + np.arange(count)
+            pull, markers = pulls[at], columns[at]
+            blocks = precision.take(markers[:, :, None] * len(precision) + markers[:, None, :])
+            solved = np.linalg.solve(blocks, pull[..., None])[..., 0]
+            steps[at] = -solved / (slack[stack] + (pull * solved).sum(axis=1))[:, None]
+    return steps
 
 
 def _coded(values: Floats) -> Calls:

@@ -169,12 +169,14 @@ def _bearing(name: str, header: Header, rows: list[NumberedRow]) -> set[int]:
 
 
 def by_column(rows: list[NumberedRow], width: int) -> list[list[str]]:
-    cells = list(chain.from_iterable(_fitted(cells, width) for _, cells in rows))
+    cells = list(
+        chain.from_iterable([cells if len(cells) == width else _fitted(cells, width) for _, cells in rows])
+    )
     return [cells[at::width] for at in range(width)]
 
 
 def _fitted(cells: list[str], width: int) -> list[str]:
-    return cells if len(cells) == width else cells[:width] + [""] * (width - len(cells))
+    return cells[:width] + [""] * (width - len(cells))
 
 
 def _refuse_uneven(rows: list[NumberedRow], width: int, sheet: Sheet, kept: set[int]) -> None:

@@ -105,7 +105,7 @@ class SheetTable:
         """The cells, with every spelling of a missing value blank."""
         cells = self.columns[column]
         missing = {cell for cell in set(cells) if words.is_missing(cell)}
-        return ["" if cell in missing else cell for cell in cells]
+        return ["" if cell in missing else cell for cell in cells] if missing - {""} else cells.copy()
 
     def is_numeric(self, column: str) -> bool:
         """Whether most of what the column holds is numbers. The rest are then mistakes."""

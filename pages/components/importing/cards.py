@@ -10,6 +10,7 @@ from pages.components import text
 from pages.components.importing import asking, columns, corrections, names, sheet
 from pages.components.importing.files import Upload
 from recommender.errors import UserError
+from storage.formats.contents import Genotypes
 from workflows.catalogue.cohorts import list_cohorts
 from workflows.catalogue.traits import list_traits
 from workflows.core.wording import counted
@@ -27,6 +28,18 @@ def sections(titled: Mapping[str, Sequence[str]]) -> None:
         for title, sentences in titled.items()
     )
     st.html(f'<dl class="be-report">{"".join(rows)}</dl>')
+
+
+def first_look(upload: Upload) -> None:
+    """How a file was read, to look over while the rest is under way."""
+    if draft := upload.draft:
+        with st.container(border=True):
+            text.subheading(upload.name)
+            if draft.layout:
+                sheet.as_read(draft.layout, [])
+            elif isinstance(genotypes := draft.contents, Genotypes):
+                size = counted(len(genotypes.lines), "sample"), counted(len(genotypes.markers), "marker")
+                text.paragraph(f"{' by '.join(size)} ({genotypes.format}).")
 
 
 def card(upload: Upload, report: Report | None, workspace: Workspace | None) -> None:

@@ -1,6 +1,6 @@
 """The files that a tab has uploaded, with the breeder's corrections, until they are imported."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import reduce
 from hashlib import sha256
@@ -19,6 +19,9 @@ from workflows.importing import run
 from workflows.importing.job import Options
 from workflows.importing.reading import Draft, earlier_readings, files_to_read, known_lines, read_draft
 from workflows.importing.report import Report
+
+_LARGE_BYTES = 1_000_000
+"""Files of this size take more than a moment to read and check."""
 
 
 @dataclass
@@ -109,7 +112,17 @@ class Tray:
             if upload.layout is None:
                 upload.outcome = None
 
-    def read(self, workspace: Workspace | None) -> None:
+    @property
+    def is_new_and_large(self) -> bool:
+        size = sum(upload.path.stat().st_size for upload in self.uploads)
+        return (
+            size > _LARGE_BYTES
+            and not any(upload.outcome or upload.layout for upload in self.uploads)
+            and not self._previewed[0]
+        )
+
+    def read(self, workspace: Workspace | None, show: Callable[[Upload], None] = lambda _: None) -> None:
+        """`show` is given each file as soon as it has been read."""
         if all(upload.outcome for upload in self.uploads):
             return
         known, earlier = known_lines(workspace), earlier_readings(workspace)
@@ -122,6 +135,7 @@ class Tray:
                 upload.outcome = error
             if isinstance(upload.outcome, Draft | LayoutError):
                 upload.layout = upload.outcome.layout
+            show(upload)
             known = known.union(upload.draft.contents.lines if upload.draft else ())
 
     @property

@@ -24,6 +24,11 @@ _LEGEND = {
 
 
 def show(upload: Upload, layout: Layout, questions: list[Question]) -> None:
+    as_read(layout, questions)
+    _rows(upload, layout)
+
+
+def as_read(layout: Layout, questions: list[Question]) -> None:
     read = [sheet for sheet in layout.account if sheet.cells and not sheet.why]
     tables = [_table(sheet, layout, questions) for sheet in read]
     for sheet, table in zip(read, tables, strict=True):
@@ -36,7 +41,6 @@ def show(upload: Upload, layout: Layout, questions: list[Question]) -> None:
         if f"be-as-{kind}" in "".join(tables)
     )
     st.html(f'<p class="be-legend">{"".join(keys)}</p>')
-    _rows(upload, layout)
 
 
 def _table(sheet: SheetAccount, layout: Layout, questions: list[Question]) -> str:

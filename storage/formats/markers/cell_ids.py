@@ -8,12 +8,17 @@ import pyarrow as pa
 
 from recommender.arrays import Bools, Ints
 
+_FEW = 24
+"""So many ids are counted sooner one by one."""
+
 
 def encode(rows: list[bytes], mark: bytes, part: int | None) -> tuple[Ints, list[str]]:
     """An id for each cell of the rows, and the cell of each id."""
     data = mark.join([*rows, b""])
     raw = np.frombuffer(data, np.uint8)
     ends = raw == mark[0]
+    if part is None and (single := _single_bytes(raw, ends)):
+        return single
     if not part:
         call = re.compile(b"([^%b]*)[%b]" % (2 * (re.escape(mark) + (b"" if part is None else b":"),)))
         # A short call at the start of its cell fits a machine word, and words are much quicker to hash.
@@ -25,6 +30,26 @@ def encode(rows: list[bytes], mark: bytes, part: int | None) -> tuple[Ints, list
                 return ids, [match[1].decode().strip() for match in matches if match]
     ids, distinct = _dictionary(_pieces(data, raw, ends, part))
     return ids, [cell[:-1].decode().strip() for cell in distinct.to_pylist()]
+
+
+def _single_bytes(raw: Ints, ends: Bools) -> tuple[Ints, list[str]] | None:
+    """Where every cell is one character, as in most tables of doses, that is as good as its id."""
+    if 2 * np.count_nonzero(ends) != len(raw) or not ends[1::2].all():
+        return None
+    cells = rest = raw[::2].tobytes()
+    distinct = b""
+    while rest:
+        distinct += (new := bytes(dict.fromkeys(rest[:200])))
+        rest = rest.translate(None, new)
+    ids = cells.translate(bytes.maketrans(distinct, bytes(range(len(distinct)))))
+    return np.frombuffer(ids, np.uint8), [each.strip() for each in distinct.decode()]
+
+
+def counts(ids: Ints, size: int) -> Ints:
+    """How often each id occurs."""
+    if size > _FEW:
+        return np.bincount(ids.ravel(), minlength=size)
+    return np.array([np.count_nonzero(ids == each) for each in range(size)])
 
 
 def _dictionary(array: pa.Array) -> tuple[Ints, pa.Array]:

@@ -52,7 +52,7 @@ class Cells:
 
     def keep_columns(self, kept: Bools) -> None:
         self.blocks = [
-            Block(ids := block.ids[:, kept], block.values, np.bincount(ids.ravel(), None, len(block.values)))
+            Block(ids := block.ids[:, kept], block.values, cell_ids.counts(ids, len(block.values)))
             for block in self.blocks
         ]
 
@@ -142,7 +142,7 @@ def read_cells(
                     "write NA if the call is missing."
                 ) from None
         small = ids.astype(np.min_scalar_type(len(distinct))).reshape(-1, width)
-        cells.blocks.append(Block(small, values, np.bincount(ids, minlength=len(distinct))))
+        cells.blocks.append(Block(small, values, cell_ids.counts(small, len(distinct))))
         if not cells.filled.all():
             cells.filled |= np.array([bool(cell) for cell in distinct])[small].any(axis=0)
         pending.clear()

@@ -34,8 +34,8 @@ _ANSWERS = {
 
 def whole(cells: list[str]) -> list[str]:
     """Scripts write 3 as 3.0 once a cell of its column is empty."""
-    plain = {cell: _WHOLE.sub(r"\1", cell) for cell in set(cells)}
-    return [plain[cell] for cell in cells]
+    plain = {cell: found[1] for cell in set(cells) if cell[-1:] == "0" and (found := _WHOLE.match(cell))}
+    return [plain.get(cell, cell) for cell in cells] if plain else cells.copy()
 
 
 @dataclass
@@ -62,9 +62,10 @@ class PlotColumns:
 
     def put(self, name: str, cells: list[str], role: str) -> None:
         """Other cells for a column, or one that the file has only by implication."""
+        if cells != self.table.columns.get(name):
+            self._levels.pop(name, None)
         self.table = replace(self.table, columns=self.table.columns | {name: cells})
         self.roles[name] = role
-        self._levels.pop(name, None)
 
     def codes(self, name: str) -> Ints:
         """Each row's place among the column's `levels`."""

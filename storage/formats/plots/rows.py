@@ -28,11 +28,11 @@ def without_means(table: SheetTable, within: list[str], measured: list[str]) -> 
         keys, step = [each for each in within if each != name], min(map(numbers.step, cells[:50]))
         lines = table.columns[within[0]]
         # A few lines rule most tables out at once.
-        few = set(
-            islice((line for line, at in zip(lines, table.columns[name], strict=True) if at == last), 10)
-        )
+        valued = zip(lines, table.columns[name], cells, strict=True)
+        few = set(islice((line for line, at, cell in valued if at == last and numbers.is_number(cell)), 20))
         sample = [row for row, line in enumerate(lines) if line in few]
-        if _from_means(table.only(sample), [cells[row] for row in sample], name, last, keys)[0].max() > step:
+        off, _ = _from_means(table.only(sample), [cells[row] for row in sample], name, last, keys)
+        if off.empty or off.max() > step:
             continue
         off, spread = _from_means(table, cells, name, last, keys)
         own = [cell == last for cell in table.columns[name]]
@@ -47,7 +47,7 @@ def _from_means(
     table: SheetTable, cells: list[str], name: str, level: str, keys: list[str]
 ) -> tuple["pd.Series[float]", float]:
     """How far each value at that level is from the mean of its like at the others; and their spread."""
-    values = pd.Series(cells).map({cell: numbers.rough(cell) for cell in set(cells)})
+    values = pd.Series(cells).map({cell: numbers.rough(cell) for cell in set(cells)}).astype(float)
     own = pd.Series(table.columns[name]) == level
     others = values.mask(own).groupby([pd.Series(table.columns[each]) for each in keys])
     return (values - others.transform("mean"))[own].dropna().abs(), float(others.std().mean())
