@@ -21,7 +21,8 @@ def test_each_gap_is_the_ridge_prediction_from_the_other_lines():
     rng = np.random.default_rng(0)
     values, gaps = rng.normal(size=(15, 25)), rng.random((15, 25)) < 0.2
     gaps[:, 0], values[gaps] = True, 0
-    found = imputation._condition(values.copy(), gaps, np.linalg.inv(values.T @ values + 2 * np.eye(25)))
+    found, precision = values.copy(), np.linalg.inv(values.T @ values + 2 * np.eye(25))
+    found[gaps] += imputation._steps(values, *np.nonzero(gaps), precision)
     for row, gap in enumerate(gaps):
         others = np.delete(values, row, axis=0)
         known = others[:, ~gap]
