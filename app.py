@@ -41,6 +41,7 @@ PAGES = {
         "finish": "Export",
         "bring_back": "Bring back a workbook",
     },
+    "Next season": {"crosses": "Crosses"},
     "More": {
         "learnt": "What it has learnt",
         "evaluation": "How well does it work?",

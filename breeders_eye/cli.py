@@ -10,6 +10,7 @@ import typer
 
 from breeders_eye.commands import (
     catalogue,
+    crossing,
     evaluation,
     exporting,
     prediction,
@@ -56,6 +57,9 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "export": exporting.export,
     "bring-back": exporting.bring_back,
     "learnt": evaluation.learnt,
+    "crosses": crossing.crosses,
+    "plan-crosses": crossing.plan_crosses,
+    "crossing-list": crossing.crossing_list,
     "replay": evaluation.replay,
     "evaluate": evaluation.evaluate,
     "backup": backups.backup,

@@ -37,7 +37,7 @@ def programmes() -> list[Programme]:
 def find_workspace() -> Workspace | None:
     """The tab's programme, or None while the database has none."""
     known = programmes()
-    wanted = _recall("programme") or os.environ.get("BREEDERS_EYE_PROGRAMME")
+    wanted = recall("programme") or os.environ.get("BREEDERS_EYE_PROGRAMME")
     programme = next((each for each in known if each.name == wanted), None)
     if programme is None:
         holding = (each for each in known if _named_selection(Workspace.of(database(), each, user())))
@@ -45,8 +45,8 @@ def find_workspace() -> Workspace | None:
     if programme is None:
         return None
     workspace = Workspace.of(database(), programme, user())
-    selection = _chosen_selection(workspace)
-    _keep(programme=programme.name, **(_address_of(selection) if selection else {}))
+    selection = find_selection(workspace)
+    keep(programme=programme.name, **(_address_of(selection) if selection else {}))
     if workspace.signed_in:
         return workspace
     breeder = st.session_state.get("breeder") or (selection and selection.breeder) or UNNAMED_BREEDER
@@ -83,22 +83,22 @@ def real_workspace(name: str | None = None) -> Workspace:
 def selection() -> tuple[Workspace, Selection]:
     """The tab's selection. Without one, the page ends here with the way to start one."""
     current = workspace()
-    found = _chosen_selection(current)
+    found = find_selection(current)
     if found is None:
         gone = "The selection that this tab had open is no longer here."
-        why = gone if _recall("selection") else "No selection has been started yet."
+        why = gone if recall("selection") else "No selection has been started yet."
         dead_end(why, "home", "Choose a cohort")
         st.stop()
     return current, found
 
 
 def choose_programme(programme: Programme) -> None:
-    if programme.name != _recall("programme"):
-        _keep(programme=programme.name, selection="", uid="")
+    if programme.name != recall("programme"):
+        keep(programme=programme.name, selection="", uid="", cohort="")
 
 
 def choose_selection(chosen: Selection) -> None:
-    _keep(**_address_of(chosen))
+    keep(**_address_of(chosen), cohort="")
     if chosen.breeder:
         st.session_state["breeder"] = chosen.breeder
 
@@ -118,9 +118,9 @@ def dead_end(why: str, page: str, label: str) -> None:
     link(page, label)
 
 
-def _chosen_selection(workspace: Workspace) -> Selection | None:
+def find_selection(workspace: Workspace) -> Selection | None:
     """A tab that has had a selection open never moves to another by itself."""
-    if _recall("selection"):
+    if recall("selection"):
         return _named_selection(workspace)
     # In a team, the selection that was worked on last is usually a colleague's.
     known = log.list_selections(workspace) if workspace.signed_in else []
@@ -129,7 +129,7 @@ def _chosen_selection(workspace: Workspace) -> Selection | None:
 
 
 def _named_selection(workspace: Workspace) -> Selection | None:
-    number, uid = _recall("selection"), _recall("uid") or ""
+    number, uid = recall("selection"), recall("uid") or ""
     known = log.list_selections(workspace)
     return next((each for each in known if str(each.id) == number and each.uid.startswith(uid)), None)
 
@@ -139,12 +139,13 @@ def _address_of(selection: Selection) -> dict[str, str]:
     return {"selection": str(selection.id), "uid": selection.uid[:8]}
 
 
-def _recall(name: str) -> str | None:
+def recall(name: str) -> str | None:
     recalled: str | None = st.session_state.get(f"chosen {name}", st.query_params.get(name))
     return recalled
 
 
-def _keep(**place: str) -> None:
+def keep(**place: str) -> None:
+    """Remember these choices for the tab, and in its address, for `recall`."""
     st.session_state.update({f"chosen {name}": value for name, value in place.items()})
     if any(st.query_params.get(name, "") != value for name, value in place.items()):
         st.query_params.update(place)

@@ -14,6 +14,11 @@ class Genome:
         self._rng = rng
         self.chromosomes: Ints = np.arange(loci) * CHROMOSOMES // max(loci, 1)
         self._morgans_per_locus = CHROMOSOMES * MORGANS_PER_CHROMOSOME / max(loci, 1)
+        self.centimorgans: Floats = (
+            100
+            * self._morgans_per_locus
+            * (np.arange(loci) - np.searchsorted(self.chromosomes, self.chromosomes))
+        )
         self._ancestors = rng.random((ANCESTORS, loci)) < rng.uniform(0.25, 0.75, loci)
 
     def varieties(self, count: int) -> Bools:

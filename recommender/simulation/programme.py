@@ -55,6 +55,9 @@ class SimulatedLines:
 class SimulatedProgramme:
     traits: tuple[SimulatedTrait, ...]
     markers: tuple[str, ...]
+    chromosomes: Ints
+    """(markers,) from 0."""
+    centimorgans: Floats
     cohorts: dict[str, SimulatedLines]
     """By year, oldest first."""
     checks: SimulatedLines
@@ -69,6 +72,8 @@ def simulate(design: Design | None = None, seed: int = 0) -> SimulatedProgramme:
     return SimulatedProgramme(
         traits=nursery.traits,
         markers=tuple(f"SNP{number:05}" for number in range(1, design.markers + 1)),
+        chromosomes=nursery.chromosomes,
+        centimorgans=nursery.centimorgans,
         checks=nursery.checks(),
         cohorts={str(year): nursery.season(year, size) for year, size in years},
     )
@@ -82,6 +87,8 @@ class _Nursery:
         loci = max(design.markers, CAUSAL_LOCI)
         self._markers = np.linspace(0, loci, design.markers, endpoint=False, dtype=int)
         self._genome = Genome(loci, rng)
+        self.chromosomes = self._genome.chromosomes[self._markers]
+        self.centimorgans = self._genome.centimorgans[self._markers]
         varieties = self._genome.varieties(VARIETIES)
         self._genetics = Genetics(self.traits, varieties, rng)
         self._varieties = {f"Variety {number}": line for number, line in enumerate(varieties, start=1)}

@@ -8,7 +8,7 @@ from recommender.simulation import Design, SimulatedProgramme, simulate
 from recommender.simulation.traits import FUSARIUM, PROTEIN, YIELD
 from recommender.simulation.trials import SimulatedTrial, sow
 from storage.database import Database
-from storage.formats.contents import Column, Genotypes, Layout, LinesTable, VerdictWord
+from storage.formats.contents import Column, Genotypes, Layout, LinesTable, MarkerMap, Positions, VerdictWord
 from storage.formats.plots.records import Observations, PlotsTable, TrialFacts
 from workflows.catalogue.cohorts import list_cohorts
 from workflows.core.workspace import User, Workspace, ensure_programme
@@ -28,7 +28,7 @@ def add_demo(database: Database, user: User, design: Design | None = None) -> Wo
     if not list_cohorts(workspace):
         programme = simulate(design)
         plots = Draft("Simulated plots", simulated_plots(programme))
-        store_any(workspace, [*simulated_drafts(programme), plots])
+        store_any(workspace, [*simulated_drafts(programme), Draft("Simulated map", _map(programme)), plots])
         edit_traits(workspace, units={trait.name: trait.unit for trait in programme.traits})
     return workspace
 
@@ -85,6 +85,12 @@ def _genotypes(programme: SimulatedProgramme) -> Genotypes:
     return Genotypes(
         "simulated", names, list(programme.markers), calls, 2, 0.0, float(line_quality(calls)[1].mean())
     )
+
+
+def _map(programme: SimulatedProgramme) -> MarkerMap:
+    chromosomes = [str(number + 1) for number in programme.chromosomes]
+    positions = Positions(chromosomes, programme.centimorgans.round(2).tolist(), [None] * len(chromosomes))
+    return MarkerMap(list(programme.markers), positions)
 
 
 LOCATIONS = ("Hill", "Valley", "Coast")

@@ -168,7 +168,7 @@ def writing(workspace: Workspace, plan: Selection) -> Iterator[PlanWriter]:
 
 @contextmanager
 def starting(workspace: Workspace, cohort: CohortInfo, settings: dict[str, Any]) -> Iterator[PlanWriter]:
-    """Writing to the user's open plan on the cohort, or to a new one, once it has been given these settings."""
+    """Writing to the user's open plan on the cohort, or to a new one, after these changes of settings."""
     with _transaction(workspace) as (connection, names):
         plan = open_plan_among(
             log.lock_cohort(workspace, connection, cohort.id, Subject.CROSSES), workspace.user

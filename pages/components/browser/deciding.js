@@ -1,10 +1,10 @@
-// What the desk and the ballot share: turning keys into events for the outbox, saying whether they are saved,
+// What the desks and the ballot share: turning keys into events for the outbox, saying whether they are saved,
 // and telling what colleagues have done.
 
-import { element, redraw } from "./dom.js";
+import { afterNextFrame, element, redraw } from "./dom.js";
 import { counted, number } from "./format.js";
 import { notesDialog } from "./notes.js";
-import { connection, isCovered } from "./streamlit.js";
+import { connection, isCovered, scrolled } from "./streamlit.js";
 import { DECISIONS, markedAfter, markedParts, VERDICTS } from "./verdicts.js";
 
 export const HEARTBEAT_MS = 2000;
@@ -17,7 +17,7 @@ const NO_STORAGE = "Nothing was recorded: this browser cannot store anything. Al
 // A subclass has root, view(), take(screen), draw(), keys(), decide(change), mark(line, change) and undo().
 export class DecidingScreen {
   constructor(delivery) {
-    Object.assign(this, { delivery, outbox: delivery.outbox, notices: [], movedAt: -Infinity });
+    Object.assign(this, { delivery, outbox: delivery.outbox, nouns: ["line"], notices: [], movedAt: -Infinity });
     this.held = this.outbox.held().length;
     this.saved = element("div.saved", { role: "status" });
     this.messages = element("div.messages");
@@ -62,6 +62,21 @@ export class DecidingScreen {
     if (held !== this.held) [this.held, this.movedAt] = [held, performance.now()];
     if (this.screen) this.draw();
     this.tick();
+    if (!this.fit) return;
+    this.fit();
+    // The courier may draw after the desk.
+    afterNextFrame(this.fit);
+  }
+
+  // A desk fills the window, so that the buttons and the progress never scroll away.
+  fillWindow(card) {
+    const fit = () => {
+      const [desk, top] = [this.root, card].map((part) => `${Math.round(part.getBoundingClientRect().top + scrolled())}px`);
+      this.root.style.setProperty("--above", desk);
+      this.root.style.setProperty("--above-card", top);
+    };
+    addEventListener("resize", fit, { signal: this.listeners.signal });
+    this.fit = fit;
   }
 
   tellOfOthers(news) {
@@ -72,7 +87,7 @@ export class DecidingScreen {
     const last = news.findLast((event) => event.count || event.undo);
     if (!last) return;
     const who = last.by !== this.screen.user ? last.by : last.sender ? "In another tab you" : "You";
-    const what = last.undo ? "undid a decision" : last.count > 1 ? `decided ${counted(last.count, "line")}` : `${VERDICTS[last.verdict].done.toLowerCase()} ${last.name}`;
+    const what = last.undo ? "undid a decision" : last.count > 1 ? `decided ${counted(last.count, ...this.nouns)}` : `${VERDICTS[last.verdict].done.toLowerCase()} ${last.name}`;
     this.say(`${who} ${what}.`);
   }
 
@@ -142,11 +157,15 @@ export class DecidingScreen {
     const modified = press.ctrlKey || press.metaKey || press.altKey || (press.shiftKey && !/^[/\d]$/.test(press.key));
     if (press.repeat && target.matches?.(".desk button") && press.key === "Enter") press.preventDefault();
     if (typing || covered || modified || !this.screen) return;
-    const decisions = DECISIONS.map(({ key, change }) => [key.toLowerCase(), () => this.canDecide() && this.decide(change)]);
+    const decisions = this.decisions().map(({ key, change }) => [key.toLowerCase(), () => this.canDecide() && this.decide(change)]);
     const action = { ...Object.fromEntries(decisions), u: () => this.undo(), ...this.keys() }[press.key?.toLowerCase()];
     if (!action) return;
     press.preventDefault();
     if (!press.repeat || press.key.startsWith("Arrow")) this.perform(action);
+  }
+
+  decisions() {
+    return DECISIONS;
   }
 
   perform(action) {

@@ -1,7 +1,8 @@
 // Numbers and names as the screens write them.
 
 export const number = (value) => value.toLocaleString("en");
-export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
+export const counted = (count, noun, plural = `${noun}s`) => `${number(count)} ${count === 1 ? noun : plural}`;
+export const fixed = (value, places) => (value == null ? "–" : value.toFixed(places).replace(/^-(?=[0.]*$)/, "").replace("-", "−"));
 export const percent = (index) => (index == null ? "–" : index < 0.005 ? "<1%" : index > 0.995 ? ">99%" : `${Math.round(100 * index)}%`);
 export const signed = (value) => (value == null ? "–" : `${value < 0 ? "−" : "+"}${Math.abs(value).toFixed(2)}`);
 export const spaced = (name) => name.replaceAll("_", "_\u200b");

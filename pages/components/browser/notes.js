@@ -13,8 +13,10 @@ export function notesDialog(line, { choices, traits = [] }, save) {
     element("option", { value: "" }, "No reason given"),
     unlisted && option(line.reason),
     faults.length ? element("optgroup", { label: "Trait at fault" }, faults.map(option)) : null,
-    element("optgroup", { label: "Merit" }, choices.merit.map(option)),
-    element("optgroup", { label: "Not merit: the ranking learns nothing from it" }, choices.other.map(option)));
+    choices.merit.length ? [
+      element("optgroup", { label: "Merit" }, choices.merit.map(option)),
+      element("optgroup", { label: "Not merit: the ranking learns nothing from it" }, choices.other.map(option)),
+    ] : choices.other.map(option));
   const tags = [...new Set([...choices.tags, ...line.tags])].map((tag) =>
     element("input", { type: "checkbox", value: tag, checked: line.tags.includes(tag) }));
   const newTag = element("input", { type: "text", maxlength: 60, placeholder: "Another tag", "aria-label": "Another tag" });
@@ -47,7 +49,7 @@ export function notesDialog(line, { choices, traits = [] }, save) {
     element("label", {}, "Note", note),
     element("label", {}, "Reason", reason),
     element("div.tags", {}, tags.map((box) => element("label", {}, box, box.value)), newTag),
-    decisionButtons((click, change) => submit(change), false),
+    decisionButtons((click, change) => submit(change), false, choices.verdicts),
     element("div.under", {},
       element("button.link", { onclick: () => submit() }, line.verdict ? "Save" : "Save without deciding", keyHint("Enter")),
       element("button.link", { onclick: () => dialog.close() }, "Cancel", keyHint("Esc"))));

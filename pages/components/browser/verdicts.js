@@ -36,10 +36,11 @@ export function verdictChip({ verdict, destination }) {
   return VERDICTS[verdict] && element(`span.chip.${verdict}`, {}, VERDICTS[verdict].done, where && `: ${where}`);
 }
 
-// The three verdicts, and under them the other destinations. `act` gets the click and the change.
-export function decisionButtons(act, withKeys) {
+// The three verdicts and under them the other destinations, or `only` these verdicts. `act` gets the click and the change.
+export function decisionButtons(act, withKeys, only) {
   const button = (kind, { label, key, change }) =>
     element(`button.${kind}`, { "aria-keyshortcuts": withKeys && key, onclick: (click) => act(click, change) }, label, withKeys && keyHint(key));
+  if (only) return element("div.verdicts", {}, only.map((verdict) => button(verdict, VERDICTS[verdict])));
   return element("div.verdicts", {},
     Object.entries(VERDICTS).map((entry) => button(...entry)),
     element("div.destinations", {}, "or keep it:", Object.entries(DESTINATIONS).map((entry) => button(...entry))));

@@ -4,7 +4,6 @@ import { DecidingScreen, HEARTBEAT_MS } from "../browser/deciding.js";
 import { afterNextFrame, element } from "../browser/dom.js";
 import { counted } from "../browser/format.js";
 import { mountOnce } from "../browser/mount.js";
-import { scrolled } from "../browser/streamlit.js";
 import { markedParts } from "../browser/verdicts.js";
 import { uniqueId } from "../outbox/outbox.js";
 import { Card } from "./card.js";
@@ -27,7 +26,7 @@ class Desk extends DecidingScreen {
     this.table = new Table(this);
     this.fault = new Fault(this);
     this.root = element("div.desk", {}, this.progress.root, this.messages, element("div.panes", {}, this.card.root, this.table.root, this.fault.root), this.toast);
-    addEventListener("resize", () => this.fit(), { signal: this.listeners.signal });
+    this.fillWindow(this.card.root);
   }
 
   view() {
@@ -51,13 +50,6 @@ class Desk extends DecidingScreen {
   tick() {
     super.tick();
     if (this.table.aimingUntil && !this.table.aiming()) this.table.release();
-  }
-
-  changed() {
-    super.changed();
-    this.fit();
-    // The courier may draw after the desk.
-    afterNextFrame(() => this.fit());
   }
 
   take(screen) {
@@ -91,14 +83,6 @@ class Desk extends DecidingScreen {
     this.offer.draw();
     if (cardFirst) afterNextFrame(() => afterNextFrame(() => this.table.draw(this.lines)));
     else this.table.draw(lines);
-  }
-
-  // The desk fills the window, so that the buttons and the progress never scroll away.
-  fit() {
-    const above = (part) => `${Math.round(part.getBoundingClientRect().top + scrolled())}px`;
-    const [desk, card] = [above(this.root), above(this.card.root)];
-    this.root.style.setProperty("--above", desk);
-    this.root.style.setProperty("--above-card", card);
   }
 
   learning = () => this.awaitingRefit || (!this.screen.current && performance.now() - this.behindSince > BRIEF_MS);

@@ -16,7 +16,7 @@ _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 
 
 def csv_bytes(
-    header: Sequence[str], rows: Iterable[Sequence[object]], *, for_spreadsheet: bool = True
+    header: Sequence[object], rows: Iterable[Sequence[object]], *, for_spreadsheet: bool = True
 ) -> bytes:
     """UTF-8 CSV in which None and NaN are empty cells.
 
