@@ -9,6 +9,7 @@ from contextlib import contextmanager
 import typer
 
 from breeders_eye.commands import (
+    brapi,
     catalogue,
     crossing,
     evaluation,
@@ -74,6 +75,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
 }
 for name, command in _COMMANDS.items():
     cli.command(name)(command)
+cli.add_typer(brapi.brapi, name="brapi")
 cli.add_typer(people.people, name="people")
 
 

@@ -2,6 +2,7 @@
 
 from recommender.simulation import Design
 from storage.formats.contents import Hints
+from storage.queries import pulls, servers
 from storage.queries.selections import Decision
 from storage.queries.traits import Basis
 from storage.schema.selections import issued_plot_ids
@@ -90,6 +91,11 @@ def work_a_season(workspace, folder):
     upload("failed.csv", f"line,env,rep,Height\n{names[0]},Flooded,1,0.5\n")
     change_trials(workspace, "Height", TrialChanges(leave_out=[max(trial_data(workspace).trials)]))
     plots_import = list_imports(workspace)[-2].id
+    with workspace.write() as connection:
+        address = "https://example.org/brapi/v2"
+        servers.add_address(connection, address)
+        pulls.add_pull(connection, plots_import, address, {"7": "digest"}, {"checks": [names[0]]})
+        servers.save_push(connection, workspace.programme.id, address, "2022 accepted", "Ana", "12")
     for basis in (Basis.GEBV, Basis.GENETIC_VALUE):
         heights = {name: place / 8 for place, name in enumerate(names)}
         write_estimates(workspace, "2022", "Height", heights, basis, sources=[plots_import])

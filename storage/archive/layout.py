@@ -6,8 +6,8 @@ FORMAT = "breeders-eye-archive"
 FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
 
-LEFT_OUT = {"rankings", "trial_fits", "people", "memberships", "sign_ins"}
-"""Caches; and who may sign in, which is each server's own business."""
+LEFT_OUT = {"rankings", "trial_fits", "people", "memberships", "sign_ins", "servers"}
+"""Caches; and who may sign in and what may be contacted, which is each server's own business."""
 
 
 def archived(tables: list[Table]) -> list[Table]:

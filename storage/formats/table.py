@@ -171,7 +171,7 @@ def read_table(sheet: Sheet, hints: Hints) -> SheetTable:
     if repeated := [name for name, n in Counter(header.cells).items() if name and n > 1]:
         assumed.append(f"Repeated headers were numbered: {words.some(repeated)}.")
     table = SheetTable(sheet, header, columns, row_numbers, assumed, hints, parts, row_parts, questions)
-    _apply_meanings(table)
+    apply_meanings(table)
     return table
 
 
@@ -195,7 +195,7 @@ def _counterpart(name: str, part: SheetShare, earlier: Collection[str]) -> str:
     return words.find(free, [words.key(name)]) or name
 
 
-def _apply_meanings(table: SheetTable) -> None:
+def apply_meanings(table: SheetTable) -> None:
     """Put what the breeder says a cell stands for in its place."""
     for key, meaning in table.hints.cells.items():
         column = max((name for name in table.columns if key.startswith(f"{name}:")), key=len, default=None)

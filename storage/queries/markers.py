@@ -15,6 +15,7 @@ from recommender.genomics.filters import line_quality
 from storage.database import rehearsal_of
 from storage.formats.contents import Genotypes
 from storage.queries.bulk import insert_columns, plain_rows
+from storage.queries.pulls import replaced_imports
 from storage.schema.germplasm import entries, imports, lines
 from storage.schema.markers import call_blocks, panels, samples
 from storage.schema.names import listings
@@ -87,9 +88,10 @@ def add_panel(
 
 
 def list_panels(connection: Connection, programme_id: int) -> list[PanelInfo]:
-    """Oldest first."""
+    """Oldest first, without those that a later pull has replaced."""
     query = select(imports.c.id, imports.c.file_name, *panels.c["ploidy", "marker_count", "year"])
     query = query.join_from(panels, imports).where(imports.c.programme_id == programme_id)
+    query = query.where(imports.c.id.not_in(replaced_imports(programme_id)))
     return [PanelInfo(*row) for row in connection.execute(query.order_by(imports.c.id))]
 
 
@@ -123,7 +125,8 @@ def read_calls(connection: Connection, panel: PanelInfo, positions: Ints) -> Cal
 def genotyped_lines(connection: Connection, programme_id: int) -> dict[int, str]:
     """The id and name of every line with a sample, whether or not it is in a cohort."""
     query = select(*lines.c["id", "name"]).where(lines.c.programme_id == programme_id)
-    query = query.where(lines.c.id.in_(select(samples.c.line_id)))
+    standing = select(samples.c.line_id).where(samples.c.import_id.not_in(replaced_imports(programme_id)))
+    query = query.where(lines.c.id.in_(standing))
     return dict(plain_rows(connection, query))
 
 

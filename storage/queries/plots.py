@@ -1,7 +1,7 @@
 """Queries on what imports said of trials and plots, and on their observations."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import asdict, dataclass, fields, replace
+from dataclasses import asdict, dataclass, fields
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,6 +10,7 @@ from sqlalchemy import Connection, Select, bindparam, insert, select, update
 
 from storage.formats.plots.records import Observations, TrialFacts
 from storage.queries.bulk import insert_columns, insert_row, plain_rows
+from storage.queries.pulls import replaced_trial_listings
 from storage.schema.germplasm import imports
 from storage.schema.names import listings
 from storage.schema.plots import plot_listings, plot_traits, plots, trial_listings
@@ -44,7 +45,7 @@ class ListedTrait(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class ListedPlots:
-    """All that a programme's imports said of plots, oldest first."""
+    """All that a programme's imports said of plots, oldest first, less what a later pull has replaced."""
 
     rows: pd.DataFrame
     """import_id, position, trial_listing_id, is_check, the labels and positions; and line_id, plot_id and
@@ -130,6 +131,7 @@ def read_listed_plots(connection: Connection, programme_id: int, only: Collectio
         select(*ids, *plot_listings.c["is_check", *LABELS, *POSITIONS])
         .select_from(plot_listings.outerjoin(listings).outerjoin(plots))
         .where(plot_listings.c.import_id.in_(ours))
+        .where(plot_listings.c.trial_listing_id.not_in(replaced_trial_listings(programme_id)))
         .order_by(plot_listings.c.import_id, plot_listings.c.position)
     )
     cells = np.array(plain_rows(connection, query), dtype=object).reshape(-1, len(query.selected_columns))
@@ -143,14 +145,13 @@ def read_listed_plots(connection: Connection, programme_id: int, only: Collectio
             for at, (name, kind) in enumerate(kinds.items(), len(ids))
         }
     )
-    first_row = {source: int(at[0]) for source, at in rows.groupby("import_id").indices.items()}
+    rows_of, positions = rows.groupby("import_id").indices, rows["position"].to_numpy()
     traits = [
-        each._replace(
-            observations=replace(each.observations, plots=each.observations.plots + first_row[each.import_id])
-        )
+        each._replace(observations=each.observations.of_plots(positions[own], int(own[0])))
         for each in _read_traits(connection, ours)
+        if len(own := np.asarray(rows_of.get(each.import_id, ())))
     ]
-    return ListedPlots(rows, traits)
+    return ListedPlots(rows, [each for each in traits if len(each.observations.values)])
 
 
 def _read_traits(connection: Connection, import_ids: Select[int]) -> list[ListedTrait]:

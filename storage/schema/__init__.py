@@ -8,6 +8,7 @@ from storage.schema import (
     people,
     plots,
     selections,
+    servers,
     traits,
     trial_results,
 )
@@ -22,6 +23,7 @@ __all__ = [
     "people",
     "plots",
     "selections",
+    "servers",
     "traits",
     "trial_results",
 ]

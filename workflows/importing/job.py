@@ -53,6 +53,8 @@ class ImportJob:
     options: Options
     report: Report
     _listed: dict[str, int] | None = None
+    replaces: bool = False
+    """Whether it is a pull that takes the place of an earlier one."""
 
     @property
     def programme_id(self) -> int:
@@ -75,7 +77,9 @@ class ImportJob:
         digest = sha256()
         for part in parts:
             digest.update(sha256(part.encode() if isinstance(part, str) else part).digest())
-        if earlier := imports.file_with_digest(self.connection, self.programme_id, digest.hexdigest()):
+        earlier = imports.file_with_digest(self.connection, self.programme_id, digest.hexdigest())
+        # A server's data may go back to what it was some pulls ago.
+        if earlier and not self.replaces:
             raise Unchanged(f"The same data came with {earlier}, so nothing changes.")
         imports.change_import(self.connection, self.import_id, digest=digest.hexdigest())
 

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from pathlib import Path, PurePath
@@ -17,7 +18,7 @@ from storage.formats.roles import SHARED_ROLES
 from storage.queries import imports, lines
 from storage.queries.imports import Reading
 from workflows.core.workspace import Workspace
-from workflows.importing.job import Options
+from workflows.importing.job import ImportJob, Options
 from workflows.importing.lines import trial_lists
 from workflows.importing.markers import panels
 
@@ -40,6 +41,8 @@ class Draft:
     """What to remember for later files."""
     recalled: Hints | None = None
     """The answers that were taken from an earlier file."""
+    around: Callable[[ImportJob], AbstractContextManager[object]] = nullcontext
+    """What a pull does before and after its contents are stored."""
 
     @property
     def kind(self) -> str:

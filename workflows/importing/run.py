@@ -88,7 +88,7 @@ def _store(workspace: Workspace, connection: Connection, drafts: Sequence[Draft]
         if draft.layout:
             reports[draft].read += telling.used(draft.layout)
             reports[draft].dropped += telling.left_out(draft.layout)
-        with importing(workspace, connection, reports[draft], draft.options) as job:
+        with importing(workspace, connection, reports[draft], draft.options) as job, draft.around(job):
             STORES[draft.kind](job, with_distinct_names(job, draft.contents))
             if draft.reading:
                 imports.add_reading(connection, job.import_id, draft.reading)

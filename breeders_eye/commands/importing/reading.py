@@ -2,8 +2,8 @@
 
 import inspect
 import re
-from collections.abc import Callable, Sequence
-from functools import wraps
+from collections.abc import Callable, Collection, Sequence
+from functools import partial, wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, get_args
 
@@ -48,30 +48,37 @@ class ReadingOptions:
         """With options that only one command has."""
         return ReadingOptions({**self._given, **given})
 
-    def hints(self, file: Path, among: Sequence[Path] = ()) -> "Hints":
+    def hints(self, file: Path, among: Sequence[Path] = (), *, rows: bool = True) -> "Hints":
+        """Without `rows`, what is left out or kept is named, and so needs no file."""
         tied = tuple(f"{path.name}:" for path in (file, *among))
         shared = {name: [v for v in values if not v.startswith(tied)] for name, values in self._given.items()}
         own = {
             name: [value.removeprefix(tied[0]) for value in values if value.startswith(tied[0])]
             for name, values in self._given.items()
         }
-        if len(set(among)) > 1:
+        if rows and len(set(among)) > 1:
             for name in ("header_rows", "leave_out", "keep"):
                 for value in shared[name]:
                     raise UserError(f'Say which file {_flag(name)} is for, as in "{file.name}:{value}".')
         return _hints(shared).plus(_hints(own))
 
 
-def with_reading_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command every option above, in place of its parameter `reading`."""
+def with_some_reading_options(*names: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    return partial(with_reading_options, names=names)
+
+
+def with_reading_options(
+    command: Callable[..., None], names: Collection[str] = _OPTIONS
+) -> Callable[..., None]:
+    """Give a command the options above, in place of its parameter `reading`."""
 
     @wraps(command)
     def run(**given: Any) -> None:
-        reading = ReadingOptions({name: given.pop(name) for name in _OPTIONS})
+        reading = ReadingOptions({name: given.pop(name) if name in names else None for name in _OPTIONS})
         command(reading=reading, **given)
 
     own = [each for each in inspect.signature(command).parameters.values() if each.name != "reading"]
-    types = {name: Annotated[Many, _option(name, *said)] for name, said in _OPTIONS.items()}
+    types = {name: Annotated[Many, _option(name, *said)] for name, said in _OPTIONS.items() if name in names}
     added = [
         inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
         for name, annotation in types.items()

@@ -78,6 +78,16 @@ class Observations:
         plots = np.flatnonzero(~np.isnan(column))
         return cls(plots, column[plots])
 
+    def of_plots(self, kept: Ints, first: int = 0) -> "Observations":
+        """Those of these plots, which are in rising order, and are counted anew from `first`."""
+        if kept[-1] == len(kept) - 1 >= self.plots.max(initial=0):
+            return replace(self, plots=self.plots + first)
+        own = np.isin(self.plots, kept)
+        times = None if self.times is None else self.times[own]
+        return Observations(
+            np.searchsorted(kept, self.plots[own]) + first, self.values[own], times, self.rule
+        )
+
     def column(self, size: int) -> Floats:
         """One value for each of `size` plots, NaN where there is none."""
         column = np.full(size, np.nan)

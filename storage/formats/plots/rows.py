@@ -10,8 +10,8 @@ from storage.formats import numbers, words
 from storage.formats.contents import Hints, Reply
 from storage.formats.table import SheetTable
 
-_FILLER = re.compile(r"(?:fill(?:er)?|fuller|relleno)s?(?:plot|row)?\d*")
-_BORDER = re.compile(r"(?:border|guard|buffer|blank|empty|rand|bordure|borde|bordadura)s?(?:plot|row)?\d*")
+FILLER = re.compile(r"(?:fill(?:er)?|fuller|relleno)s?(?:plot|row)?\d*")
+BORDER = re.compile(r"(?:border|guard|buffer|blank|empty|rand|bordure|borde|bordadura)s?(?:plot|row)?\d*")
 """Guard is also a variety of wheat, and Border one of oats."""
 _MOST_LEVELS = 50
 
@@ -59,7 +59,7 @@ def without_strays(table: SheetTable, line: str, measured: list[str]) -> SheetTa
     suspects = {
         name: "naming no line" if words.is_missing(name) else "filler plots"
         for name in counts
-        if words.is_missing(name) or any(kind.fullmatch(words.key(name)) for kind in (_FILLER, _BORDER))
+        if words.is_missing(name) or any(kind.fullmatch(words.key(name)) for kind in (FILLER, BORDER))
     }
     rows_of = defaultdict(list)
     for row, name in enumerate(table.columns[line]) if suspects else ():
@@ -69,7 +69,7 @@ def without_strays(table: SheetTable, line: str, measured: list[str]) -> SheetTa
     gone: dict[int, str] = {}
     for name, rows in rows_of.items():
         valued = any(not words.is_missing(table.columns[each][row]) for each in measured for row in rows)
-        if any(map(str.isalpha, name)) and not _FILLER.fullmatch(words.key(name)):
+        if any(map(str.isalpha, name)) and not FILLER.fullmatch(words.key(name)):
             # NA is a name too where it was measured, unless it stands more often than any other.
             is_name = valued and words.is_missing(name) and len(rows) <= commonest
             if is_name or name in table.hints.known_lines:

@@ -59,6 +59,12 @@ def store(job: ImportJob, table: PlotsTable) -> None:
     }
     columns["trial_listing_id"] = [listed[name] for name in table.labels["env"]]
     columns |= {"listing_id": [each.id for each in listings]} if listings else {}
+    if job.replaces and table.outside_ids:
+        # Plots keep their ids, and so whatever the breeder has left out of them.
+        theirs = outside_ids.read_outside_ids(
+            job.connection, job.programme_id, table.outside_ids.source, "plot"
+        )
+        columns["plot_id"] = list(map({own: plot for plot, own in theirs.items()}.get, columns["outside_id"]))
     plots.add_plot_listings(job.connection, job.import_id, **columns)
     for trait in traits:
         plots.add_observations(job.connection, trait.id, table.observations[trait.heading])
@@ -68,7 +74,7 @@ def store(job: ImportJob, table: PlotsTable) -> None:
         outside_ids.add_outside_ids(job.connection, job.import_id, ids.source, of_lines, of_traits)
 
     undated = {trial.name for trial in list_trials(job.connection, job.programme_id) if not trial.year}
-    derived = replay(job.connection, job.programme_id, job.import_id)
+    derived = replay(job.connection, job.programme_id, None if job.replaces else job.import_id)
     job.report.questions += open_questions(derived, job.import_id, undated)
     _report(job, table, derived, [each.label for each in traits])
 
