@@ -3,7 +3,7 @@ from hypothesis import settings
 
 from tests.needs import shared_data
 
-pytest_plugins = ["tests.databases", "tests.programmes"]
+pytest_plugins = ["tests.brapi", "tests.databases", "tests.programmes"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
 settings.load_profile("seeded")

@@ -151,9 +151,7 @@ def lines_on_panels(connection: Connection, programme_id: int) -> dict[PanelInfo
     """Oldest first."""
     held = {panel: set[int]() for panel in list_panels(connection, programme_id)}
     by_import = {panel.import_id: own for panel, own in held.items()}
-    query = (
-        select(*samples.c["import_id", "line_id"]).join(imports).where(imports.c.programme_id == programme_id)
-    )
+    query = select(*samples.c["import_id", "line_id"]).where(samples.c.import_id.in_(by_import))
     for import_id, line_id in plain_rows(connection, query):
         by_import[import_id].add(line_id)
     return held

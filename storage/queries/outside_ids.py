@@ -1,17 +1,35 @@
 """Queries on the ids by which other systems know a programme's lines, traits, trials and plots."""
 
 from collections.abc import Mapping
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import Connection, Select, select
 
 from storage.queries.bulk import insert_columns
 from storage.schema.germplasm import imports
+from storage.schema.germplasm import lines as line_table
 from storage.schema.names import listings
 from storage.schema.plots import outside_ids, plot_listings, plots, trial_listings
 from storage.schema.traits import trait_listings
 
 Identified = Literal["line", "trait", "trial", "plot"]
+
+
+class OutsideLine(NamedTuple):
+    line: str
+    name: str
+    """As the source spells it."""
+    outside_id: str
+
+
+def read_outside_lines(connection: Connection, programme_id: int, source: str) -> list[OutsideLine]:
+    """Oldest first."""
+    query = select(line_table.c.name, listings.c.name, outside_ids.c.outside_id)
+    query = query.select_from(outside_ids.join(listings).join(line_table)).order_by(outside_ids.c.id)
+    found = connection.execute(
+        query.where(line_table.c.programme_id == programme_id, outside_ids.c.source == source)
+    )
+    return list(map(OutsideLine._make, found))
 
 
 def add_outside_ids(

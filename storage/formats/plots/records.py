@@ -1,8 +1,9 @@
 """What a file or a server says of trials, plots and observations."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import compress
 from typing import ClassVar, Literal
 
 import numpy as np
@@ -139,3 +140,18 @@ class PlotsTable:
     def traits(self) -> dict[str, Floats]:
         """One value a plot."""
         return {name: each.column(len(self.lines)) for name, each in self.observations.items()}
+
+    def of_trials(self, names: Collection[str]) -> "PlotsTable":
+        """Only these of `trials`."""
+        kept = [name in names for name in self.labels["env"]]
+        measured = {name: each.of_plots(np.flatnonzero(kept)) for name, each in self.observations.items()}
+        return replace(
+            self,
+            lines=list(compress(self.lines, kept)),
+            trials={name: facts for name, facts in self.trials.items() if name in names},
+            origins={role: list(compress(cells, kept)) for role, cells in self.origins.items()},
+            checks=list(compress(self.checks, kept)),
+            labels={role: list(compress(cells, kept)) for role, cells in self.labels.items()},
+            numbers={role: column[kept] for role, column in self.numbers.items()},
+            observations={name: each for name, each in measured.items() if len(each.values)},
+        )

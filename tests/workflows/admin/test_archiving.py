@@ -38,6 +38,7 @@ WITHOUT_IDS = {
     "trials": "year",
     "prediction_runs": "settings last_year",
     "programmes": "settings",
+    "pulls": "answers",
     "readings": "header_row hints",
     "samples": "position",
     "trait_listings": "direction",
