@@ -28,6 +28,12 @@ def start(
         int | None, typer.Option(help="How many lines to accept. By default your usual share.")
     ] = None,
     name: Annotated[str, typer.Option(help="What to call the selection.")] = "",
+    weight: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="TRAIT=NUMBER", help="Your own, per standard deviation, to start from; repeatable."
+        ),
+    ] = None,
     model: ModelOption = None,
     predictors: PredictorsOption = None,
     breeder: BreederOption = None,
@@ -36,12 +42,13 @@ def start(
 ) -> None:
     """Start a selection on a cohort."""
     from workflows.catalogue.cohorts import find_cohort
-    from workflows.selections import log, lookup
+    from workflows.selections import adjusting, log, lookup
 
     workspace = open_workspace(database, programme, breeder)
     info = find_cohort(workspace, cohort)
+    weights = adjusting.typed_weights(workspace, info, weight or ())
     settings = lookup.usual_settings(
-        workspace, info, **given(target=target, model=model, predictors=predictors)
+        workspace, info, weights=weights, **given(target=target, model=model, predictors=predictors)
     )
     selection = log.start(workspace, info, settings, name)
     say(f"Started {selection.name} on cohort {info.name}, with a target of {settings.target}.")

@@ -97,9 +97,10 @@ def _download(workspace: Workspace, cohort: CohortInfo) -> None:
 
 def _summary(found: Learnt) -> None:
     decisions = sum(len(season.decisions.answers) for season in found.seasons)
+    owed = shares(found.influences)
     text.figures(
         {f"Decisions in {counted(len(found.seasons), 'cohort')}": f"{decisions:,}"}
-        | {f"Ranking owed to {source}": f"{share:.0%}" for source, share in shares(found.influences).items()}
+        | {f"Ranking owed to {source}": f"{share:.0%}" for source, share in owed.items() if len(owed) > 1}
     )
 
 
@@ -134,8 +135,7 @@ def _weights(found: Learnt) -> None:
     left, right = st.columns(2, gap="large")
     with left:
         text.paragraph(
-            "The model's weights for this cohort, with 80% ranges. Below zero, you prefer low values. "
-            "A window has no direction, so it hardly shows here.",
+            "The model's straight-line weights, with 80% ranges. Below zero, you prefer low values.",
             quiet=True,
         )
         charts.show(

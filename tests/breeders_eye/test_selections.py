@@ -25,6 +25,17 @@ def test_rank_decide_and_export(command):
     assert decisions == ["accept", "reject", *["not reviewed"] * 118, *["check"] * 3]
 
 
+def test_weights_and_the_trait_at_fault_are_in_the_log_and_learnt_ranks_what_counts(command):
+    command("start", "2023", "--weight", "protein=-0,5")
+    command("decide", "2023", "SIM23-0001", "reject", "--trait", "protein")
+    settings, rejection = command("export", "2023", "--format", "log")
+    assert '{"Protein": -0.5}' in settings["note"]
+    assert (rejection["reason"], rejection["about_merit"]) == ("Protein", "1")
+    effects = {row["name"]: float(row["effect"]) for row in command("learnt", "2023")}
+    assert "Protein" in effects
+    assert list(effects.values()) == sorted(effects.values(), reverse=True)
+
+
 def test_replay_lists_every_line_once_and_ends_its_rounds_at_the_target(command):
     steps = command("replay", "2022", "--model", "elastic-net", "--predictors", "traits")
     assert len({row["line"] for row in steps}) == len(steps) == 96
@@ -40,6 +51,9 @@ def test_replay_lists_every_line_once_and_ends_its_rounds_at_the_target(command)
         (["rank", "2023", "--predictors", "stars"], "not stars"),
         (["rank", "2023", "--programme", "Barley"], "no programme named Barley"),
         (["decide", "2023", "nobody", "accept"], "no line named nobody"),
+        (["start", "2023", "--weight", "protein"], "as TRAIT=NUMBER"),
+        (["start", "2023", "--weight", "smell=1"], "no trait named smell"),
+        (["decide", "2023", "SIM23-0001", "hold", "--trait", "protein"], "Only a rejection"),
         (["replay", "2023"], "no accepted lines yet"),
         (["export", "2022", "-o", "no/such/folder.csv"], "cannot be written"),
     ],

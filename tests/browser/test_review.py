@@ -320,7 +320,7 @@ def test_one_more_key_names_the_trait_at_fault_also_while_offline(page, server, 
     page.keyboard.press("2")
     cut.append(True)
     rejected, following = desk.press("x"), desk.line()
-    expect(strip).to_contain_text(f"What was wrong with {rejected}?")
+    expect(strip).to_contain_text(f"Why not {rejected}?")
     page.keyboard.press("2")
     expect(strip.get_by_role("button", pressed=True)).to_have_text(re.compile("Protein"))
     cut.clear()

@@ -16,6 +16,7 @@ from workflows.core.cache import cached
 from workflows.core.workspace import Workspace
 from workflows.ranking.leaks import FileVerdicts
 from workflows.selections.history import DecidedCohort
+from workflows.selections.limits import text_columns
 
 TextCells = list[str | None]
 """By the models' rows; None where nothing is known."""
@@ -33,16 +34,17 @@ _ALLELES = re.compile(r".|(\w+)[/|]?\1", re.IGNORECASE)
 def texts_as_decided(workspace: Workspace, cohort: DecidedCohort) -> dict[str, TextCells]:
     """By heading. A line decided in the app has none of the text that came after its decision."""
     data, found = cohort.data, dict[str, TextCells]()
-    for heading, imports in _text_imports(workspace, cohort).items():
+    verdicts, imports = FileVerdicts.of(cohort), _text_imports(workspace, cohort)
+    for heading in text_columns(data):
         if words.key(heading) in _DECISION_HEADINGS or "reason" in words.split(heading):
             continue
         written = [data.attributes[row].get(heading, "") for row in cohort.rows]
         pedigrees = (data.origins[row].pedigree for row in cohort.rows)
         if all(cell in ("", pedigree) for cell, pedigree in zip(written, pedigrees, strict=True)):
             continue
-        cells = _informative(written, FileVerdicts.of(cohort))
-        for row, version in cohort.versions_decided_on.items():
-            if imports[cohort.rows[row]] > version:
+        cells = _informative(written, verdicts)
+        for row, version in cohort.versions_decided_on.items() if heading in imports else ():
+            if imports[heading][cohort.rows[row]] > version:
                 cells[row] = None
         found[heading] = cells
     return found
@@ -124,7 +126,8 @@ def _folded(cell: str) -> str:
 
 
 def _text_imports(workspace: Workspace, cohort: DecidedCohort) -> dict[str, Ints]:
-    return _read_text_imports(workspace, cohort.data.info.id) if any(cohort.data.attributes) else {}
+    needed = cohort.versions_decided_on and any(cohort.data.attributes)
+    return _read_text_imports(workspace, cohort.data.info.id) if needed else {}
 
 
 @cached

@@ -18,6 +18,7 @@ from workflows.catalogue.cohorts import load_cohort
 from workflows.core.wording import counted
 from workflows.core.workspace import Workspace
 from workflows.selections import log
+from workflows.selections.faults import trait_named
 from workflows.selections.settings import Limit, Settings
 
 
@@ -34,6 +35,19 @@ def typed_number(text: str, like: Floats | None = None) -> float | None:
 def as_typed(number: float | None) -> str:
     """With every digit that it has, so that reading it back changes nothing."""
     return "" if number is None else np.format_float_positional(float(number), trim="-")
+
+
+def typed_weights(workspace: Workspace, cohort: CohortInfo, typed: Sequence[str]) -> dict[str, float]:
+    """From texts such as "height=-0.5"."""
+    weights: dict[str, float] = {}
+    for each in typed:
+        name, _, number = each.rpartition("=")
+        if not name or (weight := typed_number(number)) is None:
+            raise UserError(f"Give a weight as TRAIT=NUMBER, such as height=-0.5, not {each}.")
+        trait = trait_named(workspace, load_cohort(workspace, cohort.id), name).name
+        if weights.setdefault(trait, weight) != weight:
+            raise UserError(f"{trait} has two weights. Give one.")
+    return {trait: weight for trait, weight in weights.items() if weight}
 
 
 def replace_limit(workspace: Workspace, selection: Selection, old: Limit | None, new: Limit) -> bool:

@@ -33,11 +33,15 @@ def blaming(workspace: Workspace, cohort: CohortData, decision: Decision, trait:
         raise UserError("Only a rejection has a trait at fault. Reject the line, or name no trait.")
     if decision.reason or decision.merit is False:
         raise UserError("The trait at fault is the rejection's reason. Put anything else in the note.")
+    return decision._replace(reason=trait_named(workspace, cohort, trait).name, merit=True)
+
+
+def trait_named(workspace: Workspace, cohort: CohortData, trait: str) -> TraitColumn:
     column = columns_by_reason(workspace, cohort.traits).get(trait.strip().casefold())
     if column is None:
         known = some([each.name for each in cohort.traits], 30) or "none"
         raise UserError(f"Cohort {cohort.info.name} has no trait named {trait}. Its traits are: {known}.")
-    return decision._replace(reason=cohort.traits[column].name, merit=True)
+    return cohort.traits[column]
 
 
 @cached

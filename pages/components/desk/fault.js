@@ -37,7 +37,7 @@ export class Fault {
       onclick: (click) => this.desk.clicked(click, () => this.name(trait)),
     }, spaced(trait.reason), KEYS[column] && keyHint(KEYS[column]));
     redraw(this.root, [traits, line?.name, line?.reason], () => line
-      ? [element("span", {}, "What was wrong with ", element("strong", {}, line.name), "?"), traits.map(button)]
+      ? [element("span", {}, "Why not ", element("strong", {}, line.name), "?"), traits.map(button)]
       : element("span.muted", {}, "After a rejection, you can name the trait at fault here."));
   }
 }
