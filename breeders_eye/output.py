@@ -16,18 +16,11 @@ def say(message: str) -> None:
     print(message, file=sys.stderr)
 
 
-def print_table(header: Sequence[object], rows: Iterable[Sequence[object]]) -> None:
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """For other programs to read, so names are verbatim. None and NaN are empty cells."""
     from storage.formats.out.tables import csv_bytes
 
     print_bytes(csv_bytes(header, rows, for_spreadsheet=False))
-
-
-def print_parts(header: Sequence[str], parts: Iterable[Sequence[Sequence[object]]]) -> None:
-    """A table that is too long to hold at once, some rows at a time."""
-    print_table(header, [])
-    for first, *rest in parts:
-        print_table(first, rest)
 
 
 def print_bytes(content: bytes) -> None:

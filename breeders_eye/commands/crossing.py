@@ -16,7 +16,7 @@ from breeders_eye.options import (
     open_workspace,
     repeatable,
 )
-from breeders_eye.output import print_parts, print_table, say, write_file
+from breeders_eye.output import print_bytes, print_table, say, write_file
 from recommender.errors import UserError
 
 if TYPE_CHECKING:
@@ -62,10 +62,11 @@ def crosses(
     programme: ProgrammeOption = None,
 ) -> None:
     """Predict the progeny of every pair of accepted lines."""
+    from storage.formats.out.tables import long_csv
     from workflows.catalogue.cohorts import find_cohort
     from workflows.crossing.basis import basis
     from workflows.crossing.parents import choose_parents, source_selection
-    from workflows.crossing.predictions import PAIR_COLUMNS, pair_rows, predict_crosses
+    from workflows.crossing.predictions import pair_table, predict_crosses
     from workflows.crossing.settings import PlanSettings
 
     workspace = open_workspace(database, programme, breeder)
@@ -78,7 +79,8 @@ def crosses(
         raise UserError(pools.too_few + " With --all, every line of the cohort is a parent." * (not everyone))
     found = predict_crosses(workspace, source, pools, settings.progeny)
     say("\n".join([f"{workspace.programme.label}:", *pools.warnings, *basis(found, pools)]))
-    print_parts(PAIR_COLUMNS, pair_rows(found, settings))
+    for part in long_csv(pair_table(found, settings.wanted)):
+        print_bytes(part)
 
 
 def plan_crosses(

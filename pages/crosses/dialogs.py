@@ -36,7 +36,7 @@ def buttons(workspace: Workspace, cohort: CohortInfo, plan: Selection) -> None:
     else:
         # Fields of their own at each opening, or what was typed and never saved would show as if it had been.
         now = PlanSettings.of(log.load(workspace, plan.id))
-        if st.button("Parents", icon=":material/family_restroom:"):
+        if st.button("Parents", icon=":material/group:"):
             _parents(workspace, cohort, plan, now, uuid4().hex)
         if st.button("Settings", icon=":material/tune:"):
             _settings(workspace, plan, now, uuid4().hex)

@@ -23,6 +23,12 @@ def test_every_pair_of_accepted_lines_has_a_row_for_each_trait(command):
     assert "no line named Nobody" in command("crosses", "2022", "--male", "Nobody")
 
 
+def test_names_are_printed_verbatim(command, upload):
+    upload("odd.csv", 'line,cohort,Height\n"a, ""b""",2030,1\n=小麦,2030,3\n')
+    (row,) = command("crosses", "2030", "--all")
+    assert (row["female"], row["male"], float(row["mean"])) == ("=小麦", 'a, "b"', 2)
+
+
 def test_a_plan_is_stored_only_when_accepted_and_is_then_left_out(command, tmp_path):
     asked = "plan-crosses", "2022", "--crosses", 5, "--max-per-parent", 2
 

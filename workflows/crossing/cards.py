@@ -9,11 +9,12 @@ import numpy as np
 from recommender.arrays import Floats
 from storage.queries.cohort_data import CohortData
 from workflows.catalogue.pedigree import load_pedigree
+from workflows.catalogue.spelling import loose
 from workflows.core.cache import cache
 from workflows.core.workspace import Workspace
 from workflows.crossing.planning import PlanInputs
 from workflows.crossing.predictions import CrossPredictions, to_raise
-from workflows.selections import scales
+from workflows.selections import cross_log, scales
 from workflows.selections.cross_log import ParentPair
 
 
@@ -36,28 +37,35 @@ class CrossFigures:
 def cross_figures(inputs: PlanInputs, pairs: Iterable[ParentPair]) -> dict[ParentPair, CrossFigures]:
     """A cross is left out if the programme no longer has one of its parents."""
     found, wanted = inputs.predictions, inputs.settings.wanted
-    known = [pair for pair in pairs if set(pair) <= found.inputs.row_of.keys() and pair.female != pair.male]
-    others = sorted(pair for pair in known if found.find(pair) is None)
-    apart = (
-        cache.fetch((cross_figures, found.version), others, lambda: found.also(others)) if others else found
+    rows = found.inputs.row_of.keys()
+    known = sorted({pair for pair in pairs if set(pair) <= rows and pair.female != pair.male})
+    if not known:
+        return {}
+    return cache.fetch(
+        (cross_figures, found.version), (known, wanted), lambda: _figures(found, known, wanted)
     )
-    return {pair: _figures(apart if pair in others else found, pair, wanted) for pair in known}
 
 
-def _figures(found: CrossPredictions, pair: ParentPair, wanted: int) -> CrossFigures:
-    scores = found.scores_of(pair)
-    share = float(scores.share_accepted[0])
-    return CrossFigures(
-        mean=scores.mean[0],
-        sd=scores.sd[0],
-        usefulness=scores.usefulness(found.directions)[0],
-        merit=float(found.standardised(scores.merit)[0]),
-        coancestry=float(scores.coancestry[0]),
-        carriers=float(scores.carriers[0]),
-        share_accepted=share,
-        to_raise=to_raise(share, wanted),
-        possible=bool(scores.possible[0]),
-    )
+def _figures(found: CrossPredictions, pairs: list[ParentPair], wanted: int) -> dict[ParentPair, CrossFigures]:
+    scores = found.scores_of(pairs)
+    usefulness, merit = scores.usefulness(found.directions), found.standardised(scores.merit)
+    counts, possible = to_raise(scores.share_accepted, wanted), scores.possible
+    figures = {}
+    for at, pair in enumerate(pairs):
+        # At the very edge of a limit, the card must not contradict the plan that proposes it.
+        listed = found.find(pair)
+        figures[pair] = CrossFigures(
+            mean=scores.mean[at],
+            sd=scores.sd[at],
+            usefulness=usefulness[at],
+            merit=float(merit[at]),
+            coancestry=float(scores.coancestry[at]),
+            carriers=float(scores.carriers[at]),
+            share_accepted=float(scores.share_accepted[at]),
+            to_raise=None if np.isnan(counts[at]) else int(counts[at]),
+            possible=bool(possible[at] if listed is None else found.possible[listed]),
+        )
+    return figures
 
 
 def trait_decimals(cohort: CohortData, column: int) -> int:
@@ -76,6 +84,9 @@ def cautions(
     programme, parents = load_pedigree(workspace).line_ids, set(inputs.pools.names)
     uses = Counter(name for each in inputs.accepted for name in each.pair)
     accepted, cap = {each.pair for each in inputs.accepted}, inputs.settings.max_per_parent
+    # The progeny of a cross on this list are no reason against it.
+    families = cross_log.families_in_files(workspace)
+    sown = {each.pair for each in inputs.accepted if loose(each.stored.family or "") in families}
     males = None if inputs.pools.males is None else set(inputs.pools.males)
 
     def against(pair: ParentPair) -> Iterator[str]:
@@ -88,7 +99,7 @@ def cautions(
                 yield f"{name} is over its cap of {cap}"
         if males is not None and set(pair) <= parents and (pair.female in males or pair.male not in males):
             yield "Not a female of one pool by a male of the other"
-        if frozenset(pair) in inputs.made:
+        if frozenset(pair) in inputs.made and pair not in sown:
             yield "Already made"
         if pair[::-1] in accepted:
             yield "Its reciprocal is accepted"

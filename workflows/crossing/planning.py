@@ -74,7 +74,9 @@ def inputs_for(
     pools = choose_parents(workspace, source, settings)
     marked = cross_log.marked_crosses(workspace, plan) if plan else {}
     own = [each.pair for each in marked.values() if each.standing.verdict == Verdict.ACCEPT]
-    predictions = predict_crosses(workspace, source, pools, settings.progeny, own)
+    predictions = predict_crosses(
+        workspace, source, pools, settings.progeny, own, plan.selection.id if plan else None
+    )
     return PlanInputs(settings, source, pools, predictions, marked, _made(workspace, plan))
 
 
@@ -127,9 +129,15 @@ def propose(workspace: Workspace, inputs: PlanInputs, plan: State | None = None)
 def _upcoming(
     inputs: PlanInputs, plan: State | None, allowed: Bools, decisions: list[tuple[int, bool]]
 ) -> int | None:
-    """The proposed cross that the last key press brought onto the card. Planning again keeps it."""
-    last = plan.events[-1] if plan else None
-    pair = last.detail.get("upcoming", ()) if last and last.kind != EventKind.PLANNING else ()
+    """The proposed cross that the last step brought onto the card. Planning again keeps it.
+
+    It goes with that step, so an undo brings back exactly the plan that there was before.
+    """
+    if not (plan and plan.steps):
+        return None
+    last = plan.steps[-1].event
+    replanned = any(each.kind == EventKind.PLANNING and each.id > last.id for each in plan.events)
+    pair = () if replanned else last.detail.get("upcoming", ())
     at = inputs.predictions.find(pair) if len(pair) == 2 else None
     if at is None or not allowed[at] or at in dict(decisions):
         return None
@@ -155,7 +163,7 @@ def _planner(slot: tuple[object, ...], inputs: PlanInputs, allowed: Bools, cross
 
 def _allowed(inputs: PlanInputs) -> Bools:
     found = inputs.predictions
-    allowed = found.scores.possible & ~found.among(map(tuple, inputs.made))
+    allowed = found.possible & ~found.among(map(tuple, inputs.made))
     allowed[found.among_parents :] = False
     return allowed
 

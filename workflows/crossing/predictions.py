@@ -1,10 +1,12 @@
 """Every pair of parents: its progeny's traits, and the share that the breeder would accept."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from recommender.arrays import Bools, Floats, Ints
 from recommender.crossing.lines import Progeny, usual_progeny
@@ -16,17 +18,12 @@ from workflows.core.workspace import Workspace
 from workflows.crossing.goal import BreederGoal, breeder_goal
 from workflows.crossing.inputs import CrossInputs, load_cross_inputs
 from workflows.crossing.parents import ParentPools
-from workflows.crossing.settings import PlanSettings
 from workflows.selections import history
 from workflows.selections.cross_log import ParentPair
 from workflows.selections.state import State
 
 MOST_PAIRS = 2_500_000
 MOST_PAIRS_BY_TRAITS = 25_000_000
-PAIR_COLUMNS = [
-    *("female", "male", "trait", "mean", "sd", "usefulness", "coancestry", "share_accepted"),
-    *("carrying_genes", "progeny_to_raise"),
-]
 _PAIRS_AT_A_TIME = 10_000
 _MOST_TO_RAISE = 100_000
 
@@ -54,19 +51,22 @@ class CrossPredictions:
             return None
         return next((int(at) for at in self._at[[female, male], [male, female]] if at >= 0), None)
 
-    def scores_of(self, pair: ParentPair) -> CrossScores:
-        """Of that one pair, which `find` must find."""
-        at = [self.find(pair)]
-        return CrossScores(*(getattr(self.scores, each.name)[at] for each in fields(CrossScores)))
+    def scores_of(self, pairs: Sequence[ParentPair]) -> CrossScores:
+        """Of any pairs of the lines. For a few, the shares are more exact than those of very many."""
+        female, male = (self.inputs.rows(pair[side] for pair in pairs) for side in (0, 1))
+        model, parents = self.model, np.union1d(female, male)
+        if not np.isin(parents, model.parents).all():
+            model = CrossModel(self.inputs.inheritance, parents, model.progeny)
+        return score_crosses(model, female, male, self.wanted.goal)
 
     def among(self, pairs: Iterable[Sequence[str | None]]) -> Bools:
         found = np.zeros(len(self.scores.female), dtype=bool)
         found[[at for pair in pairs if (at := self.find(pair)) is not None]] = True
         return found
 
-    def also(self, pairs: Sequence[ParentPair]) -> "CrossPredictions":
-        """Of other pairs of the same lines."""
-        return _predict(self.inputs, self.wanted, self.model.progeny, ParentPools((), None, ""), pairs)
+    @cached_property
+    def possible(self) -> Bools:
+        return self.scores.possible
 
     @cached_property
     def directions(self) -> Ints:
@@ -103,6 +103,7 @@ def predict_crosses(
     pools: ParentPools,
     progeny: str | None,
     own: Sequence[ParentPair] = (),
+    plan_id: int | None = None,
 ) -> CrossPredictions:
     """One of the breeder's `own` crosses is left out if the programme no longer has both its parents."""
     selection = source.selection
@@ -110,7 +111,7 @@ def predict_crosses(
     parents = [*pools.names, *(name for pair in own for name in pair)]
     inputs = load_cross_inputs(workspace, selection.cohort_id, source.settings, parents)
     _refuse_too_many(pools, len(inputs.traits))
-    place = workspace.place, selection.cohort_id, selection.id, workspace.user
+    place = workspace.place, selection.cohort_id, selection.id, workspace.user, plan_id
     wanted = cache.fetch(
         (BreederGoal, *place), (inputs, learnt_from), lambda: breeder_goal(workspace, source, inputs)
     )
@@ -123,27 +124,32 @@ def predict_crosses(
     return cache.fetch((CrossPredictions, *place), (wanted, pools, progeny, extra), predict)
 
 
-def pair_rows(found: CrossPredictions, settings: PlanSettings) -> Iterator[list[list[object]]]:
-    """A row of `PAIR_COLUMNS` for each pair and trait on show, some at a time."""
+def pair_table(found: CrossPredictions, wanted: int) -> Iterator[dict[str, NDArray[Any]]]:
+    """A row for each pair and trait on show, by column and some pairs at a time."""
     scores, names = found.scores, np.array(found.inputs.names, dtype=object)
     traits = np.array([trait.name for trait in found.inputs.cohort.traits], dtype=object)
     usefulness = scores.usefulness(found.directions)
     for start in range(0, found.among_parents, _PAIRS_AT_A_TIME):
         pairs = slice(start, min(start + _PAIRS_AT_A_TIME, found.among_parents))
-        shares = scores.share_accepted[pairs]
-        columns = [
-            *(names[each[pairs], None] for each in (scores.female, scores.male)),
-            traits,
-            *(each[pairs, : len(traits)] for each in (scores.mean, scores.sd, usefulness)),
-            *(each[:, None] for each in (scores.coancestry[pairs], shares, scores.carriers[pairs])),
-            np.array([to_raise(share, settings.wanted) for share in shares], dtype=object)[:, None],
-        ]
-        yield np.stack(np.broadcast_arrays(*columns), axis=-1).reshape(-1, len(columns)).tolist()
+        columns = {
+            "female": names[scores.female[pairs], None],
+            "male": names[scores.male[pairs], None],
+            "trait": traits,
+            "mean": scores.mean[pairs, : len(traits)],
+            "sd": scores.sd[pairs, : len(traits)],
+            "usefulness": usefulness[pairs, : len(traits)],
+            "coancestry": scores.coancestry[pairs, None],
+            "share_accepted": scores.share_accepted[pairs, None],
+            "carrying_genes": scores.carriers[pairs, None],
+            "progeny_to_raise": to_raise(scores.share_accepted[pairs, None], wanted),
+        }
+        yield {name: np.broadcast_to(each, columns["mean"].shape).ravel() for name, each in columns.items()}
 
 
-def to_raise(share: float, wanted: int) -> int | None:
-    """How many progeny give `wanted` acceptable ones on average. None where hardly any is acceptable."""
-    return int(progeny_to_raise(np.array(share), wanted)) if share * _MOST_TO_RAISE >= wanted else None
+def to_raise(shares: Floats, wanted: int) -> Floats:
+    """How many progeny give `wanted` acceptable ones on average. NaN where hardly any is acceptable."""
+    counts = progeny_to_raise(shares, wanted)
+    return np.where(counts < _MOST_TO_RAISE, counts, np.nan)
 
 
 def _beyond(pools: ParentPools, own: Sequence[ParentPair]) -> list[ParentPair]:

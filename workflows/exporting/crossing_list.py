@@ -21,6 +21,7 @@ from workflows.crossing.planning import plan_inputs
 from workflows.exporting.report import rendered
 from workflows.selections import cross_log, log
 from workflows.selections.cross_log import DecidedCross, ParentPair
+from workflows.selections.scales import with_unit
 
 _FIGURES = ("share_accepted", "progeny_to_raise", "merit", "coancestry", "carrying_genes")
 _OF_A_TRAIT = ("mean", "sd", "usefulness")
@@ -123,7 +124,9 @@ def _page(listed: CrossingList) -> bytes:
     cohort = listed.cohort
     crosses = Table(["Family", "Female", "Male", "You would accept", "To raise", "Note"], [])
     crosses.header.extend(["Date", "Crossed", "Seeds"])
-    traits = Table(["Family", *(trait.name for trait in cohort.traits if listed.figures)], [])
+    traits = Table(
+        ["Family", *(with_unit(each.name, each.unit) for each in cohort.traits if listed.figures)], []
+    )
     places = [trait_decimals(cohort, at) for at in range(len(cohort.traits))]
     for each in listed.crosses:
         found = listed.figures.get(each.pair)

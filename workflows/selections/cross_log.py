@@ -104,7 +104,6 @@ def by_family(cross: DecidedCross) -> tuple[int, str]:
 class _NamesInUse(NamedTuple):
     pedigree: Pedigree
     families: set[str]
-    """In the programme's files, without case or punctuation."""
 
 
 class PlanWriter(log.Writer):
@@ -197,7 +196,7 @@ def mark(
 
 @contextmanager
 def _transaction(workspace: Workspace) -> Iterator[tuple[Connection, _NamesInUse]]:
-    names = _names_in_use(workspace)
+    names = _NamesInUse(load_pedigree(workspace), families_in_files(workspace))
     # Alone, since all of a programme's plans draw on one series of family names.
     with workspace.database.write(alone=True) as connection:
         workspace.require_decider(connection)
@@ -205,9 +204,9 @@ def _transaction(workspace: Workspace) -> Iterator[tuple[Connection, _NamesInUse
 
 
 @cached
-def _names_in_use(workspace: Workspace) -> _NamesInUse:
-    pedigree = load_pedigree(workspace)
-    return _NamesInUse(pedigree, set(map(loose, {each.family or "" for each in pedigree.origins.values()})))
+def families_in_files(workspace: Workspace) -> set[str]:
+    """Without case or punctuation."""
+    return set(map(loose, {each.family or "" for each in load_pedigree(workspace).origins.values()})) - {""}
 
 
 def _pair(cross: StoredCross, pedigree: Pedigree) -> ParentPair:

@@ -56,10 +56,11 @@ export class CrossCard {
       return redraw(this.body, advice, () => element("p.muted", {}, advice));
     }
     const { screen } = plan;
-    const label = cross.verdict ? "Decided cross" : plan.proposes(cross.id) ? "Proposed cross" : "Not in the plan";
-    const content = [label, { ...cross, known: null, follows: null }, cross.pair.map((name) => screen.parents[name]), screen.traits, screen.wanted];
+    const label = cross.verdict ? "Decided cross" : plan.proposes(cross.id) ? "Proposed cross" : plan.events.length ? "Undecided cross" : "Not in the plan";
+    const uses = plan.uses();
+    const content = [label, { ...cross, known: null, follows: null }, cross.pair.map((name) => screen.parents[name]), cross.pair.map((name) => uses.get(name)), screen.traits, screen.wanted];
     redraw(this.head, content, () => this.heading(label, cross, screen));
-    redraw(this.body, content, () => [this.marks(cross, screen), cross.figures && this.progeny(cross, screen)]);
+    redraw(this.body, content, () => [this.marks(cross, screen), cross.figures && this.progeny(cross, screen, uses)]);
   }
 
   heading(label, cross, { parents }) {
@@ -83,7 +84,7 @@ export class CrossCard {
       cross.note && element("p.note", {}, cross.note));
   }
 
-  progeny(cross, { traits, parents, genes, wanted }) {
+  progeny(cross, { traits, parents, genes, wanted }, uses) {
     const { toRaise, merit, coancestry, carriers } = cross.figures;
     const fact = (name, value) => element("div", {}, element("dt", {}, name), element("dd", {}, value));
     const key = (mark, words) => element("span", {}, element(mark), words);
@@ -98,7 +99,8 @@ export class CrossCard {
         fact(`Progeny to raise for ${counted(wanted, "acceptable line")}`, toRaise == null ? "too many" : number(toRaise)),
         fact("Best tenth on your index, against the cohort", `${signed(merit)} SD`),
         genes.length ? fact(`Progeny with ${genes.join(" and ")}`, percent(carriers)) : null,
-        fact("The parents' coancestry", fixed(coancestry, 2))),
+        fact("The parents' coancestry", fixed(coancestry, 2)),
+        fact("The plan's crosses with each parent", cross.pair.map((name) => uses.get(name) ?? 0).join(" and "))),
       element("div.basis", {}, "These are spreads of predicted values. The true ones are wider, and less sure than the means."),
     ];
   }

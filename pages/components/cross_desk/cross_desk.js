@@ -13,8 +13,7 @@ import { crossId, crossName, Plan } from "./plan.js";
 class CrossDesk extends DecidingScreen {
   constructor(delivery) {
     super(delivery);
-    // `own` has the ids of the crosses that the breeder has brought onto the card, which were not proposed.
-    Object.assign(this, { cardId: null, cardPair: null, seen: false, own: new Set(), nouns: ["cross", "crosses"] });
+    Object.assign(this, { cardId: null, cardPair: null, seen: false, nouns: ["cross", "crosses"] });
     this.controls = new PlanControls(this);
     this.card = new CrossCard(this);
     this.lists = new PlanLists(this);
@@ -91,7 +90,6 @@ class CrossDesk extends DecidingScreen {
   }
 
   showOwn(pair) {
-    if (!this.plan.proposes(crossId(pair))) this.own.add(crossId(pair));
     this.show(pair);
     this.delivery.sendSoon();
     this.draw();
@@ -147,8 +145,7 @@ class CrossDesk extends DecidingScreen {
     const [ids, pairs] = [Object.keys(step.before), Object.keys(step.before).map((id) => this.plan.get(id)?.pair).filter(Boolean)];
     const [only] = ids.length === 1 ? pairs : [];
     const name = only ? crossName(only) : counted(ids.length, ...this.nouns);
-    const proposal = only && !step.before[ids[0]].verdict && !this.own.has(ids[0]);
-    this.advance({ kind: "undo", undoes: step.id, name, crosses: pairs, before: this.plan.get(ids[0]) && markedParts(this.plan.get(ids[0])), changes: step.before, displaces: !only }, only, proposal ? only : undefined);
+    this.advance({ kind: "undo", undoes: step.id, name, crosses: pairs, before: this.plan.get(ids[0]) && markedParts(this.plan.get(ids[0])), changes: step.before, displaces: !only }, only);
     this.say(`Undone: ${name}.`);
   }
 

@@ -15,9 +15,7 @@ export class Plan {
     const all = Object.keys(screen.lines).map((id) => this.get(id));
     this.accepted = all.filter((cross) => cross.verdict === "accept");
     this.rejected = all.filter((cross) => cross.verdict === "reject");
-    // An undone proposal is back at once, before the server has planned again.
-    const returning = events.filter((event) => event.kind === "undo" && event.upcoming).map((event) => crossId(event.upcoming));
-    const waiting = [...new Set([...returning.reverse(), ...screen.queue])].map((id) => this.get(id)).filter((cross) => cross && !cross.verdict);
+    const waiting = screen.queue.map((id) => this.get(id)).filter((cross) => !cross.verdict);
     this.proposed = screen.finished ? [] : waiting.slice(0, Math.max(screen.target - this.accepted.length, 0));
     this.crosses = [...this.accepted, ...this.proposed];
     this.diversity = events.findLast((event) => event.kind === "planning")?.diversity ?? screen.diversity.step;

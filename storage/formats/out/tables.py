@@ -3,8 +3,8 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
 
 class Table(NamedTuple):
@@ -16,7 +16,7 @@ _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 
 
 def csv_bytes(
-    header: Sequence[object], rows: Iterable[Sequence[object]], *, for_spreadsheet: bool = True
+    header: Sequence[str], rows: Iterable[Sequence[object]], *, for_spreadsheet: bool = True
 ) -> bytes:
     """UTF-8 CSV in which None and NaN are empty cells.
 
@@ -35,3 +35,20 @@ def csv_bytes(
     writer.writerows(map(cell, row) for row in rows)
     written = text.getvalue()
     return written.encode("utf-8-sig" if for_spreadsheet and not written.isascii() else "utf-8")
+
+
+def long_csv(parts: Iterable[Mapping[str, Any]]) -> Iterator[bytes]:
+    """A table of millions of rows, for other programs to read. Each part has some, as arrays by column."""
+    import pyarrow
+    from pyarrow.csv import WriteOptions, write_csv
+
+    for number, columns in enumerate(parts):
+        table = pyarrow.table({name: pyarrow.array(each, from_pandas=True) for name, each in columns.items()})
+        text = io.BytesIO()
+        # Arrow quotes all text or none, and refuses the latter where some needs it.
+        try:
+            write_csv(table, text, WriteOptions(include_header=False, quoting_style="none"))
+        except pyarrow.ArrowInvalid:
+            write_csv(table, text := io.BytesIO(), WriteOptions(include_header=False))
+        header = b"" if number else csv_bytes(list(columns), [], for_spreadsheet=False)
+        yield header + text.getvalue()

@@ -54,7 +54,7 @@ def planned(work, **changes):
 
 
 def figure(found, name, female, male):
-    return getattr(found.predictions.scores_of(ParentPair(female, male)), name)[0]
+    return getattr(found.predictions.scores_of([ParentPair(female, male)]), name)[0]
 
 
 def test_the_parents_are_the_accepted_lines_and_whatever_is_added(work, upload):
@@ -171,6 +171,10 @@ def test_the_rest_is_planned_again_around_the_decisions(work):
     assert len(desk.queue) == 3
     assert second not in desk.queue
     assert rest[0] in desk.queue
+    before = desk.queue
+    desk.decide("reject", rest[0])
+    log.undo(work.workspace, desk.plan)
+    assert desk.queue == before
     log.undo(work.workspace, desk.plan)
     assert desk.queue == [second, *rest]
     assert planned(work) == sorted("".join(pair) for pair in (first, second, *rest))
@@ -228,6 +232,14 @@ def test_an_accepted_cross_outlives_its_parents(work, upload, moved):
     assert b"=1+1 &lt;b&gt;" in desk.export(".html")
     copy = moved(work.workspace)
     assert cross_screen(copy, cross_log.list_plans(copy)[0])["lines"] == desk.screen["lines"]
+
+
+def test_a_cross_is_not_warned_of_for_its_own_progeny(work, upload):
+    desk = Desk(work, crosses=2)
+    for pair in ("AC", "AD"):
+        desk.decide("accept", pair)
+    upload("progeny.csv", "line,cohort,family,yield\nY,2026,BE2025-001,3\nZ,2026,D x A,3\n")
+    assert [each["cautions"] for each in desk.screen["lines"].values()] == [[], ["Already made"]]
 
 
 def test_a_colleague_sees_the_same_plan(work):
