@@ -39,7 +39,7 @@ def by_pedigree(lines: CrossingLines, rows: Ints, inbred: bool) -> Floats:
     pedigree = _with_families(lines)
     order = _parents_first(pedigree, rows)
     # The last row and column stay 0, and stand for every unknown parent.
-    table: Floats = np.zeros((len(order) + 1, len(order) + 1))
+    table = np.zeros((len(order) + 1, len(order) + 1))
     place = np.full(len(pedigree) + 1, -1)
     half = lines.ploidy / 2
     for at, line in enumerate(order):
@@ -51,7 +51,8 @@ def by_pedigree(lines: CrossingLines, rows: Ints, inbred: bool) -> Floats:
             1 if inbred else (1 + (half - 1) * in_gamete + half * table[female, male]) / (2 * half)
         )
         place[line] = at
-    return table[np.ix_(place[rows], place[rows])]
+    found: Floats = table[np.ix_(place[rows], place[rows])]
+    return found
 
 
 def _with_families(lines: CrossingLines) -> Ints:

@@ -7,14 +7,12 @@ from enum import StrEnum
 import numpy as np
 
 from recommender.arrays import Bools, Calls, Floats, Ints
-from recommender.crossing.lines import evenly
 from recommender.crossing.unmapped import groups_from_calls, unit_columns
 
 CHROMOSOME_CENTIMORGANS = 150
 """The length taken for each chromosome where only physical positions are known."""
 _LEAST_PLACED = 0.3
 """With a smaller share of the markers placed, the positions are not used."""
-_MOST_LINES = 1000
 _LOOSE_TOGETHER = 200
 
 
@@ -108,7 +106,7 @@ def _most_alike(calls: Calls, placed: Bools, chromosomes: Ints) -> Ints:
     """For each marker, itself if it is placed; else the placed one that it follows beyond chance, or -1."""
     beside = np.where(placed, np.arange(len(placed)), -1)
     if not placed.all():
-        doses = unit_columns(calls[evenly(np.arange(len(calls)), _MOST_LINES)])
+        doses = unit_columns(calls)
         likeness = np.square(doses[:, ~placed].T @ doses[:, placed])
         stated = chromosomes[~placed, None]
         likeness[(stated >= 0) & (stated != chromosomes[placed])] = 0

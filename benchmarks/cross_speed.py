@@ -1,0 +1,65 @@
+"""Speed of predicting and planning crosses, beside PopVar and SimpleMating, and with 2,000 parents.
+
+python -m benchmarks.cross_speed [--no-peers]
+"""
+
+import resource
+import sys
+import time
+
+import numpy as np
+from scipy.special import ndtr
+
+from benchmarks.cross_plans import related_lines
+from benchmarks.timing import cpu_seconds, print_table, r_seconds
+from recommender.crossing.acceptance import even_draws
+from recommender.crossing.inheritance import learn_inheritance
+from recommender.crossing.lines import Progeny
+from recommender.crossing.plans import Planner
+from recommender.crossing.progeny import CrossModel, all_pairs
+from recommender.crossing.scores import CrossGoal, score_crosses
+
+
+def large(parents: int = 2000, markers: int = 2219, traits: int = 5) -> None:
+    lines = related_lines(parents, markers, traits, np.random.default_rng(0))
+    centre, spread = lines.values.mean(axis=0), lines.values.std(axis=0)
+    goal = CrossGoal(
+        1 / spread,
+        lambda values: ndtr(np.tanh((values - centre) / spread).sum(axis=1) - 1),
+        lower=np.where(np.arange(traits) < 2, centre - spread, -np.inf),
+    )
+    rows = []
+
+    def timed(step, work):
+        start = time.process_time()
+        result = work()
+        rows.append([step, time.process_time() - start])
+        return result
+
+    inheritance = timed("Marker effects and linkage", lambda: learn_inheritance(lines))
+    model = timed(
+        "Coancestry, and each parent's part", lambda: CrossModel(inheritance, np.arange(parents), Progeny.DH)
+    )
+    female, male = all_pairs(model.parents)
+    scores = timed(
+        f"All {len(female):,} pairs, with the share accepted",
+        lambda: score_crosses(model, female, male, goal),
+    )
+    planner = timed(
+        "Eleven plans of 50 crosses",
+        lambda: Planner(model, female, male, scores.merit, 50, 4, scores.possible),
+    )
+    decisions, presses = [], []
+    for _ in range(30):
+        decisions.append((int(planner.plan(decisions=decisions).pairs[0]), False))
+        presses.append(cpu_seconds(lambda: planner.plan(decisions=decisions)))
+    rows.append(["A new plan after a rejection, the slowest of 30", max(presses)])
+    timed("The whole curve after those", lambda: planner.curve(decisions))
+    timed("Another step of the control after those", lambda: planner.plan(4, decisions))
+    print_table([f"{parents:,} parents, {traits} traits, {markers:,} markers", "CPU, s"], rows)
+    print(f"\nPeak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20:.2f} GB")
+
+
+if __name__ == "__main__":
+    even_draws(2, 1)  # SciPy's import is not timed.
+    large()
