@@ -1,9 +1,9 @@
 """Gain over ten simulated cycles: the default plan beside crossing the best lines.
 
-python -m benchmarks.cross_cycles [--repeats 30] [--steps 6]
+python -m benchmarks.cross_cycles [--repeats 30] [--steps 6] [--crosses 10] [--accepted 40] [--genes 300]
 
-Each cycle raises doubled haploids from the crosses, tests them, predicts them from markers with the last three
-cycles' results, and accepts the best fifth as possible parents. The genes are not among the markers.
+Each cycle raises doubled haploids from the crosses, tests them, predicts them from markers with the last
+three cycles' results, and accepts the best as possible parents. The genes are not among the markers.
 """
 
 import argparse
@@ -23,8 +23,9 @@ from recommender.crossing.scores import CrossGoal, score_crosses
 from recommender.genomics.kernels import relationship_features
 from recommender.prediction.gblup import fit_gblup
 from recommender.simulation.genome import Genome
+from recommender.simulation.traits import CAUSAL_LOCI
 
-CYCLES, LINES, ACCEPTED, LOCI, GENES, HERITABILITY = 10, 200, 40, 630, 150, 0.5
+CYCLES, LINES, MARKERS, HERITABILITY = 10, 200, 480, 0.5
 Choice = Callable[[CrossingLines, Ints, int], tuple[Ints, Ints]]
 """From the cohort, its accepted lines (the best first) and the number of crosses, to females and males."""
 
@@ -50,12 +51,12 @@ def planned(diversity: int) -> Choice:
     return choose
 
 
-def gains(choose: Choice, crosses: int, seed: int) -> np.ndarray:
+def gains(choose: Choice, crosses: int, accepted: int, genes: int, seed: int) -> np.ndarray:
     """The lines' mean true value after each cycle, in standard deviations of the founders."""
     rng = np.random.default_rng(seed)
-    genome = Genome(LOCI, rng)
-    alleles, effects = genome.varieties(LINES), np.zeros(LOCI)
-    effects[rng.choice(LOCI, GENES, replace=False)] = rng.normal(size=GENES)
+    genome = Genome(MARKERS + genes, rng)
+    alleles, effects = genome.varieties(LINES), np.zeros(MARKERS + genes)
+    effects[rng.choice(MARKERS + genes, genes, replace=False)] = rng.normal(size=genes)
     effects /= np.std(alleles @ effects)
     start, markers, tested, results, found = np.mean(alleles @ effects), effects == 0, [], [], []
     for _ in range(CYCLES):
@@ -67,7 +68,7 @@ def gains(choose: Choice, crosses: int, seed: int) -> np.ndarray:
         ]
         whole = mapped(genome, alleles, gebv[:, None])
         kept = {name: getattr(whole, name)[..., markers] for name in ("calls", "chromosomes", "centimorgans")}
-        pairs = zip(*choose(replace(whole, **kept), np.argsort(-gebv)[:ACCEPTED], crosses), strict=True)
+        pairs = zip(*choose(replace(whole, **kept), np.argsort(-gebv)[:accepted], crosses), strict=True)
         alleles = np.vstack(
             [genome.cross(alleles[one], alleles[other], LINES // crosses) for one, other in pairs]
         )
@@ -86,12 +87,14 @@ def main() -> None:
     parser.add_argument("--repeats", type=int, default=30)
     parser.add_argument("--first-seed", type=int, default=1000)
     parser.add_argument("--crosses", type=int, default=10)
+    parser.add_argument("--accepted", type=int, default=40)
+    parser.add_argument("--genes", type=int, default=CAUSAL_LOCI)
     parser.add_argument("--steps", type=int, nargs="+", default=[DEFAULT_DIVERSITY])
     given = parser.parse_args()
     seeds = range(given.first_seed, given.first_seed + given.repeats)
 
     def run(choose: Choice) -> np.ndarray:
-        return np.array([gains(choose, given.crosses, seed) for seed in seeds])
+        return np.array([gains(choose, given.crosses, given.accepted, given.genes, seed) for seed in seeds])
 
     best, twice = run(best_pairs), run(best_lines_twice)
 
