@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, fields, replace
 from enum import StrEnum
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -93,7 +94,7 @@ class PastCohort:
     answers: Answers
     """In the order given. History made in the app covers only the lines that were reviewed."""
 
-    @property
+    @cached_property
     def traits_decided_on(self) -> Bools:
         """(traits,) those that a line with an answer has a value of."""
         return np.asarray(~np.isnan(self.cohort.scores[answer_columns(self.answers)[0]]).all(axis=0))

@@ -2,6 +2,7 @@
 
 import asyncio
 import ctypes
+import gc
 import platform
 import signal
 import sys
@@ -57,6 +58,8 @@ async def _keep_heap_small() -> None:
         libc.mallopt(most_arenas, 1)
         while True:
             await asyncio.sleep(_TRIM_SECONDS)
+            # An idle app makes too few objects for Python to look by itself.
+            gc.collect(1)
             await asyncio.to_thread(libc.malloc_trim, 0)
 
 

@@ -5,9 +5,9 @@ What is slowest to make is also kept on disk, and so outlasts the process.
 
 import sys
 from collections import OrderedDict
-from collections.abc import Callable, Collection, Hashable
+from collections.abc import Callable, Collection, Hashable, Iterator
 from functools import cached_property, wraps
-from itertools import islice
+from itertools import count, islice
 from statistics import median_low
 from threading import Lock
 from types import FunctionType, ModuleType
@@ -24,6 +24,7 @@ from workflows.core.digests import digest_of
 from workflows.core.workspace import Workspace
 
 MOST_BYTES = 2_000_000_000
+_USES_BETWEEN_MEASURES = 16
 _SAMPLE = 12
 """A longer collection is judged by so many of its items."""
 
@@ -36,6 +37,7 @@ class _Slot(NamedTuple):
     version: object
     value: Any
     size: int
+    uses: Iterator[int]
 
 
 class Cache:
@@ -59,10 +61,11 @@ class Cache:
             self._slots.move_to_end(slot)
             return held.value
 
-    def put(self, slot: Hashable, value: Value, version: object = None) -> Value:
+    def put(self, slot: Hashable, value: Value, version: object = None, *, uses: int = 0) -> Value:
         """Put a value in again once it has grown."""
         # A huge model must leave room for its cohorts and its ranking, or it would be fitted for ever.
-        new = _Slot(version, value, min(size_of((slot, version, value), set()), (self.most_bytes + 1) // 2))
+        size = min(size_of((slot, version, value), set()), (self.most_bytes + 1) // 2)
+        new = _Slot(version, value, size, count(uses))
         with self._lock:
             old = self._slots.pop(slot, None)
             self._slots[slot] = new
@@ -74,6 +77,15 @@ class Cache:
     def fetch(self, slot: Hashable, version: object, make: Callable[[], Value]) -> Value:
         held: Value | None = self.get(slot, version)
         return self.put(slot, make(), version) if held is None else held
+
+    def fetch_growing(self, slot: Hashable, version: object, make: Callable[[], Value]) -> Value:
+        """`fetch`, for a value that grows as it is used. Measuring it every time would slow a key press."""
+        held: Value | None = self.get(slot, version)
+        if held is None:
+            return self.put(slot, make(), version)
+        with self._lock:
+            due = slot in self._slots and next(self._slots[slot].uses) % _USES_BETWEEN_MEASURES == 0
+        return self.put(slot, held, version, uses=1) if due else held
 
 
 cache = Cache(MOST_BYTES)

@@ -47,7 +47,7 @@ def latest_ranking(workspace: Workspace, state: State, patience: float) -> Lates
     slot = (_Background, workspace.place, state.selection.id, state.selection.uid)
     # A ranking may lag behind the decisions, but is never that of a model which is no longer chosen.
     model = state.settings.for_model
-    background: _Background = cache.put(slot, cache.get(slot, model) or _Background(), model)
+    background = cache.fetch_growing(slot, model, _Background)
     with background.lock:
         latest = background.latest = background.latest or _stored(workspace, state, wanted)
         if latest and latest.fingerprint == wanted and latest.insight:

@@ -126,8 +126,7 @@ def learner_for(workspace: Workspace, state: State) -> Learner:
         candidates.imported_answers,
         decided_before_text(workspace, candidates),
     )
-    # Put in again each time, since a model grows as it is used.
-    return cache.put(slot, cache.get(slot, version) or fit(), version)
+    return cache.fetch_growing(slot, version, fit)
 
 
 def _is_large(problem: Problem) -> bool:

@@ -1,5 +1,6 @@
 """What the review screen says of each line."""
 
+import math
 from collections import Counter, defaultdict
 from typing import Any
 
@@ -73,11 +74,11 @@ class Cards:
             "tested": self._tested(row),
             "sibs": self._sibs(row, standing),
             "attributes": list(cohort.attributes[row].items()),
-            "index": _numbers(self._index[row], 6),
-            "own": None if self._own is None else _numbers(self._own[row], 2),
+            "index": _number(self._index[row], 6),
+            "own": None if self._own is None else _number(self._own[row], 2),
             "values": [shown.text(row) for shown in self._shown],
-            "scores": _numbers([shown.scores[row] for shown in self._shown], 2),
-            "accuracies": _numbers(cohort.accuracies[row, [shown.column for shown in self._shown]], 2),
+            "scores": [_number(shown.scores[row], 2) for shown in self._shown],
+            "accuracies": [_number(cohort.accuracies[row, shown.column], 2) for shown in self._shown],
             "lastStage": earlier and {"label": earlier.label, "values": earlier.values()},
             "breaks": [rule.label for rule in self._rules if rule.broken[row]],
             "by": standing.event and standing.event.made_by,
@@ -108,6 +109,6 @@ def marked(standing: Standing) -> dict[str, Any]:
     }
 
 
-def _numbers(values: Any, decimals: int) -> Any:
+def _number(value: float, decimals: int) -> float | None:
     """JSON has no NaN."""
-    return np.where(np.isnan(values), np.array(None), np.round(values, decimals)).tolist()
+    return None if math.isnan(value) else round(float(value), decimals)

@@ -63,3 +63,10 @@ def test_a_result_lasts_until_the_data_changes(empty):
     with empty.change_data():
         pass
     assert made(empty, "a") is not first
+
+
+def test_a_value_that_keeps_growing_is_measured_again():
+    cache = Cache(most_bytes=100_000_000)
+    for _ in range(40):
+        cache.fetch_growing("model", 1, list).append(megabyte())
+    assert 30_000_000 < cache.size <= 40_000_000
