@@ -39,6 +39,7 @@ def export(
 ) -> None:
     """Export the accepted lines, or all; a workbook, report, log, name list or Field Book field."""
     from workflows.catalogue.cohorts import find_cohort, load_cohort
+    from workflows.exporting.field_books import field_remark
     from workflows.exporting.files import EXPORTS
     from workflows.exporting.tables import lines_table, log_table
     from workflows.selections import lists, log, lookup
@@ -60,6 +61,8 @@ def export(
         state = log.load(workspace, lookup.final(workspace, info, selection).id)
         say("\n".join([lists.described(workspace, state), *finishing.doubts(workspace, data, state)]))
     parts = workspace, data, state
+    if kind == "fieldbook":
+        say(field_remark(workspace, state))
     if output:
         write_file(output, EXPORTS[kind].build(*parts))
     elif kind in ("accepted", "all", "log"):

@@ -2,6 +2,7 @@
 
 from storage.schema import (
     crosses,
+    designs,
     germplasm,
     markers,
     names,
@@ -16,6 +17,7 @@ from storage.schema.base import metadata
 
 __all__ = [
     "crosses",
+    "designs",
     "germplasm",
     "markers",
     "metadata",

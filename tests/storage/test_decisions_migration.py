@@ -11,7 +11,7 @@ from storage.queries.carries import read_carried
 from tests.storage.fixtures import FOLDER
 from workflows.catalogue.cohorts import load_cohort
 from workflows.core.workspace import LocalOwner, open_programme
-from workflows.exporting.tables import field_table
+from workflows.exporting.field_books import field_table
 from workflows.selections import log
 
 _ADD_A_FOLLOWER = """

@@ -11,9 +11,10 @@ from storage.queries.selections import Destination, Selection
 from workflows.catalogue.cohorts import load_cohort
 from workflows.core.wording import file_stem
 from workflows.core.workspace import Workspace
+from workflows.exporting.field_books import field_table
 from workflows.exporting.report import report
 from workflows.exporting.stamps import stamp_for
-from workflows.exporting.tables import accuracy_heading, field_table, lines_table, log_table, settings_table
+from workflows.exporting.tables import accuracy_heading, lines_table, log_table, settings_table
 from workflows.selections import log, scales
 from workflows.selections.state import State
 from workflows.selections.verdicts import accepted_rows
@@ -93,7 +94,7 @@ EXPORTS = {
     ),
     "fieldbook": Export(
         "Field Book field",
-        "Checks and the lines to be tested. Choose plot_id as the unique identifier.",
+        "The stored design, or else one plot a line at random. Choose plot_id as the unique identifier.",
         "-fieldbook.csv",
         lambda *selection: csv_bytes(*field_table(*selection), for_spreadsheet=False),
     ),

@@ -1,21 +1,19 @@
-"""A selection as tables: its lines, its log, its settings and a field file."""
+"""A selection as tables: its lines, its log and its settings."""
 
 import json
 from collections import Counter
-from hashlib import sha256
 
 import numpy as np
 
 from recommender.models.registry import MODELS
 from storage.formats.out.tables import Table
-from storage.queries import selections
 from storage.queries.cohort_data import CohortData, TraitColumn
-from storage.queries.selections import Destination, EventKind, Verdict
+from storage.queries.selections import EventKind, Verdict
 from workflows.core.workspace import Workspace
 from workflows.exporting.stamps import TAKEN_BACK
 from workflows.selections import limits, scales
 from workflows.selections.state import State
-from workflows.selections.verdicts import DECISIONS, accepted_rows, decisions
+from workflows.selections.verdicts import DECISIONS, decisions
 from workflows.trials.counts import PlotCount, last_year_for, plot_counts
 
 
@@ -117,34 +115,6 @@ def log_table(workspace: Workspace, cohort: CohortData, state: State) -> Table:
                 note, settings = _changed_settings(settings, event.detail), event.detail
             rows.append([*start, event.kind, None, None, note, *[None] * 5])
     return labelled(workspace, Table([*header, "status", "destination", "about_merit"], rows))
-
-
-def field_table(workspace: Workspace, cohort: CohortData, state: State) -> Table:
-    """A Field Book field of the checks and the accepted lines that go on to a trial, one plot each.
-
-    Field Book ties observations to an identifier that is unique among all of a device's fields and has no
-    slash. This one stays with its line when the list is exported again, from any database.
-    """
-    with workspace.read() as connection:
-        issued = selections.read_plot_ids(connection, state.selection.id)
-    tested = accepted_rows(cohort, state, Destination.ADVANCE, Destination.RETEST)
-    rows = [*np.flatnonzero(cohort.is_check).tolist(), *tested.tolist()]
-    cells: list[list[object]] = [
-        [
-            issued.get(cohort.entry_ids[row])
-            or f"{state.selection.lasting_uid[:8]}_{sha256(cohort.names[row].encode()).hexdigest()[:12]}",
-            plot,
-            cohort.names[row],
-            cohort.families[row],
-            cohort.crosses[row],
-            int(cohort.is_check[row]),
-            "; ".join(state.of(cohort.entry_ids[row]).tags),
-            None if cohort.is_check[row] else state.of(cohort.entry_ids[row]).destination,
-        ]
-        for plot, row in enumerate(rows, start=1)
-    ]
-    header = ["plot_id", "plot", "line", "family", "pedigree", "is_check", "tags", "destination"]
-    return labelled(workspace, Table(header, cells))
 
 
 def settings_table(workspace: Workspace, cohort: CohortData, state: State) -> Table:

@@ -10,6 +10,7 @@ from recommender.errors import UserError
 from storage.database import Connection
 from storage.formats import questions, telling
 from storage.formats.plots.reader import FIELD_BOOK
+from storage.formats.plots.records import PlotsTable
 from storage.formats.words import some
 from storage.queries import imports
 from workflows.catalogue import spelling
@@ -89,7 +90,10 @@ def _store(workspace: Workspace, connection: Connection, drafts: Sequence[Draft]
             reports[draft].read += telling.used(draft.layout)
             reports[draft].dropped += telling.left_out(draft.layout)
         with importing(workspace, connection, reports[draft], draft.options) as job, draft.around(job):
-            STORES[draft.kind](job, with_distinct_names(job, draft.contents))
+            contents = draft.contents
+            if isinstance(contents, PlotsTable):
+                contents = plots.joined_to_designs(job, contents)
+            STORES[draft.kind](job, with_distinct_names(job, contents))
             if draft.reading:
                 imports.add_reading(connection, job.import_id, draft.reading)
     _refuse_unused_corrections(reports)

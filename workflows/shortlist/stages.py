@@ -22,6 +22,8 @@ from workflows.importing.writing import add_lines
 from workflows.selections import lists, log, verdicts
 from workflows.selections.state import State
 
+AWAITING_RESULTS = "Import the results when they come."
+
 
 @dataclass(frozen=True)
 class NextStage:
@@ -77,7 +79,7 @@ def carry(workspace: Workspace, selection: Selection, to: NextStage, *, with_che
         cohort, state = load_cohort(workspace, selection.cohort_id), writer.state
         here, states = cohort.info, lists.selections_of(workspace, selection.cohort_id)
         final = lists.list_among(states, workspace.user)
-        if final and final.joins and selection.id in _superseded(final, states) - {final.selection.id}:
+        if final and final.joins and selection.id in superseded(final, states) - {final.selection.id}:
             raise UserError(
                 f"{final.selection.name} has taken the place of {selection.name}. Carry that list."
             )
@@ -123,7 +125,7 @@ def carry(workspace: Workspace, selection: Selection, to: NextStage, *, with_che
         said += _withdrawn(connection, dropped, names)
     if parents:
         said.append(f"Kept as parents, and not carried: {counted(len(parents), 'line')}.")
-    return " ".join([*said, *["Import the results when they come."] * bool(sent)])
+    return " ".join([*said, *[AWAITING_RESULTS] * bool(sent)])
 
 
 def out_of_date(workspace: Workspace, cohort: CohortData, state: State) -> str:
@@ -157,18 +159,18 @@ def _lines(cohort: CohortData, state: State, *destinations: Destination) -> list
     return lines
 
 
-def _superseded(state: State, states: Sequence[State]) -> set[int]:
+def superseded(state: State, states: Sequence[State]) -> set[int]:
     """The ids of this list and of those that it stands for. A breeder's other segments are not among them."""
     found = {state.selection.id, *state.joins}
     for other in states:
         ours = other.selection.breeder is None and other.selection.id < state.selection.id
         if (state.joins and ours) or (state.follows_files and other.selection.import_id):
-            found |= _superseded(other, states) if other.joins else {other.selection.id}
+            found |= superseded(other, states) if other.joins else {other.selection.id}
     return found
 
 
 def _carried_before(connection: Connection, state: State, states: Sequence[State]) -> list[CarriedLine]:
-    ours = {None, *_superseded(state, states)}
+    ours = {None, *superseded(state, states)}
     return [each for each in read_carried(connection, state.selection.cohort_id) if each.selection_id in ours]
 
 

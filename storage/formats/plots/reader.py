@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import zip_longest
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from storage.formats.contents import Column, FileKind, Hints, Layout
 from storage.formats.directions import guess_direction
 from storage.formats.plots import headers, labels, measures, repetition, roles, rows
 from storage.formats.plots.columns import OF_TRIAL, PlotColumns
+from storage.formats.plots.design_ids import are_design_ids, as_issued
 from storage.formats.plots.records import OutsideIds, PlotsTable
 from storage.formats.plots.trials import as_told, name_trials, trials_in_ids
 from storage.formats.roles import correctable
@@ -30,6 +32,8 @@ def recognises(sheet: Sheet, hints: Hints) -> bool:
     column = {role: name for name, role in headers.assign(header, {}).items()}
     line = words.find(header, words.LINE_HEADERS)
     design = len(column.keys() & {"rep", "block", "name", "plot", "row", "col"})
+    if line is None and any(are_design_ids(cells) for cells in zip_longest(*sheet.head[1:], fillvalue="")):
+        return len(header) > 1
     if hints.kind == KIND:
         return bool(line or design)
     if long_form.find_columns(header):
@@ -86,6 +90,9 @@ def read(sheet: Sheet, hints: Hints) -> PlotsTable:
             )
             table, packed = measures.first_values(written)
             columns = PlotColumns(table, columns.roles, columns.open, columns.whys)
+            for name in columns.of("name"):
+                if are_design_ids(table.columns[name]):
+                    columns.put(name, list(map(as_issued, table.columns[name])), "name")
             labels.fill_gaps(columns)
             for name in [] if columns.of("env", "location", "trial") else columns.of("name"):
                 if trials := trials_in_ids(table.columns[name]):

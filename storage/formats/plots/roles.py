@@ -10,12 +10,14 @@ from storage.formats import words
 from storage.formats.directions import names_a_trait
 from storage.formats.plots import headers, repetition
 from storage.formats.plots.columns import OF_TRIAL, PlotColumns
+from storage.formats.plots.design_ids import are_design_ids
 from storage.formats.roles import guess_columns
 from storage.formats.table import SHEET_COLUMN, SheetTable
 from storage.formats.times import read_times
 from storage.formats.words import year_in
 
 _COORDINATES = re.compile(r"-?\d+[.,]\d+ *[;, ] *-?\d+[.,]\d+.*")
+_IN_A_FIELD_BOOK = ("tags", "destination")
 _FEWEST_LINES = 5
 """A column with fewer names is more likely of sites."""
 _FEWEST_PLOTS = 8
@@ -26,6 +28,7 @@ def by_headers(table: SheetTable) -> PlotColumns:
     """The roles that need no whole table, and the column of lines."""
     names = list(table.columns)
     chosen = headers.chosen_roles(names, table.hints, table.sheet.label)
+    chosen = _of_a_design(table, headers.assign(names, chosen), chosen) | chosen
     roles = headers.assign(names, chosen)
     for name in [name for name, role in roles.items() if name not in chosen and not _fits(table, name, role)]:
         del roles[name]
@@ -56,6 +59,24 @@ def by_headers(table: SheetTable) -> PlotColumns:
     return columns
 
 
+def _of_a_design(table: SheetTable, roles: dict[str, str], chosen: dict[str, str]) -> dict[str, str]:
+    """A design's plot ids are known under any header, and its field book's remarks are no traits.
+
+    Beside lines or other ids, though, such a column may name the plots that the seed came from.
+    """
+    ids = [name for name, cells in table.columns.items() if are_design_ids(cells)]
+    if any(roles.get(name) == "name" for name in ids):
+        return {name: "ignore" for name in _IN_A_FIELD_BOOK if name in table.columns}
+    others = [name for name in table.columns if name not in ids]
+    if {"name", "line"} & {*roles.values()} or words.find(others, words.LINE_HEADERS):
+        return {}
+    return {name: "name" for name in ids[:1] if name not in chosen}
+
+
+def _is_designed(columns: PlotColumns) -> bool:
+    return any(are_design_ids(columns.table.columns[name]) for name in columns.of("name"))
+
+
 def by_structure(columns: PlotColumns) -> None:
     """Settle the open columns that turn out to describe the field."""
     _find_checks(columns)
@@ -69,7 +90,8 @@ def by_structure(columns: PlotColumns) -> None:
         columns.settle(SHEET_COLUMN, "trial")
     if len(columns) >= _FEWEST_PLOTS:
         _find_numbering(columns)
-        _find_positions(columns)
+        if not _is_designed(columns):
+            _find_positions(columns)
         # The numbers just found may repeat, too.
         repetition.explain(columns)
     if columns.of("trait_name") and "value" not in columns.roles.values():
@@ -113,7 +135,7 @@ def _find_lines(columns: PlotColumns) -> None:
     many = [name for name in texts if len(columns.levels(name)) >= _FEWEST_LINES]
     if columns.of("name") and not named:
         # A harvest file names no lines, but may have a column of remarks.
-        if many:
+        if many and not _is_designed(columns):
             columns.ask_role(f'Does "{many[0]}" name the lines?', many[0], ["line", "ignore"])
         return None
     if not many:

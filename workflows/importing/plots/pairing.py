@@ -11,6 +11,7 @@ from typing import Literal, TypeVar
 import numpy as np
 
 from recommender.arrays import Floats
+from storage.formats.plots.design_ids import parse_design_id
 from storage.queries.plots import PlotPlace
 
 Pairs = dict[int, int]
@@ -68,6 +69,7 @@ class PlotRows:
     def pair(self, known: Sequence[int], new: Sequence[int]) -> Pairing:
         """`known` are the plots of one experiment. Those of another pair only by their ids."""
         pairs: Pairs = {}
+        smaller = min(len(known), len(new))
 
         def left() -> tuple[list[int], list[int]]:
             taken = set(pairs.values())
@@ -76,6 +78,8 @@ class PlotRows:
         pairs |= _one_to_one(known, new, lambda row: self.places[row].outside_id)
         pairs |= _one_to_one(*left(), self.own_id)
         identified = pairs.copy()
+        # A design's plot is known by its id alone: another design has other lines in the same places.
+        new = [row for row in new if row in pairs or not parse_design_id(self.places[row].name or "")]
         pairs |= self._alike(*left())
         pairs |= self._relabelled(*left(), trusted=self._agreement(pairs) == "same")
         for locator in _LOCATORS:
@@ -96,7 +100,7 @@ class PlotRows:
             values,
             by_id=2 * sum(row in identified for row, _ in steady) > len(pairs),
             by_position=2 * sum(self._same_position(*pair) for pair in steady) > len(pairs),
-            covers=2 * len(pairs) > min(len(known), len(new)),
+            covers=2 * len(pairs) > smaller,
         )
 
     def own_id(self, row: int) -> str | None:

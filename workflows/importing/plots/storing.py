@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from recommender.errors import UserError
+from storage.formats.plots.design_ids import are_design_ids
 from storage.formats.plots.headers import short_name
 from storage.formats.plots.records import PlotsTable, TrialFacts
 from storage.formats.words import some
@@ -19,11 +20,9 @@ from workflows.catalogue.cohorts import season_in
 from workflows.core.wording import counted
 from workflows.importing.job import ImportJob, Unchanged
 from workflows.importing.plots.deriving import DerivedPlots, replay
+from workflows.importing.plots.harvests import MOST_STRAYS
 from workflows.importing.plots.questions import open_questions
 from workflows.importing.values import file_columns, list_columns
-
-_UNKNOWN_SHARE = 0.2
-"""Of a harvest's plots, so many may be fillers or borders, which no layout keeps."""
 
 
 def store(job: ImportJob, table: PlotsTable) -> None:
@@ -133,10 +132,16 @@ def _report(job: ImportJob, table: PlotsTable, derived: DerivedPlots, traits: li
     if unknown := [table.lines[at] for at in np.flatnonzero(own.isna())]:
         if report.questions:
             return
-        if len(unknown) > _UNKNOWN_SHARE * len(rows):
+        if len(unknown) > MOST_STRAYS * len(rows):
+            remedy = (
+                "They are of a design that has been replaced or removed, or is in another programme. Import "
+                "the file together with the field book that was sown."
+                if are_design_ids(unknown)
+                else "Import it together with its layout file."
+            )
             raise UserError(
                 f"{report.file} names plots but no lines, and no layout has the plots {some(unknown, 3)}. "
-                "Import it together with its layout file."
+                + remedy
             )
         report.dropped.append(f"{counted(len(unknown), 'plot')} that no layout has: {some(unknown, 12)}.")
     own = own.dropna().astype(int)

@@ -1,0 +1,230 @@
+"""A list's designs. Each is stored as an import of plots, and is analysed, moved and removed as one."""
+
+import secrets
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from recommender.designs.allocation import DesignKind
+from recommender.designs.placing import FieldShape
+from recommender.errors import UserError
+from storage.database import Connection, now
+from storage.formats.plots.records import PlotsTable, TrialFacts
+from storage.formats.words import some
+from storage.queries import designs, imports, trials
+from storage.queries.designs import DesignRecord, FieldRecord
+from storage.queries.imports import Import
+from workflows.catalogue.cohorts import FIRST_YEAR, load_cohort
+from workflows.core.cache import cache, cached
+from workflows.core.workspace import Workspace
+from workflows.importing import plots
+from workflows.importing.job import Options, importing
+from workflows.importing.removal import remove_import_in
+from workflows.importing.report import Report
+from workflows.planting import request as requests
+from workflows.planting.design import SownField, TrialDesign, plots_by_line, with_fillers
+from workflows.planting.entries import rows_to_test, trial_entries
+from workflows.planting.randomising import randomise
+from workflows.planting.request import SEEDS, DesignRequest
+from workflows.selections import lists
+from workflows.selections.state import State
+from workflows.shortlist import stages
+
+
+def new_seed() -> int:
+    return secrets.randbelow(SEEDS)
+
+
+def designs_of(workspace: Workspace, state: State) -> list[TrialDesign]:
+    """Oldest first: those made from this list, and from the ones whose place it has taken."""
+    states = lists.selections_of(workspace, state.selection.cohort_id)
+    imported = {each.selection.id for each in states if each.selection.import_id}
+    ours = {None, *imported, *stages.superseded(state, states)}
+    with workspace.read() as connection:
+        records = designs.list_designs(connection, workspace.programme.id)
+    return [
+        _load(workspace, each.import_id)
+        for each in records
+        if each.cohort_id == state.selection.cohort_id and each.selection_id in ours
+    ]
+
+
+def designed_cohorts(workspace: Workspace) -> dict[int, bool]:
+    """The ids of the cohorts that have a design, and whether any of its plots have values."""
+    found: dict[int, bool] = {}
+    with workspace.read() as connection:
+        for each in designs.list_designs(connection, workspace.programme.id):
+            if each.cohort_id and not found.get(each.cohort_id):
+                found[each.cohort_id] = bool(designs.harvests_of(connection, each.import_id))
+    return found
+
+
+def draft(
+    workspace: Workspace, state: State, request: DesignRequest, replaces: TrialDesign | None
+) -> TrialDesign:
+    """A design that is not stored yet. One that replaces another keeps its seed unless it is given one."""
+    requests.check(request)
+    if request.seed is None:
+        request = replace(request, seed=replaces.request.seed if replaces else new_seed())
+    cohort = load_cohort(workspace, state.selection.cohort_id)
+    year = request.year or (cohort.info.year + 1 if cohort.info.year >= FIRST_YEAR else now().year)
+    if year < cohort.info.year:
+        raise UserError(f"A trial of cohort {cohort.info.name} cannot be before {cohort.info.year}.")
+    others = [each for each in designs_of(workspace, state) if each != replaces and each.year == year]
+    taken = plots_by_line(field for each in others for field in each.fields)
+    entries = trial_entries(cohort, state, request.stock, taken)
+    with workspace.read() as connection:
+        names = _trial_names(connection, workspace, replaces)
+    return cache.fetch(
+        (draft, workspace.place, state.selection.id),
+        (request, entries, year, names),
+        lambda: randomise(request, entries, year, names),
+    )
+
+
+def save(workspace: Workspace, state: State, design: TrialDesign, replaces: TrialDesign | None) -> str:
+    """Store exactly this design. Returns what was done."""
+    if replaces:
+        refuse_harvested(workspace, replaces)
+        if (replaces.code, replaces.request) == (design.code, design.request):
+            return "This design was stored already, and stays as it is. Another seed randomises it again."
+    cohort = load_cohort(workspace, state.selection.cohort_id)
+    table = _as_plots(design, stages.suggest(workspace, cohort.info).stage)
+    with workspace.delete_data() if replaces else workspace.change_data() as connection:
+        stored = {
+            (each.import_id, each.code) for each in designs.list_designs(connection, workspace.programme.id)
+        }
+        if replaces and (replaces.import_id, replaces.code) in stored:
+            # Again, now that no file can come in between.
+            _refuse(designs.harvests_of(connection, replaces.import_id))
+            remove_import_in(workspace, connection, replaces.import_id)
+        elif replaces:
+            raise UserError("The design that this one was to replace has gone meanwhile. Look at it again.")
+        if _trial_names(connection, workspace, None).intersection(table.trials):
+            raise UserError("A trial of the same name has been stored meanwhile. Look at the design again.")
+        if not set(table.lines) <= set(cohort.names):
+            raise UserError("Some of these lines have left the cohort meanwhile. Look at the design again.")
+        report = Report(f"Design for {cohort.info.name}: {design.title}", "design")
+        with importing(workspace, connection, report, Options()) as job:
+            plots.store(job, table)
+            report.read += [*design.summary, f"The seed of its randomisation is {design.request.seed}."]
+            record = DesignRecord(
+                job.import_id,
+                cohort.info.id,
+                state.selection.id,
+                design.code,
+                design.request.to_json(),
+                design.summary,
+                design.reason,
+                dict(design.seed_in_store),
+            )
+            designs.add_design(connection, record, {each.env: vars(each.shape) for each in design.fields})
+    done = f"Stored the design, with the seed {design.request.seed}."
+    return f"{done} {replacement(replaces, design)}" if replaces else done
+
+
+def replacement(old: TrialDesign, new: TrialDesign) -> str:
+    """What storing `new` in the place of `old` means."""
+    if old.code == new.code:
+        return "Its plots and their ids are those of the stored design."
+    return (
+        f"It replaces the design of {old.title} (seed {old.request.seed}), whose plot ids begin with "
+        f"{old.code}. Field books and labels with those ids are void. A backup keeps that design."
+    )
+
+
+def harvests_of(workspace: Workspace, design: TrialDesign) -> list[Import]:
+    """The files that gave its plots values."""
+    with workspace.read() as connection:
+        found = designs.harvests_of(connection, design.import_id)
+        return [each for each in imports.list_imports(connection, workspace.programme.id) if each.id in found]
+
+
+def refuse_harvested(workspace: Workspace, design: TrialDesign) -> None:
+    with workspace.read() as connection:
+        _refuse(designs.harvests_of(connection, design.import_id))
+
+
+def _refuse(harvests: Sequence[int]) -> None:
+    if harvests:
+        raise UserError(
+            f"The stored design has data, from import {some(harvests)}, so it cannot be randomised again. "
+            "Add a further trial beside it (--add), or remove that data first."
+        )
+
+
+def out_of_date(workspace: Workspace, state: State, stored: Sequence[TrialDesign]) -> str:
+    """Sentences on how the list differs from what its designs hold. Nothing if it does not."""
+    cohort = load_cohort(workspace, state.selection.cohort_id)
+    wanted = {cohort.names[row] for row in rows_to_test(cohort, state)}
+    sown = {plot.line for each in stored for field in each.fields for plot in field.sown if not plot.is_check}
+    no_seed = {
+        name
+        for each in stored
+        for name, amount in each.seed_in_store.items()
+        if amount < (each.request.stock.per_plot or 0)
+    }
+    found = {
+        "In the design, but no longer in the list": sown - wanted,
+        "In the list, but not in the design": wanted - sown - no_seed if stored else set(),
+    }
+    return " ".join(f"{what}: {some(sorted(map(str, lines)))}." for what, lines in found.items() if lines)
+
+
+def _trial_names(connection: Connection, workspace: Workspace, less: TrialDesign | None) -> frozenset[str]:
+    names = frozenset(each.name for each in trials.list_trials(connection, workspace.programme.id))
+    return names.difference(each.env for each in less.fields) if less else names
+
+
+def _as_plots(design: TrialDesign, stage: str) -> PlotsTable:
+    """Fillers are not among them, so that no analysis can take one for a line."""
+    sown = [plot for each in design.fields for plot in each.sown]
+    facts = {"year": design.year, "stage": stage or None, "design": str(design.kind), "name_given": True}
+    labels = {name: [str(getattr(plot, name)) for plot in sown] for name in ("rep", "block", "plot")}
+    return PlotsTable(
+        format="design",
+        lines=[str(plot.line) for plot in sown],
+        names_lines=True,
+        trials={
+            each.env: replace(TrialFacts(each.env, location=each.site), **facts)  # type: ignore[arg-type]
+            for each in design.fields
+        },
+        origins={},
+        checks=[plot.is_check for plot in sown],
+        labels=labels
+        | {
+            "name": [plot.plot_id for plot in sown],
+            "env": [each.env for each in design.fields for _ in each.sown],
+        },
+        numbers={name: np.array([getattr(plot, name) for plot in sown], float) for name in ("row", "col")},
+        observations={},
+        assumed=[],
+    )
+
+
+@cached
+def _load(workspace: Workspace, import_id: int) -> TrialDesign:
+    with workspace.read() as connection:
+        known = {each.import_id: each for each in designs.list_designs(connection, workspace.programme.id)}
+        stored = designs.read_fields(connection, import_id)
+    if import_id not in known:
+        raise UserError("That design has been removed meanwhile. Try again.")
+    record, facts = known[import_id], stored[0].facts
+    return TrialDesign(
+        record.code,
+        DesignKind(facts.design or ""),
+        facts.year or 0,
+        DesignRequest.from_json(record.request),
+        [_field(record.code, site, each) for site, each in enumerate(stored, start=1)],
+        record.summary,
+        record.reason,
+        record.seed_in_store,
+        import_id,
+    )
+
+
+def _field(code: str, site: int, stored: FieldRecord) -> SownField:
+    shape = FieldShape(stored.rows, stored.cols, stored.serpentine, stored.first_plot)
+    placed = with_fillers(code, site, shape, stored.plots.values())
+    return SownField(stored.facts.location or "", stored.facts.name, shape, placed)
