@@ -16,6 +16,8 @@ from workflows.importing.corrections import show_columns
 from workflows.importing.inventory import list_imports
 from workflows.importing.job import Options
 from workflows.importing.markers import naming
+from workflows.planting import storing
+from workflows.planting.request import DesignRequest, FieldChoice
 from workflows.review.delivery import deliver
 from workflows.selections import cross_log, log
 from workflows.selections.cross_log import ParentPair
@@ -101,6 +103,10 @@ def work_a_season(workspace, folder):
         write_estimates(workspace, "2022", "Height", heights, basis, sources=[plots_import])
     show_columns(workspace, info.id, ["Height genetic value"])
     naming.settle(workspace, {names[-1]: names[-1]})
+    state = log.load(ben, his.id)
+    storing.save(
+        ben, state, storing.draft(ben, state, DesignRequest((FieldChoice("Hill", 4, 6),)), None), None
+    )
     return hers
 
 

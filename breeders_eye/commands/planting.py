@@ -104,7 +104,8 @@ def design(
         storing.refuse_harvested(workspace, old)
     made = storing.draft(workspace, state, request, old)
     if dry_run:
-        done = f"Nothing was stored. Its seed is {made.request.seed}. {storing.replacement(old, made) if old else ''}"
+        done = f"Nothing was stored. Its seed is {made.request.seed}."
+        done += f" {storing.replacement(old, made)}" if old else ""
     else:
         done = storing.save(workspace, state, made, old)
     fields_said = (f"{each.env}: {each.described}" for each in made.fields)

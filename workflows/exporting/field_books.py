@@ -153,5 +153,7 @@ def _facts(workspace: Workspace, cohort: CohortData, design: TrialDesign) -> Ite
     yield ["From cohort", cohort.info.name]
     yield ["Year", str(design.year)]
     yield ["Seed of the randomisation", str(design.request.seed)]
-    yield from (["Design", sentence] for sentence in design.summary)
-    yield from ([field.site, field.described] for field in design.fields)
+    for sentence in design.summary:
+        yield ["Design", sentence]
+    for field in design.fields:
+        yield [field.site, field.described]

@@ -44,7 +44,8 @@ def randomise(
     plots = np.vstack([plots, np.full((size.checks, size.sites), plan.replicates)])
     _refuse_unfit(request, plan, entries, plots)
 
-    layouts, efficiencies = [], []
+    layouts: list[tuple[FieldShape, list[SownPlot]]] = []
+    efficiencies = []
     for choice, here, rng in zip(request.fields, plots.T, own, strict=True):
         blocked = put_in_blocks(plan, here, families, is_check, rng)
         shape = _shape(choice, blocked, request.plots)
@@ -132,9 +133,8 @@ def _smaller(request: DesignRequest, plan: TrialPlan, entries: TrialEntries) -> 
         return f"As it is, it takes {fitting} replicates."
     try:
         proposal, _ = propose(size, request.room, None)
-        nearest, _ = planned(
-            replace(request, **dict.fromkeys(("replicates", "block_size", "repeated")) | proposal), size
-        )
+        plain = replace(request, replicates=None, block_size=None, repeated=None)
+        nearest, _ = planned(replace(plain, **proposal), size)
     except UserError as error:
         return str(error)
     sparse = f", each line at {counted(nearest.sites_per_line, 'site')}" * (

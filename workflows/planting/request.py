@@ -68,7 +68,7 @@ class DesignRequest:
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "DesignRequest":
         stock = stored["stock"] | {"typed": tuple(map(tuple, stored["stock"]["typed"]))}
-        parts = {
+        parts: dict[str, Any] = {
             "fields": tuple(FieldChoice(**each) for each in stored["fields"]),
             "kind": stored["kind"] and DesignKind(stored["kind"]),
             "stock": SeedStock(**stock),

@@ -158,7 +158,9 @@ def out_of_date(workspace: Workspace, state: State, stored: Sequence[TrialDesign
     """Sentences on how the list differs from what its designs hold. Nothing if it does not."""
     cohort = load_cohort(workspace, state.selection.cohort_id)
     wanted = {cohort.names[row] for row in rows_to_test(cohort, state)}
-    sown = {plot.line for each in stored for field in each.fields for plot in field.sown if not plot.is_check}
+    sown = {
+        str(plot.line) for each in stored for field in each.fields for plot in field.sown if not plot.is_check
+    }
     no_seed = {
         name
         for each in stored
@@ -167,9 +169,9 @@ def out_of_date(workspace: Workspace, state: State, stored: Sequence[TrialDesign
     }
     found = {
         "In the design, but no longer in the list": sown - wanted,
-        "In the list, but not in the design": wanted - sown - no_seed if stored else set(),
+        "In the list, but not in the design": wanted - sown - no_seed,
     }
-    return " ".join(f"{what}: {some(sorted(map(str, lines)))}." for what, lines in found.items() if lines)
+    return " ".join(f"{what}: {some(sorted(lines))}." for what, lines in found.items() if lines)
 
 
 def _trial_names(connection: Connection, workspace: Workspace, less: TrialDesign | None) -> frozenset[str]:
@@ -180,14 +182,20 @@ def _trial_names(connection: Connection, workspace: Workspace, less: TrialDesign
 def _as_plots(design: TrialDesign, stage: str) -> PlotsTable:
     """Fillers are not among them, so that no analysis can take one for a line."""
     sown = [plot for each in design.fields for plot in each.sown]
-    facts = {"year": design.year, "stage": stage or None, "design": str(design.kind), "name_given": True}
     labels = {name: [str(getattr(plot, name)) for plot in sown] for name in ("rep", "block", "plot")}
     return PlotsTable(
         format="design",
         lines=[str(plot.line) for plot in sown],
         names_lines=True,
         trials={
-            each.env: replace(TrialFacts(each.env, location=each.site), **facts)  # type: ignore[arg-type]
+            each.env: TrialFacts(
+                each.env,
+                location=each.site,
+                year=design.year,
+                stage=stage or None,
+                design=str(design.kind),
+                name_given=True,
+            )
             for each in design.fields
         },
         origins={},
