@@ -123,8 +123,12 @@ def _imported(reports: list[Report]) -> None:
     cohorts = overview(session.workspace())
     undecided = [cohort.info.name for cohort in cohorts if not cohort.decided]
     has_plots = any(report.kind == "plots" for report in reports)
+    designed = [each.info.name for each in cohorts if each.info.id in (r.harvest_of for r in reports)]
     with st.container(horizontal=True, vertical_alignment="center"):
-        if has_plots and st.button("Make a cohort from the plots", type="primary", icon=":material/grass:"):
+        if designed and st.button("On to the next stage", type="primary", icon=":material/grass:"):
+            session.keep(cohort=designed[0])
+            session.go("planting")
+        if has_plots and not designed and st.button("Make a cohort from the plots", type="primary", icon=":material/grass:"):
             session.go("predict")
         kind: Literal["primary", "secondary"] = "secondary" if has_plots else "primary"
         if cohorts and st.button("Go to selecting", type=kind, icon=":material/arrow_forward:"):

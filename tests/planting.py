@@ -14,7 +14,7 @@ def lines_text(accepted=24, others=6, checks=("Apache", "Julius")):
         f"L{at:02},2024,F{at % 4},0,{int(at < accepted)},{at * 7 % 11}.5,{seed.get(at, 900)}"
         for at in range(accepted + others)
     ]
-    rows += [f"{name},2024,,1,,5.5," for name in checks]
+    rows += [f"{name},2024,,1,,8.25," for name in checks]
     return "\n".join(["line,cohort,family,is_check,selected,yield,seed", *rows, ""])
 
 

@@ -44,7 +44,14 @@ def sow(
     gaps = np.arange(0, len(order), CHECK_EVERY - 1)
     lines = np.insert(order, gaps, np.resize(checks, len(gaps)))
     rows, columns = np.divmod(np.arange(len(lines)), round(1.2 * len(lines) ** 0.5))
+    values = grow(true_values, lines, rows, columns, true_values[entries].std(axis=0), rng)
+    return SimulatedTrial(lines, rows + 1, columns + 1, values)
 
+
+def grow(
+    true_values: Floats, lines: Ints, rows: Ints, columns: Ints, spread: Floats, rng: np.random.Generator
+) -> Floats:
+    """(plots, traits) what one field yields. `spread` is each trait's genetic standard deviation."""
     traits = true_values.shape[1]
     waves = np.column_stack([rows, columns]) @ rng.normal(0, 0.17, (2, 30)) + rng.uniform(0, 2 * np.pi, 30)
     soil = np.cos(waves) @ rng.normal(0, (2 / 30) ** 0.5, (30, traits))
@@ -54,6 +61,5 @@ def sow(
         + INTERACTION * rng.normal(size=true_values.shape)[lines]
         + NOISE * rng.normal(size=soil.shape)
     )
-    return SimulatedTrial(
-        lines, rows + 1, columns + 1, true_values[lines] + true_values[entries].std(axis=0) * deviations
-    )
+    values: Floats = true_values[lines] + spread * deviations
+    return values

@@ -21,6 +21,8 @@ class Report:
     warnings: list[str] = field(default_factory=list)
     cohorts: list[str] = field(default_factory=list)
     """The names of those that the file concerns."""
+    harvest_of: int | None = None
+    """The id of the cohort whose design the file's plots are of."""
     spellings: dict[str, str] = field(default_factory=dict)
     """The line that each differently spelt name was taken for."""
     traits: dict[str, str] = field(default_factory=dict)

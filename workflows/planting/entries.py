@@ -9,9 +9,12 @@ import numpy as np
 from recommender.errors import UserError
 from storage.formats import numbers, words
 from storage.queries.cohort_data import CohortData
-from storage.queries.selections import Destination
+from storage.queries.selections import Destination, Selection
+from storage.queries.cohorts import CohortInfo
+from workflows.core.workspace import Workspace
+from workflows.selections import lists
 from storage.queries.traits import Basis
-from workflows.catalogue.cohorts import find_entry
+from workflows.catalogue.cohorts import find_entry, list_cohorts, load_cohort
 from workflows.core.wording import counted
 from workflows.planting.request import MOST_PLOTS, SeedStock
 from workflows.selections.adjusting import typed_number
@@ -39,6 +42,16 @@ def rows_to_test(cohort: CohortData, state: State) -> list[int]:
     """The accepted lines, but for those that are kept as parents only."""
     rows: list[int] = accepted_rows(cohort, state, Destination.ADVANCE, Destination.RETEST).tolist()
     return rows
+
+
+def usual_cohort(workspace: Workspace, selection: Selection | None) -> CohortInfo:
+    """The selection's, or else the latest, of those whose list has lines to test."""
+    known = sorted(list_cohorts(workspace)[::-1], key=lambda each: not selection or each.id != selection.cohort_id)
+    for info in known:
+        state = lists.cohort_list(workspace, info.id)
+        if state and rows_to_test(load_cohort(workspace, info.id), state):
+            return info
+    return known[0]
 
 
 def trial_entries(cohort: CohortData, state: State, stock: SeedStock, taken: dict[str, int]) -> TrialEntries:

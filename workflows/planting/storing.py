@@ -11,7 +11,7 @@ from recommender.designs.placing import FieldShape
 from recommender.errors import UserError
 from storage.database import Connection, now
 from storage.formats.plots.records import PlotsTable, TrialFacts
-from storage.formats.words import some
+from storage.formats.words import folded, some
 from storage.queries import designs, imports, trials
 from storage.queries.designs import DesignRecord, FieldRecord
 from storage.queries.imports import Import
@@ -26,7 +26,7 @@ from workflows.planting import request as requests
 from workflows.planting.design import SownField, TrialDesign, plots_by_line, with_fillers
 from workflows.planting.entries import rows_to_test, trial_entries
 from workflows.planting.randomising import randomise
-from workflows.planting.request import SEEDS, DesignRequest
+from workflows.planting.request import SEEDS, DesignRequest, FieldChoice
 from workflows.selections import lists
 from workflows.selections.state import State
 from workflows.shortlist import stages
@@ -58,6 +58,15 @@ def designed_cohorts(workspace: Workspace) -> dict[int, bool]:
             if each.cohort_id and not found.get(each.cohort_id):
                 found[each.cohort_id] = bool(designs.harvests_of(connection, each.import_id))
     return found
+
+
+def usual_fields(workspace: Workspace) -> tuple[FieldChoice, ...]:
+    """At the sites of the programme's latest trials."""
+    with workspace.read() as connection:
+        known = [each for each in trials.list_trials(connection, workspace.programme.id) if each.location]
+    last = max((each.year or 0 for each in known), default=0)
+    sites = {folded(str(each.location)): str(each.location) for each in known if (each.year or 0) == last}
+    return tuple(map(FieldChoice, sorted(sites.values())))
 
 
 def draft(

@@ -19,6 +19,7 @@ MOST_STRAYS = 0.2
 
 
 class _Found(NamedTuple):
+    cohort_id: int | None
     trial: TrialFacts
     number: int
     plot: SownPlot
@@ -50,6 +51,7 @@ def joined_to_designs(job: ImportJob, table: PlotsTable) -> PlotsTable:
     table = _only(_as_designed(job, table, found, resown), kept)
     if not (table.observations or table.names_lines):
         raise Unchanged("It is the field book of a stored design, with no values in it yet.")
+    job.report.harvest_of = next(iter(found.values())).cohort_id
     job.report.matched.append(
         f"{counted(len(found), 'plot')} to their design, by plot id. The page Next trial, or the command "
         "harvest, takes the results into the next stage's cohort."
@@ -61,20 +63,21 @@ def _look_up(job: ImportJob, ids: list[str]) -> tuple[dict[int, _Found], list[in
     """The rows of lines' plots, of fillers, and of places that their design does not have."""
     parsed = {row: each for row, cell in enumerate(ids) if (each := parse_design_id(cell))}
     codes = {each.code for each in parsed.values()}
+    stored = designs.list_designs(job.connection, job.programme_id) if codes else []
+    records = {each.code: each for each in stored if each.code in codes}
     fields = {
-        (record.code, site): field
-        for record in (designs.list_designs(job.connection, job.programme_id) if codes else [])
-        if record.code in codes
+        (code, site): field
+        for code, record in records.items()
         for site, field in enumerate(designs.read_fields(job.connection, record.import_id), start=1)
     }
     found, fillers, unknown = {}, [], []
     for row, (code, site, number) in parsed.items():
         field = fields.get((code, site))
         if field and number in field.plots:
-            found[row] = _Found(field.facts, number, field.plots[number])
+            found[row] = _Found(records[code].cohort_id, field.facts, number, field.plots[number])
         elif field and 0 <= number - field.first_plot < field.rows * field.cols:
             fillers.append(row)
-        elif (code, 1) in fields:
+        elif code in records:
             unknown.append(row)
     return found, fillers, unknown
 
@@ -117,7 +120,7 @@ def _as_designed(
         for role, cells in table.origins.items()
     }
     moved = []
-    for row, (trial, number, plot) in found.items():
+    for row, (_, trial, number, plot) in found.items():
         said = trials[labels["env"][row]]
         if said.name_given and said.name != trial.name:
             raise UserError(
