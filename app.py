@@ -41,7 +41,7 @@ PAGES = {
         "finish": "Export",
         "bring_back": "Bring back a workbook",
     },
-    "Next season": {"crosses": "Crosses"},
+    "Next season": {"planting": "Next trial", "crosses": "Crosses"},
     "More": {
         "learnt": "What it has learnt",
         "evaluation": "How well does it work?",

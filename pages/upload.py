@@ -128,7 +128,11 @@ def _imported(reports: list[Report]) -> None:
         if designed and st.button("On to the next stage", type="primary", icon=":material/grass:"):
             session.keep(cohort=designed[0])
             session.go("planting")
-        if has_plots and not designed and st.button("Make a cohort from the plots", type="primary", icon=":material/grass:"):
+        if (
+            has_plots
+            and not designed
+            and st.button("Make a cohort from the plots", type="primary", icon=":material/grass:")
+        ):
             session.go("predict")
         kind: Literal["primary", "secondary"] = "secondary" if has_plots else "primary"
         if cohorts and st.button("Go to selecting", type=kind, icon=":material/arrow_forward:"):

@@ -6,6 +6,7 @@ from hashlib import sha256
 import streamlit as st
 
 from pages.components import fields, session, text
+from pages.components.cohort_choice import choose_cohort
 from pages.components.cross_desk import cross_desk
 from pages.components.desk import PAGE_STYLE
 from pages.crosses import dialogs
@@ -20,13 +21,13 @@ from workflows.selections import cross_log, lists, log
 
 def render() -> None:
     workspace = session.workspace()
-    if not (cohorts := list_cohorts(workspace)):
+    if not list_cohorts(workspace):
         session.dead_end("There are no lines to cross yet.", "upload", "Upload your lines")
         return
     st.html(PAGE_STYLE)
     with st.container(horizontal=True, vertical_alignment="center", key="crosses-heading"):
         text.heading("Crosses", programme=workspace.programme)
-        cohort = _choose_cohort(workspace, cohorts)
+        cohort = choose_cohort(workspace, "crosses", parents.usual_cohort)
         plan = _choose_plan(workspace, cohort)
         if plan:
             dialogs.buttons(workspace, cohort, plan)
@@ -39,23 +40,6 @@ def render() -> None:
     # The desk has the control of diversity itself. Any other setting makes it another plan.
     others = repr(replace(PlanSettings.of(state), diversity=0))
     cross_desk(workspace, plan, sha256(others.encode()).hexdigest()[:8])
-
-
-def _choose_cohort(workspace: Workspace, cohorts: list[CohortInfo]) -> CohortInfo:
-    by_name = {each.name: each for each in reversed(cohorts)}
-    chosen = by_name.get(session.recall("cohort") or "")
-    chosen = chosen or parents.usual_cohort(workspace, session.find_selection(workspace))
-    name = st.selectbox(
-        "Cohort",
-        list(by_name),
-        list(by_name).index(chosen.name),
-        format_func="Cohort {}".format,
-        label_visibility="collapsed",
-        key=f"crosses-cohort-{workspace.programme.id}",
-        width=190,
-    )
-    session.keep(cohort=name)
-    return by_name[name]
 
 
 def _choose_plan(workspace: Workspace, cohort: CohortInfo) -> Selection | None:

@@ -5,6 +5,7 @@ from pathlib import Path
 import streamlit as st
 
 from pages.components import session, text
+from pages.components.cohort_choice import choose_cohort
 from pages.planting import designing, sown
 from workflows.catalogue.cohorts import list_cohorts, load_cohort
 from workflows.core.workspace import Workspace
@@ -39,19 +40,7 @@ def render() -> None:
 
 def _choose_list(workspace: Workspace) -> State | None:
     """The cohort's list, unless the breeder asks for another of its selections."""
-    by_name = {each.name: each for each in reversed(list_cohorts(workspace))}
-    usual = by_name.get(session.recall("cohort") or "") or usual_cohort(workspace, session.find_selection(workspace))
-    name = st.selectbox(
-        "Cohort",
-        list(by_name),
-        list(by_name).index(usual.name),
-        format_func="Cohort {}".format,
-        label_visibility="collapsed",
-        key=f"planting-cohort-{workspace.programme.id}",
-        width=190,
-    )
-    session.keep(cohort=name)
-    every = lists.selections_of(workspace, by_name[name].id)
+    every = lists.selections_of(workspace, choose_cohort(workspace, "planting", usual_cohort).id)
     final = lists.list_among(every, workspace.user)
     states = {each.selection.id: each for each in [*([final] if final else []), *every]}
     if len(states) < 2:

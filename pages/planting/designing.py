@@ -31,7 +31,9 @@ def _slot(state: State) -> str:
 
 
 def begin(state: State, like: TrialDesign, *, in_its_place: bool) -> None:
-    saved = like.request if in_its_place else DesignRequest((), stock=like.request.stock, seed=storing.new_seed())
+    saved = (
+        like.request if in_its_place else DesignRequest((), stock=like.request.stock, seed=storing.new_seed())
+    )
     st.session_state[_slot(state)] = _Form(saved, like.code if in_its_place else None, beside_stored=True)
     st.rerun()
 
@@ -72,8 +74,12 @@ def show(workspace: Workspace, state: State, stored: Sequence[TrialDesign]) -> N
         if _buttons(state, opened, "Replace the design" if replaces else "Store this design") and design:
             with text.mendable():
                 if design != seen:
-                    raise UserError("The design has changed since you saw it. Look it over, and store it then.")
-                text.tell_after_rerun(once(design.code, lambda: storing.save(workspace, state, design, replaces)))
+                    raise UserError(
+                        "The design has changed since you saw it. Look it over, and store it then."
+                    )
+                text.tell_after_rerun(
+                    once(design.code, lambda: storing.save(workspace, state, design, replaces))
+                )
                 _close(state)
         if design:
             preview.maps(workspace, design)

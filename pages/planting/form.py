@@ -42,7 +42,8 @@ def ask(key: str, cohort: CohortData, saved: DesignRequest) -> Callable[[], Desi
     known = {each.site: each for each in saved.fields}
     with st.expander("Rows, columns and plot numbers"):
         shapes = [
-            _field(f"{key}-{at}", known.get(site, FieldChoice(site))) for at, site in enumerate(sites[:MOST_SITES])
+            _field(f"{key}-{at}", known.get(site, FieldChoice(site)))
+            for at, site in enumerate(sites[:MOST_SITES])
         ]
     with st.expander("Seed in store"):
         stock = _stock(key, cohort, saved.stock)
@@ -69,7 +70,9 @@ def _of_the_design(key: str, kind: DesignKind | None, saved: DesignRequest) -> l
     typed = {}
     # One that came from the command line is shown too, or it would be dropped unseen.
     asked |= {"block_size": ("Plots in a block", "To suit")} if own.block_size else {}
-    for column, (name, (label, usual)) in zip(st.columns(len(asked)) if asked else [], asked.items(), strict=True):
+    for column, (name, (label, usual)) in zip(
+        st.columns(len(asked)) if asked else [], asked.items(), strict=True
+    ):
         with column:
             typed[name] = fields.count(label, f"{key} {name}", getattr(own, name), placeholder=usual)
     return [typed.get(name) for name in ("replicates", "block_size", "repeated")]
@@ -86,20 +89,30 @@ def _field(key: str, saved: FieldChoice) -> FieldChoice:
         cols = fields.count("Columns", f"{key} cols", saved.cols, placeholder="To suit")
     with third:
         fields.show_saved(f"{key} numbering", saved.serpentine)
-        serpentine = st.selectbox("Numbering", _NUMBERING, format_func=_NUMBERING.__getitem__, key=f"{key} numbering")
+        serpentine = st.selectbox(
+            "Numbering", _NUMBERING, format_func=_NUMBERING.__getitem__, key=f"{key} numbering"
+        )
     with fourth:
         number = fields.count("First plot", f"{key} first", saved.first_plot, placeholder=str(FIRST_PLOT))
     return FieldChoice(saved.site, rows, cols, serpentine, FIRST_PLOT if number is None else number)
 
 
 def _stock(key: str, cohort: CohortData, saved: SeedStock) -> Callable[[], SeedStock]:
-    text.paragraph("A line gets no more plots than its seed can fill. Give all amounts in one unit.", quiet=True)
+    text.paragraph(
+        "A line gets no more plots than its seed can fill. Give all amounts in one unit.", quiet=True
+    )
     per_plot = fields.number("Seed for one plot", f"{key} per plot", saved.per_plot)
     column = fields.choice(
-        "Column with each line's seed", f"{key} column", seed_columns(cohort), saved.column, placeholder="None"
+        "Column with each line's seed",
+        f"{key} column",
+        seed_columns(cohort),
+        saved.column,
+        placeholder="None",
     )
     fields.show_saved(f"{key} typed", "\n".join(f"{name} {as_typed(amount)}" for name, amount in saved.typed))
     typed = st.text_area(
         "Or type or paste: a line and its seed in each row", key=f"{key} typed", placeholder="W24-017 120"
     )
-    return lambda: SeedStock(seed_amount(per_plot, "one plot") if per_plot.strip() else None, column, typed_amounts(typed))
+    return lambda: SeedStock(
+        seed_amount(per_plot, "one plot") if per_plot.strip() else None, column, typed_amounts(typed)
+    )

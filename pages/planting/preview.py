@@ -32,9 +32,13 @@ def maps(workspace: Workspace, design: TrialDesign) -> None:
     if view != "Map":
         header, rows = seed_table(workspace, design)
         cells = [[f"{cell:,.10g}" if isinstance(cell, float) else cell for cell in row] for row in rows]
-        text.table([text.capital(name) for name in header], cells[:_MOST_LINES], numeric=range(1, len(header)))
+        text.table(
+            [text.capital(name) for name in header], cells[:_MOST_LINES], numeric=range(1, len(header))
+        )
         if len(rows) > _MOST_LINES:
-            text.paragraph(f"The first {_MOST_LINES} by name. The downloads have all {len(rows):,}.", quiet=True)
+            text.paragraph(
+                f"The first {_MOST_LINES} by name. The downloads have all {len(rows):,}.", quiet=True
+            )
     elif (field := design.fields[site]).shape.places > _MOST_PLACES:
         text.paragraph(f"{field.described} That is too many to draw here. The printable map has them all.")
     else:

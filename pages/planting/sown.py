@@ -25,7 +25,9 @@ def show(workspace: Workspace, state: State, stored: Sequence[TrialDesign]) -> N
         titles = {each.code: each for each in reversed(stored)}
         design = stored[0]
         if len(stored) > 1:
-            design = titles[st.selectbox("Trial", titles, format_func=lambda code: f"{titles[code].title} ({code})")]
+            design = titles[
+                st.selectbox("Trial", titles, format_func=lambda code: f"{titles[code].title} ({code})")
+            ]
         if stale := storing.out_of_date(workspace, state, stored):
             text.message(stale, "warning")
         preview.summary(design)
@@ -37,7 +39,10 @@ def show(workspace: Workspace, state: State, stored: Sequence[TrialDesign]) -> N
         with second if files else first:
             _downloads(workspace, state, design)
         with first if files else second, text.mendable():
-            (_harvested(workspace, state, stored, files) if files else _awaited(workspace, design))
+            if files:
+                _harvested(workspace, state, stored, files)
+            else:
+                _awaited(workspace, design)
         if workspace.may_decide:
             _change(state, design, has_data=bool(files))
 
@@ -64,7 +69,9 @@ def _downloads(workspace: Workspace, state: State, design: TrialDesign) -> None:
 
 def _awaited(workspace: Workspace, design: TrialDesign) -> None:
     text.subheading("At harvest")
-    text.paragraph("Upload the field book, an export from the Field Book app, or any table of plot_id and traits.")
+    text.paragraph(
+        "Upload the field book, an export from the Field Book app, or any table of plot_id and traits."
+    )
     if not workspace.may_decide:
         return
     if not workspace.programme.simulated:
@@ -83,13 +90,19 @@ def _harvested(workspace: Workspace, state: State, stored: Sequence[TrialDesign]
     if not (traits and workspace.may_decide):
         return
     if cohorts := harvest.carried_to(workspace, state, stored):
-        text.paragraph(f"Filling gives cohort {some(each.name for each in cohorts)} the lines' values.", quiet=True)
+        text.paragraph(
+            f"Filling gives cohort {some(each.name for each in cohorts)} the lines' values.", quiet=True
+        )
     else:
         name = harvest.next_stage(workspace, state, stored).cohort
         finishes = "" if state.finished else "finishes this selection, "
-        text.paragraph(f"Filling {finishes}carries the lines into cohort {name} and gives it their values.", quiet=True)
+        text.paragraph(
+            f"Filling {finishes}carries the lines into cohort {name} and gives it their values.", quiet=True
+        )
     job = f"harvest {state.selection.uid}"
-    pressed = st.button("Fill the next stage's cohort", type="primary", icon=":material/move_up:", width="stretch")
+    pressed = st.button(
+        "Fill the next stage's cohort", type="primary", icon=":material/move_up:", width="stretch"
+    )
     if pressed:
         with jobs.preparing(workspace, job, "Reading the plots"):
             _, work = once(job, lambda: harvest.filling_work(workspace, state, stored))

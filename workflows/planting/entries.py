@@ -9,14 +9,14 @@ import numpy as np
 from recommender.errors import UserError
 from storage.formats import numbers, words
 from storage.queries.cohort_data import CohortData
-from storage.queries.selections import Destination, Selection
 from storage.queries.cohorts import CohortInfo
-from workflows.core.workspace import Workspace
-from workflows.selections import lists
+from storage.queries.selections import Destination, Selection
 from storage.queries.traits import Basis
 from workflows.catalogue.cohorts import find_entry, list_cohorts, load_cohort
 from workflows.core.wording import counted
+from workflows.core.workspace import Workspace
 from workflows.planting.request import MOST_PLOTS, SeedStock
+from workflows.selections import lists
 from workflows.selections.adjusting import typed_number
 from workflows.selections.state import State
 from workflows.selections.verdicts import accepted_rows
@@ -46,7 +46,8 @@ def rows_to_test(cohort: CohortData, state: State) -> list[int]:
 
 def usual_cohort(workspace: Workspace, selection: Selection | None) -> CohortInfo:
     """The selection's, or else the latest, of those whose list has lines to test."""
-    known = sorted(list_cohorts(workspace)[::-1], key=lambda each: not selection or each.id != selection.cohort_id)
+    own = selection.cohort_id if selection else None
+    known = sorted(list_cohorts(workspace), key=lambda each: (each.id != own, -each.year, -each.id))
     for info in known:
         state = lists.cohort_list(workspace, info.id)
         if state and rows_to_test(load_cohort(workspace, info.id), state):

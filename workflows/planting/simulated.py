@@ -25,7 +25,10 @@ def simulated_harvest(programme: SimulatedProgramme, design: TrialDesign) -> Plo
     """Plot ids and traits alone."""
     parts = [*programme.cohorts.values(), programme.checks]
     row_of = {name: row for row, name in enumerate(name for part in parts for name in part.names)}
-    truth, rng = np.concatenate([part.true_values for part in parts]), np.random.default_rng(design.request.seed)
+    truth, rng = (
+        np.concatenate([part.true_values for part in parts]),
+        np.random.default_rng(design.request.seed),
+    )
     ids, grown = [], []
     for field in design.fields:
         if any(plot.line not in row_of for plot in field.sown):
@@ -44,7 +47,8 @@ def simulated_harvest(programme: SimulatedProgramme, design: TrialDesign) -> Plo
         labels={"env": [_SOURCE] * len(ids), "name": ids},
         numbers={},
         observations={
-            programme.traits[trait].name: Observations.of_column(values[:, trait]) for trait in (YIELD, PROTEIN)
+            programme.traits[trait].name: Observations.of_column(values[:, trait])
+            for trait in (YIELD, PROTEIN)
         },
         assumed=[],
     )
