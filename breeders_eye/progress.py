@@ -26,6 +26,13 @@ def stop_spinner() -> None:
 
 def run_with_progress(work: "Work[Result]", label: str) -> Result:
     """Show a bar on a terminal's standard error until the result is ready. Ctrl-C stops the workers too."""
+    if len(work.tasks) < 2:
+        from recommender.threads import use_one_thread
+
+        # A worker would only add its start, and a copy of the data.
+        use_one_thread()
+        return work.assemble([task() for task in work.tasks])
+
     from rich.console import Console
     from rich.progress import Progress
 

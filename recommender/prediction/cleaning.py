@@ -43,15 +43,24 @@ def unit_factors(plots: pd.DataFrame) -> Floats:
     return np.asarray(factors[groups.ngroup()])
 
 
-def outliers(values: Floats, residuals: Floats, elsewhere: Floats) -> Bools:
-    """Plots far from what the model expects, unless the line's other plots lean as clearly the same way.
-
-    `elsewhere` is the mean of the line's other plots in standard deviations, and zero without any.
-    """
+def outliers(values: Floats, residuals: Floats) -> Bools:
+    """Plots far from what the model expects."""
     if len(np.unique(values)) <= FEWEST_LEVELS:
         return np.zeros(len(values), bool)
-    far = np.abs(residuals) > OUTLIER_LIMIT * spread(residuals)
-    return np.asarray(far & (elsewhere * np.sign(residuals) < 2))
+    return np.asarray(np.abs(residuals) > OUTLIER_LIMIT * spread(residuals))
+
+
+def is_lone(residuals: Floats, lean: Floats) -> Bools:
+    """True unless the line's other plots, whose mean score is `lean`, stand out as clearly the same way."""
+    return np.asarray(lean * np.sign(residuals) < 2)
+
+
+def scores(values: "pd.Series[float]", trial: Ints) -> tuple[Floats, Floats]:
+    """Each plot's distance from its trial's median in that trial's spreads, up to three; and the spread."""
+    width = values.groupby(trial).transform(lambda each: spread(each.to_numpy()) or 1)
+    return ((values - values.groupby(trial).transform("median")) / width).clip(
+        -3, 3
+    ).to_numpy(), width.to_numpy()
 
 
 def mean_of_others(values: Floats, groups: list[Floats], apart: Ints, prior: float = 0) -> Floats:

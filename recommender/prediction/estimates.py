@@ -122,28 +122,43 @@ class Training:
         """GBLUP's. It takes the markers for all that is inherited; the total knows how much they miss."""
         if not self.has_markers:
             return self.genetic_values
+        most = self.genetic_values.reliability
         promised = self.promise(self.gblup, hears_own_record=False).reliability
-        return Estimate(self.gblup.values, np.minimum(promised, self.genetic_values.reliability))
+        return Estimate(self.gblup_values, np.minimum(promised, most))
 
     @cached_property
     def _gblup_fit(self) -> Gblup:
-        return fit_gblup(self.population.features, *self.genotyped)
+        related = self.population.kept_relationships(len(self.genotyped[0]))
+        return fit_gblup(self.population.features, *self.genotyped, related)
 
     @property
     def additive_variance(self) -> float:
         """Of an average genotyped line."""
         return self._gblup_fit.genetic_variance * self.population.mean_relationship
 
+    @property
+    def marker_heritability(self) -> float:
+        if not self.has_markers:
+            return np.nan
+        return self.additive_variance / (self.additive_variance + self._gblup_fit.error_variance)
+
+    @property
+    def _additive_share(self) -> float:
+        """Of an ungenotyped line's record: the same as of the others'."""
+        return min(self.additive_variance / self.data.genetic_variance, 1)
+
+    @cached_property
+    def gblup_values(self) -> Floats:
+        """Only where it `has_markers`, as is the next."""
+        fit = self._gblup_fit
+        own = self._additive_share * (self.own_record.values - fit.mean)
+        return fit.mean + np.where(self.population.genotyped, fit.gebv, own)
+
     @cached_property
     def gblup(self) -> Estimate:
-        if not self.has_markers:
-            return self.own_record
-        fit, genotyped = self._gblup_fit, self.population.genotyped
-        # Of an ungenotyped line's record, the same share is additive as of the others'.
-        share, own = min(self.additive_variance / self.data.genetic_variance, 1), self.own_record
+        own = self._additive_share * self.own_record.reliability
         return Estimate(
-            fit.mean + np.where(genotyped, fit.gebv, share * (own.values - fit.mean)),
-            np.where(genotyped, fit.reliability, share * own.reliability),
+            self.gblup_values, np.where(self.population.genotyped, self._gblup_fit.reliability, own)
         )
 
     @cached_property
@@ -168,7 +183,7 @@ class Training:
 
     def with_markers(self, values: Floats) -> Estimate:
         """These values for the genotyped lines and GBLUP's for the others, with no reliability."""
-        values = np.where(self.population.genotyped, values, self.gblup.values)
+        values = np.where(self.population.genotyped, values, self.gblup_values)
         return Estimate(values, np.full(len(values), np.nan))
 
 

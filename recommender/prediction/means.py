@@ -6,6 +6,7 @@ A record weighs more with more plots, and less where its trial agrees poorly wit
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -95,30 +96,31 @@ def line_means(
     y = records["sum"].to_numpy() / size
     env, names = pd.factorize(records["env"])
     # Lines that enter together share a level, which checks and repeated lines then measure.
-    debut = records["env"].map(environments["year"]).groupby(line).transform("min")
-    terms = population.genetic_terms(line)
+    lines, first_record, code = np.unique(line, return_index=True, return_inverse=True)
+    debut = records["env"].map(environments["year"]).groupby(code).min()
+    terms = population.genetic_terms(lines)
     if debut.nunique() > 1:
-        terms["debut"] = indicators(debut.mask(population.is_check[line]))
+        terms["debut"] = indicators(debut.mask(population.is_check[lines]))
+    fit_with = partial(fit_mixed, y, code, indicators(env), {}, of_lines=terms)
 
-    repeats = len(records) - len(np.unique(line)) - len(names) + 1
+    repeats = len(records) - len(lines) - len(names) + 1
     weights, interaction = size.astype(float), 0.0
     if repeats >= FEWEST_REPEATS:
-        first = fit_mixed(y, line, indicators(env), terms)
+        first = fit_with()
         if plot_repeats >= FEWEST_REPEATS:
             interaction = max(first.error_variance - plot_error * float(np.mean(1 / size)), 0)
         share = interaction / (interaction + plot_error) if interaction else 0
         weights = 1 / (share + (1 - share) / size)
         weights /= _noise_by_trial(first, line, env, weights)
-        fit = fit_mixed(y, line, indicators(env), terms, weights)
+        fit = fit_with(weights)
         error = fit.error_variance
         interaction = share * error
     else:
-        fit = fit_mixed(y, line, indicators(env), terms, weights)
+        fit = fit_with(weights)
         repeats = plot_repeats
         error = max(plot_error, 1e-4) if repeats >= FEWEST_REPEATS else fit.error_variance
 
     deviation = y - fit.fixed[env]
-    lines, first_record, code = np.unique(line, return_index=True, return_inverse=True)
     slope = _slope_by_trial(deviation, code, env, weights / error)
     totals = np.bincount(code, weights * slope**2).astype(float)
     means = np.bincount(code, weights * slope * deviation) / totals
@@ -172,7 +174,8 @@ def _passing(records: pd.DataFrame, variances: Mapping[str, float]) -> Floats:
     passing = np.zeros(len(counts))
     for term, column in (("year", "year"), ("site", "location")):
         if variances.get(term):
-            level = records[column].astype(object).fillna(records["env"]).astype(str)
+            named = pd.factorize(records[column])[0]
+            level = np.where(named < 0, -1 - pd.factorize(records["env"])[0], named)
             shared = (records.groupby(["line", level]).size() ** 2).groupby("line").sum() / counts**2
             counted = (counts * (1 - shared)).sum() / (counts - 1).sum()
             passing += variances[term] * (shared - counted / counts).to_numpy().clip(0)

@@ -51,21 +51,40 @@ def fit_mixed(
     fixed: DesignMatrix,
     random: Mapping[str, DesignMatrix],
     weights: Floats | None = None,
+    of_lines: Mapping[str, DesignMatrix] | None = None,
 ) -> MixedFit:
-    """Fit the model. `y` should vary, and lie near zero compared with its spread."""
+    """Fit the model. `y` should vary, and lie near zero compared with its spread.
+
+    The random terms `of_lines` have a row for each line, by its number, which spares repeating it.
+    """
     weights = np.ones(len(y)) if weights is None else weights
-    terms = {name: sparse.csr_array(z) for name, z in random.items() if abs(z).sum() > 0}
-    design = sparse.hstack([sparse.csr_array(fixed), *terms.values(), y[:, None]], format="csr")
+    lines, of_lines = indicators(line), of_lines or {}
+    terms = {name: sparse.csr_array(z) for name, z in random.items()}
+    terms |= {name: sparse.csr_array(z)[pd.unique(line)] for name, z in of_lines.items()}
+    terms = {name: z for name, z in terms.items() if z.count_nonzero()}
     edges = np.cumsum([fixed.shape[1], *(z.shape[1] for z in terms.values())])
     spans = [slice(*pair) for pair in pairwise(edges)]
-    weighted = sparse.diags_array(weights) @ design
-    gram = (design.T @ weighted).toarray()
-    lines = indicators(line)
-    line_weights, totals = lines.T @ weights, (lines.T @ weighted).tocsr()
+    # The design, with y as its last column, is `by_record + lines @ by_line`.
+    blocks = {"": sparse.csr_array(fixed), **terms, "y": sparse.csr_array(y[:, None])}
+    by_record, by_line = (
+        sparse.hstack(
+            [
+                z if (name in of_lines) == own else sparse.csr_array((rows, z.shape[1]))
+                for name, z in blocks.items()
+            ],
+            format="csr",
+        )
+        for own, rows in zip((False, True), lines.shape, strict=True)
+    )
+    weighted, line_weights = sparse.diags_array(weights) @ by_record, lines.T @ weights
+    sums = lines.T @ weighted
+    totals = (sums + sparse.diags_array(line_weights) @ by_line).tocsr()
+    gram = (by_record.T @ weighted + sums.T @ by_line + by_line.T @ totals).toarray()
     over_lines = sum_over_lines(totals, line_weights)
 
     # The last variance is the lines'. Dividing by `reach` puts all terms on the scale of a record.
-    reach = np.array([*(z.power(2).sum() / len(y) for z in terms.values()), 1.0])
+    lengths = (by_record.power(2).sum(axis=0) + lines.sum(axis=0) @ by_line.power(2)) / len(y)
+    reach = np.array([*(lengths[span].sum() for span in spans), 1.0])
     sizes = np.diff(edges)
     spread = float(y.var())
     variances, error, last = 0.5 * spread / len(reach) / reach, 0.5 * spread, np.inf
@@ -78,7 +97,7 @@ def fit_mixed(
         effects = posterior_covariance @ equations[:-1, -1]
         remainder = np.append(-effects, 1)
         own = share * (totals @ remainder)
-        residuals = design @ remainder - lines @ own
+        residuals = by_record @ remainder + lines @ (by_line @ remainder - own)
 
         shrunk = penalties * posterior_covariance.diagonal()
         line_trace = share.sum() + np.vdot(posterior_covariance, over_lines(share**2)[:-1, :-1])
@@ -95,7 +114,8 @@ def fit_mixed(
     parts = {name: z @ effects[span] for (name, z), span in zip(terms.items(), spans, strict=True)}
     return MixedFit(
         fixed=effects[: edges[0]],
-        parts=parts | {"line": lines @ own},
+        parts={name: lines @ part if name in of_lines else part for name, part in parts.items()}
+        | {"line": lines @ own},
         variances=dict(zip([*terms, "line"], (variances * reach).tolist(), strict=True)),
         error_variance=error,
         residuals=residuals,

@@ -13,7 +13,7 @@ from scipy.linalg import block_diag, cho_factor, cho_solve
 
 from recommender.arrays import Floats
 
-ROUNDS, ROUND_TOLERANCE, MOST_STEPS = 8, 0.05, 200
+ROUNDS, ROUND_TOLERANCE, MOST_STEPS = 7, 0.1, 200
 MOST_COARSE_EQUATIONS = 600
 SHRINKAGE = 0.3
 
@@ -75,6 +75,7 @@ class _System:
     def __init__(self, features: Floats, components: Floats, y: Floats, weights: Floats) -> None:
         self.features, self.y, self.weights = features, y, weights
         self.seen = weights > 0
+        self.shares = self.seen / self.seen.sum(axis=0)
         self.noise = np.divide(1, np.sqrt(weights), out=np.zeros(y.shape), where=self.seen)
         self.lengths = np.vecdot(features, features).astype(float)
         self.components = components[:, : max(MOST_COARSE_EQUATIONS // y.shape[1], 1)].astype(float)
@@ -83,14 +84,13 @@ class _System:
 
     def relate(self, columns: Floats) -> Floats:
         effects = columns.T.astype(self.features.dtype) @ self.features
-        return np.asarray(self.features @ effects.T, dtype=float)
+        return np.ascontiguousarray((effects @ self.features.T).T, dtype=float)
 
     def errors(self, columns: Floats, error: Floats) -> Floats:
         return np.asarray(self.noise * ((self.noise * columns) @ error))
 
     def centre(self, columns: Floats) -> Floats:
-        columns = columns * self.seen
-        return np.asarray(columns - self.seen * (columns.sum(axis=0) / self.seen.sum(axis=0)))
+        return np.asarray((columns - np.einsum("ij,ij->j", columns, self.shares)) * self.seen)
 
     def solve(self, genetic: Floats, error: Floats, tolerance: float) -> None:
         """Improve the solution until the residual is `tolerance` of y."""
@@ -115,7 +115,8 @@ class _System:
         axes = self.components
         rest = (self.lengths - np.vecdot(axes, axes)).clip(0)
         precision = self.seen / (np.outer(rest, genetic.diagonal()) + self.noise**2 * error.diagonal() + 1e-9)
-        coarse = block_diag(*(axes.T @ (axes * column[:, None]) for column in precision.T))
+        parts = (axes[column > 0] * np.sqrt(column[column > 0, None]) for column in precision.T)
+        coarse = block_diag(*(part.T @ part for part in parts))
         factor = cho_factor(coarse + np.kron(np.linalg.inv(genetic), np.eye(axes.shape[1])))
 
         def precondition(residual: Floats) -> Floats:

@@ -10,12 +10,15 @@ import pandas as pd
 from recommender.arrays import Bools, Calls, Floats, Ints
 from recommender.genomics.components import principal_components
 from recommender.genomics.doses import signed
-from recommender.genomics.kernels import relationship_features
+from recommender.genomics.kernels import linear_kernel, relationship_features
+from recommender.prediction.blup import Covariance
 from recommender.prediction.mixed import DesignMatrix, indicators
 
 COMPONENTS = 30
 MOST_MARKERS, MOST_CALLS = 20_000, 120_000_000
 """More would cost memory and say little more of how lines are related, so markers are thinned evenly."""
+MOST_LINES_A_MARKER = 1.5
+"""With more, all relationships would take more memory than the markers, and save little time."""
 MOST_FAMILIES = 300
 """As effects in one mixed model, whose time grows with their cube. Markers stand in for the smaller ones."""
 
@@ -25,7 +28,7 @@ class Population:
     features: Floats
     """Lines by markers, as `relationship_features` makes them; zeros for a line without markers."""
     components: Floats
-    """Their leading principal components, which stand for the markers wherever fields are fitted."""
+    """Their leading principal components, which stand for the markers where environments are fitted."""
     genotyped: Bools
     family: Ints
     """A code for each family, or -1."""
@@ -48,23 +51,33 @@ class Population:
         )
 
     @cached_property
-    def mean_relationship(self) -> float:
-        """Of the genotyped lines with themselves: near 1 for outbred lines and 2 for inbred ones."""
-        return float(np.vecdot(self.features, self.features)[self.genotyped].mean())
-
-    def standardised(self, lines: Ints) -> Floats:
-        """Features in which a rare marker counts as much as a common one, of mean squared length one."""
-        return np.asarray(self.features[lines] * self._standard_scale)
+    def own_relationships(self) -> Floats:
+        return np.asarray(np.vecdot(self.features, self.features))
 
     @cached_property
-    def _standard_scale(self) -> Floats:
-        variance = np.einsum("ij,ij->j", self.features, self.features) / self.genotyped.sum()
-        # A marker that hardly varies would otherwise make its one carrier a stranger to all.
-        scale = 1 / np.maximum(variance, max(0.05 * variance.mean(), 1e-12))
-        return np.asarray(np.sqrt(scale / max(scale @ variance, 1e-12)))
+    def mean_relationship(self) -> float:
+        """Of the genotyped lines with themselves: near 1 for outbred lines and 2 for inbred ones."""
+        return float(self.own_relationships[self.genotyped].mean())
+
+    def kept_relationships(self, tested: int) -> Covariance | None:
+        """From one matrix that every trait, engine and fold shares, where so many tested lines repay it."""
+        if len(self) > min(2 * tested, MOST_LINES_A_MARKER * self.features.shape[1]):
+            return None
+        return self._pick_relationships
+
+    def _pick_relationships(self, rows: Ints, columns: Ints) -> Floats:
+        picked = np.empty((len(rows), len(columns)), self.features.dtype)
+        # Row by row is several times quicker than indexing on both axes.
+        for row, place in zip(rows, picked, strict=True):
+            self._relationships[row].take(columns, out=place, mode="clip")
+        return picked
+
+    @cached_property
+    def _relationships(self) -> Floats:
+        return linear_kernel(self.features)
 
     def genetic_terms(self, lines: Ints) -> dict[str, DesignMatrix]:
-        """Random terms for what records of related lines have in common."""
+        """Random terms, with a row for each of these lines, for what related lines have in common."""
         family = pd.Series(self.family[lines])
         largest = family[family >= 0].value_counts().index[:MOST_FAMILIES]
         return {
@@ -74,19 +87,24 @@ class Population:
         }
 
 
+def relationships(features: Floats, rows: Ints, columns: Ints) -> Floats:
+    return linear_kernel(features[rows], None if columns is rows else features[columns])
+
+
 def make_population(
     calls: Calls, rows: Ints, families: Sequence[str], parents: Sequence[tuple[str, str]], is_check: Bools
 ) -> Population:
     """From complete calls and each line's row in them, or -1. An empty family or parent is unknown."""
     genotyped = rows >= 0
     count = min(calls.shape[1], MOST_MARKERS, MOST_CALLS // len(rows))
-    calls = calls.take(np.arange(count) * calls.shape[1] // max(count, 1), axis=1)[rows[genotyped]]
-    features = np.zeros((len(rows), calls.shape[1]), np.float32)
+    if count < calls.shape[1]:
+        calls = calls.take(np.arange(count) * calls.shape[1] // count, axis=1)
+    features = np.zeros((len(rows), count), np.float32)
     components = np.zeros((len(rows), COMPONENTS), np.float32)
-    if calls.size:
-        features[genotyped] = relationship_features(signed(calls))
-        leading = principal_components(calls, COMPONENTS, sweeps=2)
-        sizes = leading.shares * np.einsum("ij,ij->i", features, features).sum()
+    if count and genotyped.any():
+        features = relationship_features(signed(calls[rows]), genotyped)
+        leading = principal_components(calls[rows[genotyped]], COMPONENTS, sweeps=2)
+        sizes = leading.shares * np.vecdot(features, features).sum()
         scores = leading.scores / np.linalg.norm(leading.scores, axis=0) * np.sqrt(sizes)
         components[genotyped, : len(sizes)] = scores
     parent_codes = _codes([parent for pair in parents for parent in pair]).reshape(-1, 2)

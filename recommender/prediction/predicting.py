@@ -16,6 +16,7 @@ from recommender.prediction.means import FEWEST_LINES, line_means
 from recommender.prediction.population import Population
 from recommender.prediction.sites import describe_site
 from recommender.prediction.targets import aim
+from recommender.trials.single import TrialFit
 
 LEAST_RELIABILITY = 0.01
 
@@ -30,6 +31,8 @@ class Plots:
     """For traits whose rows are entry means: a series named `weight` or `standard_error`, by row."""
     vouched: Mapping[str, pd.Index] = field(default_factory=dict)
     """By trait, the rows that the breeder has looked at and kept. They are never outliers."""
+    fits: Mapping[str, TrialFit] = field(default_factory=dict)
+    """Of the trials that have been fitted already, by the fingerprint of their plots."""
 
     def take(self, rows: Bools) -> "Plots":
         return replace(self, layout=self.layout[rows], values=self.values[rows])
@@ -86,9 +89,9 @@ def train(
             f"{trait} needs plots of {FEWEST_LINES} lines to learn from, and has {count}. Import more plots."
         )
     try:
-        corrected = correct(measured, population, filters)
+        corrected = correct(measured, population, filters, plots.fits)
         kept = corrected.plots[corrected.kept]
-        evidence = weigh_evidence(kept, population, spatial=filters.spatial)
+        evidence = weigh_evidence(corrected, population)
         return corrected, Training(population, line_means(kept, population, evidence.variances), evidence)
     except UserError as error:
         raise UserError(f"{trait}: {error}") from None

@@ -8,17 +8,17 @@ from recommender.arrays import Floats, Ints
 from recommender.prediction.mixed import DesignMatrix, indicators
 
 # Blocks are often numbered afresh in each replicate, and replicates in each set.
-BLOCKING = (["batch"], ["set"], ["set", "rep"], ["set", "rep", "block"])
+BLOCKING = (["set"], ["set", "rep"], ["set", "rep", "block"])
+BLOCKS = BLOCKING[-1]
 # What rows and columns may be counted within, from the whole trial down.
 FIELDS: tuple[list[str], ...] = (
     [],
-    ["batch"],
     ["rep"],
     ["block"],
     ["set"],
     ["rep", "block"],
     ["set", "rep"],
-    BLOCKING[-1],
+    BLOCKS,
 )
 FEWEST_POSITIONS = 20
 MOST_KNOTS = 500
@@ -68,7 +68,11 @@ def layout_terms(plots: pd.DataFrame, field: Ints) -> dict[str, DesignMatrix]:
 
 
 def _groups(plots: pd.DataFrame, keys: list[str]) -> Ints:
-    return plots.groupby(keys, dropna=False).ngroup().to_numpy() if keys else np.zeros(len(plots), int)
+    codes = np.zeros(len(plots), int)
+    for key in keys:
+        labels = pd.factorize(plots[key], sort=True, use_na_sentinel=False)[0]
+        codes = np.unique(codes * len(plots) + labels, return_inverse=True)[1]
+    return codes
 
 
 def _bumps(field: Floats, row: Floats, col: Floats) -> DesignMatrix:

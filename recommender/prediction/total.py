@@ -4,23 +4,27 @@ The parts are additive markers, pairs of markers (the relationship squared) or a
 parents, and what is a line's own. The last lets a tested line's record speak beyond its markers.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
 import numpy as np
-from scipy.linalg import cho_solve, cholesky, get_lapack_funcs, solve_triangular
 
 from recommender.algebra import inverse
-from recommender.arrays import Floats, Ints
-from recommender.genomics.kernels import gaussian_kernel, linear_kernel
+from recommender.arrays import Bools, Floats, Ints
+from recommender.genomics.kernels import gaussian_kernel
+from recommender.prediction.blup import Blup, Covariance, covariance_matrix
 from recommender.prediction.means import LineMeans
-from recommender.prediction.population import Population
+from recommender.prediction.population import Population, relationships
+
+Kernels = Callable[[Ints, Ints, Sequence[str]], Iterator[tuple[str, Floats | Bools]]]
 
 DEFAULT_PARTS = ("additive", "epistatic", "family", "parents", "check", "ungenotyped", "own")
 RKHS_PARTS = ("gaussian", "check", "ungenotyped")
 MOST_LINES = 10_000
 """With plots. Memory grows with their square and time with their cube."""
-MOST_LINES_FOR_VARIANCES = 2500
-BLOCK = 1000
+GROUP = 700
+"""The variances are learnt within groups of up to so many lines, with relatives together."""
+LEAST_NOISE = 1e-4
 PRIOR_PRECISION = 1 / 1.5**2
 """Of each log variance: a part may well be twenty times larger or smaller than its equal share."""
 
@@ -28,66 +32,47 @@ PRIOR_PRECISION = 1 / 1.5**2
 def fit_total(population: Population, data: LineMeans, parts: Sequence[str]) -> tuple[Floats, Floats]:
     """Every line's value and its reliability."""
     scale = float(data.means.std())
-    y, tested = data.means / scale, data.lines
-    variances, error = _learn_variances(population, data, parts, scale)
+    related = population.kept_relationships(len(data.lines)) or partial(relationships, population.features)
+    kernels = partial(_kernels, population, related)
+    variances, error = _learn_variances(population, kernels, data, parts)
 
     def covariance(rows: Ints, columns: Ints) -> Floats:
         total = np.zeros((len(rows), len(columns)), np.float32)
-        for name, kernel in _kernels(population, rows, columns, list(variances)):
-            total += np.float32(variances[name]) * kernel
+        for name, kernel in kernels(rows, columns, list(variances)):
+            if kernel.dtype == bool:
+                np.add(total, np.float32(variances[name]), out=total, where=kernel.view(bool))
+            else:
+                total += np.float32(variances[name]) * kernel
         return total
 
-    noise, prior = error / data.weights, np.zeros(len(population))
-    matrix = np.zeros((len(y), len(y)), np.float32, order="F")
-    for start in range(0, len(y), BLOCK):
-        matrix[start:, start : start + BLOCK] = covariance(tested[start:], tested[start : start + BLOCK])
-    prior[tested] = matrix.diagonal()
-    matrix[np.diag_indices(len(y))] += noise + 1e-4
-    factor = cholesky(matrix, lower=True, overwrite_a=True, check_finite=False)
-    ones, solved = cho_solve(
-        (factor, True), np.array([np.ones(len(y)), y], np.float32).T, check_finite=False
-    ).T
-    mean = solved.sum() / ones.sum()
-    solved = solved - mean * ones
-
-    values, unexplained = np.zeros(len(population)), np.zeros(len(population))
-    untested = np.setdiff1d(np.arange(len(population)), tested)
-    for start in range(0, len(untested), BLOCK):
-        rows = untested[start : start + BLOCK]
-        cross = covariance(rows, tested)
-        values[rows], prior[rows] = mean + cross @ solved, covariance(rows, rows).diagonal()
-        whitened = solve_triangular(factor, cross.T, lower=True, check_finite=False)
-        unexplained[rows] = prior[rows] - np.square(whitened).sum(axis=0) + (cross @ ones) ** 2 / ones.sum()
-    # For tested lines the inverse's diagonal is enough, at a third of the cost.
-    root = get_lapack_funcs("trtri", (factor,))(factor, lower=True, overwrite_c=True)[0]
-    values[tested] = y - noise * solved
-    unexplained[tested] = noise - noise**2 * np.einsum("ij,ij->j", root, root)
-    unexplained[tested] += (1 - noise * ones) ** 2 / ones.sum()
-    explained = prior - unexplained
+    matrix = covariance_matrix(covariance, data.lines)
+    blup = Blup(covariance, data.lines, matrix, data.means / scale, error / data.weights + LEAST_NOISE)
+    values, priors, explained = blup.predict(len(population))
     # What the Gaussian kernel gives to every line alike is the mean, and no merit of any.
-    prior -= variances.get("gaussian", 0) * np.exp(-1) * population.genotyped
-    return values * scale, (explained / prior.clip(1e-9)).clip(0, 1)
+    priors -= variances.get("gaussian", 0) * np.exp(-1) * population.genotyped
+    return values * scale, (explained / priors.clip(1e-9)).clip(0, 1)
 
 
 def _kernels(
-    population: Population, rows: Ints, columns: Ints, parts: Sequence[str]
-) -> Iterator[tuple[str, Floats]]:
+    population: Population, related: Covariance, rows: Ints, columns: Ints, parts: Sequence[str]
+) -> Iterator[tuple[str, Floats | Bools]]:
     """Each part's covariance between two sets of lines, with a diagonal near one."""
     genotyped = population.genotyped
     if genotyped.any():
-        left = population.standardised(rows)
-        right = left if columns is rows else population.standardised(columns)
-        linear = linear_kernel(left, right)
+        linear = related(rows, columns)
+        linear /= population.mean_relationship
         if "additive" in parts:
             yield "additive", linear
         if "epistatic" in parts:
             yield "epistatic", linear**2
         if "gaussian" in parts:
-            kernel = gaussian_kernel(linear, np.vecdot(left, left), np.vecdot(right, right), 2)
+            lengths = population.own_relationships / population.mean_relationship
+            kernel = gaussian_kernel(linear, lengths[rows], lengths[columns], 2)
             yield "gaussian", kernel * np.outer(genotyped[rows], genotyped[columns])
 
-    def same(left: Ints, right: Ints) -> Floats:
-        return np.asarray((left[rows, None] == right[columns]) & (left[rows, None] >= 0), np.float32)
+    def same(left: Ints, right: Ints) -> Bools:
+        known = np.where(right < 0, -2, right)
+        return np.asarray(left[rows, None].astype(np.int32) == known[columns].astype(np.int32))
 
     lines = np.arange(len(population))
     labels = {
@@ -98,40 +83,52 @@ def _kernels(
     }
     yield from ((name, same(codes, codes)) for name, codes in labels.items() if name in parts)
     if "parents" in parts:
-        female, male = population.parents.T
-        yield (
-            "parents",
-            (same(female, female) + same(male, male) + same(female, male) + same(male, female)) / 2,
-        )
+        sides = population.parents.T
+        shared = np.sum([same(a, b) for a in sides for b in sides], axis=0, dtype=np.uint8)
+        yield "parents", np.multiply(shared, 0.5, dtype=np.float32)
 
 
 def _learn_variances(
-    population: Population, data: LineMeans, parts: Sequence[str], scale: float
+    population: Population, kernels: Kernels, data: LineMeans, parts: Sequence[str]
 ) -> tuple[dict[str, float], float]:
-    """Newton's method with the average information, on log variances under a weak prior."""
-    chosen = np.sort(np.random.default_rng(0).permutation(len(data.lines))[:MOST_LINES_FOR_VARIANCES])
-    lines, y = data.lines[chosen], (data.means[chosen] / scale).astype(np.float32)
-    kernels = {name: k for name, k in _kernels(population, lines, lines, parts) if np.ptp(k) > 0}
-    matrices = [*kernels.values(), np.diag(1 / data.weights[chosen]).astype(np.float32)]
-    centre = np.log([data.genetic_variance / len(kernels)] * len(kernels) + [data.error_variance])
-    centre -= 2 * np.log(scale)
+    """Newton's method with the average information, on log variances under a weak prior.
+
+    The means are scaled to a variance of one. Groups count as independent, which wastes little.
+    """
+    y, lines = (data.means / data.means.std()).astype(np.float32), data.lines
+    order = np.lexsort((*population.parents[lines].T, population.family[lines]))
+    groups = np.array_split(order, -(-len(order) // GROUP))
+    blocks = [dict(kernels(lines[group], lines[group], parts)) for group in groups]
+    names = [name for name in blocks[0] if any(each[name].min() < each[name].max() for each in blocks)]
+    stacks = [
+        np.array([*map(each.pop, names), np.diag(1 / data.weights[group])], np.float32)
+        for group, each in zip(groups, blocks, strict=True)
+    ]
+    centre = np.log([data.genetic_variance / len(names)] * len(names) + [data.error_variance])
+    centre -= np.log(data.means.var())
     # Repeated records have measured the error already, as closely as their number allows.
-    precision = PRIOR_PRECISION + np.append(np.zeros(len(kernels)), data.repeats / 2)
+    precision = PRIOR_PRECISION + np.append(np.zeros(len(names)), data.repeats / 2)
     logs = centre.copy()
     for _ in range(20):
-        variances = np.exp(logs).astype(np.float32)
-        matrix = np.eye(len(y), dtype=np.float32) * np.float32(1e-4)
-        for variance, kernel in zip(variances, matrices, strict=True):
-            matrix += variance * kernel
-        projection = inverse(matrix)
-        ones = projection.sum(axis=0)
-        projection -= np.outer(ones, ones / ones.sum())
-        solved = projection @ y
-        moved = np.array([kernel @ solved for kernel in matrices]) * variances[:, None]
-        traces = np.array([np.einsum("ij,ij->i", projection, k).sum(dtype=float) for k in matrices])
-        gradient = (moved @ solved - variances * traces) / 2 - precision * (logs - centre)
-        step = np.linalg.solve(moved @ projection @ moved.T / 2 + np.diag(precision), gradient)
+        gradient, information = -precision * (logs - centre), np.diag(precision)
+        for group, stack in zip(groups, stacks, strict=True):
+            slope, curvature = _slopes(stack, np.exp(logs).astype(np.float32), y[group])
+            gradient, information = gradient + slope, information + curvature
+        step = np.linalg.solve(information, gradient)
         logs += step / max(1, np.abs(step).max())
         if step @ gradient < 0.3:
             break
-    return dict(zip(kernels, np.exp(logs[:-1]).tolist(), strict=True)), float(np.exp(logs[-1]))
+    return dict(zip(names, np.exp(logs[:-1]).tolist(), strict=True)), float(np.exp(logs[-1]))
+
+
+def _slopes(kernels: Floats, variances: Floats, y: Floats) -> tuple[Floats, Floats]:
+    """The restricted likelihood's gradient and average information, by log variances."""
+    matrix = np.tensordot(variances, kernels, 1)
+    matrix[np.diag_indices(len(y))] += LEAST_NOISE
+    projection = inverse(matrix)
+    ones = projection.sum(axis=0)
+    projection -= np.outer(ones, ones / ones.sum())
+    solved = projection @ y
+    moved = kernels @ solved * variances[:, None]
+    traces = np.vecdot(kernels, projection).sum(axis=1, dtype=float)
+    return (moved @ solved - variances * traces) / 2, moved @ projection @ moved.T / 2

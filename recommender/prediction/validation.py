@@ -4,7 +4,7 @@ A fold is given only its training plots' values, so no test record can reach cle
 Predictions are compared with raw plot values, averaged for each line in each environment.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -127,13 +127,13 @@ def _predict_cells(
     same_year = cells["env"].map(test.groupby("env")["year"].first()).isin(data.environments["year"])
     r_gxe *= (1 - training.evidence.year_share) ** np.where(same_year, -0.5, 0.5)
     trials = corrected.trials
-    # A trial on its own gives only a lower bound, unless its lines are repeated.
     across = (genetic + data.interaction_variance) / (genetic + data.error_variance)
     plots_a_cell = trials["plots"] / trials["lines"]
+    # Without repeats only the markers tell merit from error, which gives a lower bound.
     heritability = (
         1 / (1 + (1 / across - 1) / plots_a_cell)
         if data.repeats >= FEWEST_REPEATS
-        else trials["heritability"]
+        else training.marker_heritability
     )
     return cells.assign(
         family=population.family[line],
@@ -145,7 +145,7 @@ def _predict_cells(
     )
 
 
-def score(results: Sequence[pd.DataFrame]) -> pd.DataFrame:
+def score(results: Sequence[pd.DataFrame], lower_is_better: Collection[str] = ()) -> pd.DataFrame:
     """A row for each trait, scheme and engine, with the folds pooled."""
     found = [result.dropna(subset="predicted") for result in results if len(result)]
     if not any(map(len, found)):
@@ -155,16 +155,19 @@ def score(results: Sequence[pd.DataFrame]) -> pd.DataFrame:
         )
     groups = pd.concat(found, ignore_index=True).groupby(["trait", "scheme", "engine"], sort=False)
     return pd.DataFrame(
-        [{"trait": key[0], "scheme": key[1], "engine": key[2]} | _scores(cells) for key, cells in groups]
+        [
+            {"trait": key[0], "scheme": key[1], "engine": key[2]} | _scores(cells, key[0] in lower_is_better)
+            for key, cells in groups
+        ]
     )
 
 
-def _scores(cells: pd.DataFrame) -> dict[str, float]:
+def _scores(cells: pd.DataFrame, lower_is_better: bool) -> dict[str, float]:
     within_families = _mean_correlation(cells[cells["family"] >= 0], ["env", "family"])
     # Trained on its own family, a line's prediction holds the family's mean for nothing.
     group = ["env", "family"] if cells["confined"].any() else ["env"]
     correlation = _mean_correlation(cells, group)
-    ranks = cells.groupby(group)[["merit", "observed"]].rank(ascending=False, method="first")
+    ranks = cells.groupby(group)[["merit", "observed"]].rank(ascending=lower_is_better, method="first")
     sizes = cells.groupby(group)["line"].transform("size")
     picked = np.ceil(sizes * TOP_SHARE)
     top = ranks.le(picked, axis=0)

@@ -9,7 +9,7 @@ from scipy import sparse
 
 from recommender.arrays import Floats, Ints
 from recommender.prediction.mixed import DesignMatrix, indicators
-from recommender.prediction.surface import FEWEST_POSITIONS, layout_terms
+from recommender.prediction.surface import BLOCKS, FEWEST_POSITIONS, layout_terms
 from recommender.trials import reml
 from recommender.trials.plot_model import PlotEffects, PlotModel
 from recommender.trials.reml import Likelihood
@@ -67,6 +67,20 @@ def fit_design(
     average = model.design.mean(axis=0) * model.columns(surface)
     average[0] = 1
     return DesignFit(model, fit, held, complete, layout, family, average, measures_error, replicated)
+
+
+def solve_design(
+    y: Floats, line: Ints, plots: pd.DataFrame, field: Ints, variances: Mapping[str, float]
+) -> Floats:
+    """The ground in `y`, under the model that `fit_design` chose and at its variances, which go by name."""
+    terms = layout_terms(
+        plots, field if variances.keys() - {*BLOCKS, "family", "line", "error"} else np.full(len(y), -1)
+    )
+    fixed = _split_blocking({name: z for name, z in terms.items() if name in BLOCKS}, line)[0]
+    terms |= _families(plots) if "family" in variances else {}
+    model = PlotModel(y, line, fixed, {name: z for name, z in terms.items() if name in variances})
+    effects = model(np.array([variances[name] for name in (*model.names, "line", "error")])).solution.effects
+    return np.asarray(model.design @ (effects * ~model.columns(["family"])))
 
 
 def _estimate(

@@ -118,6 +118,10 @@ class PlotModel:
         information = self.counts * left - left**2 * _quadratic_forms(self._totals, covariance)
         return self._by_line @ fit.solution.residuals / information, error / information - genetic
 
+    def even_residuals(self, fit: Likelihood[PlotEffects]) -> Floats:
+        """With equal variances. A line with one plot absorbs more of its error than a check with many."""
+        return np.asarray(fit.solution.residuals / np.sqrt(1 - self._share(fit.variances))[self.line])
+
     def _share(self, variances: Floats) -> Floats:
         return np.asarray(1 / (self.counts + variances[-1] / variances[-2]))
 

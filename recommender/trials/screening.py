@@ -5,6 +5,7 @@ import pandas as pd
 
 from recommender.arrays import Bools, Floats
 from recommender.prediction import cleaning
+from recommender.trials.single import TrialFit
 
 LEAST_UNIT_RATIO = 7.0
 """A failed trial can give a fifth of the usual. Metric units differ tenfold or more."""
@@ -61,6 +62,17 @@ def slips(plots: pd.DataFrame) -> Bools:
     line = plots["line"].to_numpy()
     others = cleaning.mean_of_others(scores.clip(-6, 6).to_numpy(), [line], np.arange(len(line)))
     return np.asarray(far & (others * np.sign(scores) < SLIP_SPREADS / 2))
+
+
+def leans(plots: pd.DataFrame) -> Floats:
+    """For each plot, the mean score of its line's other plots. `plots` has `env`, `line` and `value`."""
+    scores = cleaning.scores(plots["value"], pd.factorize(plots["env"])[0])[0]
+    return cleaning.mean_of_others(scores, [plots["line"].to_numpy()], np.arange(len(plots)))
+
+
+def suspects(plots: pd.DataFrame, fit: TrialFit) -> Bools:
+    """Among the plots of one fit, with their `value` and `lean`. A line that excels everywhere has none."""
+    return fit.suspect & cleaning.is_lone(plots["value"].to_numpy() - fit.fitted, plots["lean"].to_numpy())
 
 
 def _spread(values: "pd.Series[float]") -> float:

@@ -1,5 +1,6 @@
 """The first stage: one trait in one trial, fitted by the trial's design."""
 
+import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -11,7 +12,7 @@ from recommender.arrays import Bools, Floats, Ints
 from recommender.prediction import cleaning
 from recommender.prediction.surface import fields
 from recommender.trials import reml
-from recommender.trials.design import DesignFit, fit_design
+from recommender.trials.design import DesignFit, fit_design, solve_design
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,8 +37,11 @@ class TrialFit:
     field: Ints
     """The piece of ground within which its row and column count; -1 without a position."""
     suspect: Bools
+    """As far as this trial can tell. `screening.suspects` hears the other trials too."""
     terms: tuple[str, ...] = ()
     """Those of the layout that were fitted, such as "rep", "block", "row" and "trend"."""
+    model_variances: Mapping[str, float] | None = None
+    """Of every random term, on the standardised scale."""
     layout_variances: Mapping[str, float] | None = None
     genetic_variance: float = np.nan
     error_variance: float = np.nan
@@ -62,7 +66,7 @@ def fit_trial(
     Only the first two are never missing. `given` holds variances that are not to be estimated, as `pooled`
     gives.
     """
-    plots = plots.reset_index(drop=True).assign(batch=0)
+    plots = plots.reset_index(drop=True)
     values = plots["value"].to_numpy(float)
     lines, line, counts = np.unique(plots["line"].to_numpy(), return_inverse=True, return_counts=True)
     raw, unknown = np.bincount(line, values) / counts, np.full(len(lines), np.nan)
@@ -82,6 +86,26 @@ def fit_trial(
     return _with_errors(described, design, values) if design.measures_error else described
 
 
+def fingerprint(plots: pd.DataFrame, *, spatial: bool) -> str:
+    """The same for plots that `fit_trial` cannot tell apart, whatever families and blocks are called."""
+    numbers = [plots[name].to_numpy(float) for name in ("line", "value", "row", "col")]
+    labels = [pd.factorize(plots[name])[0] for name in ("family", "set", "rep", "block")]
+    table = np.nan_to_num(np.array([*numbers, *labels]), nan=np.inf)
+    return hashlib.sha256(bytes([spatial]) + table.tobytes()).hexdigest()
+
+
+def ground_given(plots: pd.DataFrame, fit: TrialFit, merits: Floats) -> Floats:
+    """The fit's ground, once it is told what each plot's line is expected to add. Nothing is estimated again.
+
+    On its own a trial takes part of the merit of lines that stand together for good ground.
+    """
+    if not (fit.terms and fit.model_variances and merits.any()):
+        return fit.ground
+    line = np.searchsorted(fit.lines, plots["line"])
+    taken = solve_design(merits, line, plots, fit.field, fit.model_variances)
+    return np.asarray(fit.ground - (taken - taken.mean()))
+
+
 def _with_means(plain: TrialFit, design: DesignFit, values: Floats) -> TrialFit:
     centre, scale, solution, line = values.mean(), values.std(), design.fit.solution, design.model.line
     own, variances = design.model.deregress(design.fit, design.model.columns(design.layout))
@@ -95,8 +119,11 @@ def _with_means(plain: TrialFit, design: DesignFit, values: Floats) -> TrialFit:
         deregressed_variances=scale**2 * variances if design.measures_error else plain.deregressed_variances,
         fitted=values - scale * solution.residuals,
         ground=scale * (ground - ground.mean()),
-        suspect=_suspects(values, solution.residuals, line),
+        suspect=_suspects(values, design.model.even_residuals(design.fit), line),
         terms=(*design.complete, *design.layout),
+        model_variances=dict(
+            zip([*design.model.names, "line", "error"], design.fit.variances.tolist(), strict=True)
+        ),
     )
 
 
@@ -145,4 +172,5 @@ def _suspects(values: Floats, residuals: Floats, line: Ints) -> Bools:
     elsewhere = (np.bincount(line, scores)[line] - scores) / np.maximum(np.bincount(line)[line] - 1, 1)
     worst = np.zeros(line.max() + 1)
     np.maximum.at(worst, line, np.abs(residuals))
-    return np.asarray(cleaning.outliers(values, residuals, elsewhere) & (np.abs(residuals) == worst[line]))
+    far = cleaning.outliers(values, residuals) & cleaning.is_lone(residuals, elsewhere)
+    return np.asarray(far & (np.abs(residuals) == worst[line]))

@@ -86,11 +86,13 @@ def pass_on_answers(
             connection.execute(insert(table), new)
 
 
-def read_fits(connection: Connection, trait_id: int, keys: Collection[FitKey]) -> dict[FitKey, Arrays]:
-    """Those that are stored."""
-    wanted = (trial_fits.c.trait_id == trait_id, trial_fits.c.digest.in_([key.digest for key in keys]))
-    rows = connection.execute(select(*trial_fits.c[*FitKey._fields, "arrays"]).where(*wanted))
-    return {FitKey(*key): dict(np.load(io.BytesIO(packed), allow_pickle=False)) for *key, packed in rows}
+def read_fits(
+    connection: Connection, trait_id: int, trial_ids: Collection[int], kind: str
+) -> dict[str, Arrays]:
+    """By digest."""
+    query = select(*trial_fits.c["digest", "arrays"]).filter_by(trait_id=trait_id, kind=kind)
+    rows = connection.execute(query.where(trial_fits.c.trial_id.in_(trial_ids)))
+    return {digest: dict(np.load(io.BytesIO(packed), allow_pickle=False)) for digest, packed in rows}
 
 
 def write_fits(connection: Connection, trait_id: int, fits: Mapping[FitKey, Arrays]) -> None:

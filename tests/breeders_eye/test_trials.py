@@ -214,6 +214,37 @@ def test_a_plot_that_was_kept_is_no_outlier_in_a_prediction(console):
     assert console("predict", "--trait", "yield")["plots"].sum() == len(plots)
 
 
+def test_a_predictions_outliers_are_the_doubtful_plots_of_the_trial_results(console):
+    plots = simulated(replace(PLAN, lines=30, reps=3))
+    plots.loc[5, "value"] -= 20
+    plots.loc[50, "value"] *= 10
+    console.load(plots)
+    outliers = console("predict", "--trait", "yield", "--show", "outliers")
+    assert len(outliers) == 2
+    assert sorted(outliers["value"]) == pytest.approx(sorted(console.trials("--show", "suspects")["value"]))
+    fitted = console("predict", "--trait", "yield", "--show", "trials", "--keep-outliers")
+    assert fitted["heritability"].tolist() == pytest.approx(
+        console.trials()["heritability"].tolist(), abs=1e-3
+    )
+
+
+@pytest.mark.parametrize("first", ["trials", "predict"])
+def test_trial_results_and_predictions_fit_each_trial_once_between_them(console, monkeypatch, first):
+    console.load(simulated(YEARS))
+    console(first, "--trait", "yield")
+    monkeypatch.delattr("recommender.trials.single.fit_design")
+    for command in (["trials"], ["predict"], ["validate", "--scheme", "forward"]):
+        assert len(console(*command, "--trait", "yield"))
+
+
+def test_where_lower_is_better_the_lowest_values_come_first(console):
+    plots = simulated()
+    console.load(plots.assign(lodging=plots["value"]))
+    table = console("predict", "--trait", "yield", "--trait", "lodging").groupby("trait")["genetic_value"]
+    assert table.get_group("yield").is_monotonic_decreasing
+    assert table.get_group("lodging").is_monotonic_increasing
+
+
 def test_leaving_a_trial_out_names_the_cohorts_that_were_predicted_from_it(console):
     console.load(simulated(YEARS))
     console("predict", "--trait", "yield", "--year", 2021, "--into", "Early")

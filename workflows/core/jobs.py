@@ -1,6 +1,7 @@
 """Long runs, in other processes on all cores and at low priority, so that reviewing never waits for them."""
 
 import os
+import pickle
 import sys
 import threading
 import time
@@ -14,8 +15,10 @@ from weakref import WeakSet
 
 import loky
 import psutil
+from loky.backend.reduction import dumps
 
 from recommender.errors import UserError
+from workflows.core.garbage import collect_rarely
 
 Result = TypeVar("Result")
 
@@ -23,13 +26,16 @@ _ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL")
     "VECLIB_MAXIMUM_THREADS": "1"
 }
 _started: "WeakSet[Job[Any]]" = WeakSet()
+_tasks: list[Callable[[], Any]] = []
+"""In a worker: those of its job."""
 
 
 @dataclass(frozen=True)
 class Work(Generic[Result]):
     """Independent tasks, and how their results, in the same order, make the answer.
 
-    A task is sent to another process: give it arrays, never a database.
+    A task is sent to another process: give it arrays, never a database. Each process is sent all the tasks
+    at once, so an object that they share arrives once, and what one task caches on it serves the next.
     """
 
     tasks: Sequence[Callable[[], Any]]
@@ -80,18 +86,19 @@ class Job(Generic[Result]):
 
     def _results(self, tasks: Sequence[Callable[[], Any]]) -> list[Any]:
         workers = max(1, min(loky.cpu_count(), len(tasks)))
+        packed = [bytes(dumps(tasks))]
         pool = loky.ProcessPoolExecutor(
-            workers, initializer=_start_worker, initargs=(os.getpid(),), env=_ONE_THREAD
+            workers, initializer=_start_worker, initargs=(os.getpid(), packed), env=_ONE_THREAD
         )
-        waiting, results = enumerate(tasks), [None] * len(tasks)
+        waiting, results = iter(range(len(tasks))), [None] * len(tasks)
         running: dict[Future[Any], int] = {}
         try:
             while self.done < self.total:
                 if self._cancelled.is_set():
                     raise CancelledError
                 # Python runs whatever is queued before it exits, so nothing is queued ahead.
-                for place, task in islice(waiting, workers - len(running)):
-                    running[pool.submit(task)] = place
+                for place in islice(waiting, workers - len(running)):
+                    running[pool.submit(_run_task, place)] = place
                 for future in wait(running, 0.1, FIRST_COMPLETED).done:
                     results[running.pop(future)] = future.result()
                     self.done += 1
@@ -106,12 +113,19 @@ def cancel_all() -> None:
         job.cancel()
 
 
-def _start_worker(owner: int) -> None:
+def _start_worker(owner: int, packed: list[bytes]) -> None:
+    """The tasks come as bytes, since the next worker starts only when this one has read what it is sent."""
+    collect_rarely()
     threading.Thread(target=_end_with, args=(owner,), daemon=True).start()
     if sys.platform == "win32":
         psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
     else:
         os.nice(10)
+    _tasks.extend(pickle.loads(packed.pop()))
+
+
+def _run_task(place: int) -> Any:
+    return _tasks[place]()
 
 
 def _end_with(owner: int) -> None:

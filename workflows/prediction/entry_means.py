@@ -23,12 +23,12 @@ _PREDICTED = re.compile(r"(?<![a-z])g?ebvs?(?![a-z])", re.IGNORECASE)
 _OF_PLOTS = ("location", "name", "set", "rep", "block", "plot", "row", "col")
 
 
-def uploaded_means(workspace: Workspace) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """A layout and values as for plots, with each cohort as one trial.
+def uploaded_means(workspace: Workspace) -> tuple[pd.DataFrame, pd.DataFrame, dict[str, int]]:
+    """A layout, values and directions as for plots, with each cohort as one trial.
 
     GEBVs are left out: they hold the markers already, which would seem to predict them almost perfectly.
     """
-    layouts, tables = [], []
+    layouts, tables, directions = [], [], dict[str, int]()
     for info in list_cohorts(workspace):
         cohort = load_cohort(workspace, info.id)
         wanted = {
@@ -37,14 +37,15 @@ def uploaded_means(workspace: Workspace) -> tuple[pd.DataFrame, pd.DataFrame]:
             if each.basis == Basis.UPLOADED and not _PREDICTED.search(each.name)
         }
         if wanted:
+            directions |= {name: cohort.columns[at].direction for at, name in wanted.items()}
             source = max(each.import_id for each in cohort.value_versions if each.column in wanted)
             facts = {"env": info.name, "year": last_year_for(info) or np.nan, "import_id": source}
             layouts.append(pd.DataFrame({"line_id": cohort.line_ids, "is_check": cohort.is_check} | facts))
             tables.append(pd.DataFrame(cohort.stored_values[:, list(wanted)], columns=list(wanted.values())))
     if not layouts:
-        return pd.DataFrame(columns=["line_id", "is_check", "env", "year", *_OF_PLOTS]), pd.DataFrame()
+        return pd.DataFrame(columns=["line_id", "is_check", "env", "year", *_OF_PLOTS]), pd.DataFrame(), {}
     layout = pd.concat(layouts, ignore_index=True).assign(**dict.fromkeys(_OF_PLOTS, np.nan))
-    return layout.astype({"year": float}), pd.concat(tables, ignore_index=True)
+    return layout.astype({"year": float}), pd.concat(tables, ignore_index=True), directions
 
 
 def is_standard_error(column: str) -> bool:

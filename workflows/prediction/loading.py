@@ -10,6 +10,7 @@ import pandas as pd
 from recommender.arrays import Ints
 from recommender.errors import UserError
 from recommender.prediction.engines import find_engine
+from recommender.prediction.field import PlotFilters
 from recommender.prediction.population import Population, make_population
 from recommender.prediction.predicting import Plots
 from storage.formats import words
@@ -57,6 +58,8 @@ class PredictionInputs:
     """Of the plots and markers used."""
     trials: dict[str, pd.DataFrame]
     """By trait, and then by `env`: `plots`, `lines`, `mean` and `unit_factor`, of trials left out too."""
+    directions: dict[str, int]
+    """By trait: -1 where lower is better."""
 
 
 def check_lines(workspace: Workspace, until: int | None) -> set[int]:
@@ -76,7 +79,7 @@ def load_inputs(
     scope: Scope | None = None,
     *,
     records: RecordChoice = RecordChoice(),  # noqa: B008 (it is frozen)
-    keep_units: bool = False,
+    filters: PlotFilters = PlotFilters(),  # noqa: B008 (it is frozen)
 ) -> PredictionInputs:
     """These traits' plots, of these years or all, and every line with plots or markers.
 
@@ -139,11 +142,9 @@ def load_inputs(
         sources.append(f"Markers: {sizes}, from {_named(panels)}.")
     if crosses:
         sources.append(f"Parents: read from the names of {len(crosses):,} hybrids, such as {min(crosses)}.")
-    screened = screen_records(
-        workspace, held, Plots(layout, values[used]), records.weights, keep_units=keep_units
-    )
+    screened = screen_records(workspace, held, Plots(layout, values[used]), records.weights, filters)
     return PredictionInputs(
-        plots=replace(screened.plots, layout=layout.drop(columns=["line_id", "name", "is_check"])),
+        plots=replace(screened.plots, layout=layout.drop(columns=["name", "is_check"])),
         population=population,
         line_ids=line_ids,
         names=names,
@@ -152,6 +153,7 @@ def load_inputs(
         warnings=[*filter(None, [markers.warning]), *screened.warnings],
         import_ids={each.id for each in (*plot_files, *panels)},
         trials=screened.trials,
+        directions=held.directions,
     )
 
 

@@ -20,7 +20,7 @@ from workflows.core.wording import counted
 from workflows.core.workspace import Workspace
 from workflows.prediction.destinations import CohortChoice, scope_of
 from workflows.prediction.loading import PredictionInputs, Scope, load_inputs
-from workflows.prediction.records import RecordChoice, records_for
+from workflows.prediction.records import RecordChoice, records_for, store_new_fits
 from workflows.trials.choosing import find_name
 
 TableName = Literal["values", "trials", "outliers", "plots", "correlations"]
@@ -62,9 +62,13 @@ class Outcome:
         tables = []
         for name in [trait] if trait else list(self.traits):
             table = makers[kind](self.traits[name])
-            tables.append(
-                table := _with_unused(table, self.inputs.trials[name]) if kind == "trials" else table
-            )
+            if kind == "trials":
+                table = _with_unused(table, self.inputs.trials[name])
+            if kind == "values":
+                table = table.sort_values(
+                    "genetic_value", ascending=self.inputs.directions[name] < 0, kind="stable"
+                )
+            tables.append(table)
             if together:
                 return table
             table.insert(int(kind == "values"), "trait", name)
@@ -77,7 +81,7 @@ class Outcome:
         for site in found.at_sites:
             table[f"expected at {site}"] = found.at_sites[site]
             table[f"accuracy at {site}"] = found.site_accuracy[site]
-        return table.sort_values("genetic_value", ascending=False, kind="stable")
+        return table
 
     def _plots(self, found: Prediction) -> pd.DataFrame:
         plots = found.corrected.plots
@@ -162,24 +166,27 @@ def prediction_work(
     records: RecordChoice = RecordChoice(),  # noqa: B008 (it is frozen)
 ) -> Work[Outcome]:
     """A task for each trait, or one for all where they are fitted together."""
-    held, keep_units = records_for(workspace, traits, records), settings.filters.keep_units
+    held = records_for(workspace, traits, records)
     held.find_traits(traits)
     scope = scope_of(workspace, held, into, years) if into else None
     inputs = load_inputs(
-        workspace, traits, [settings.engine], years, scope, records=records, keep_units=keep_units
+        workspace, traits, [settings.engine], years, scope, records=records, filters=settings.filters
     )
     settings = _with_known_places(settings, held.places)
     plots, values = inputs.plots, inputs.plots.values
     groups = [list(values)] if settings.engine == MULTI_TRAIT else [[trait] for trait in values]
-    return Work(
-        [
-            partial(predict, replace(plots, values=values[group]), inputs.population, settings)
-            for group in groups
-        ],
-        lambda results: Outcome(
-            inputs, settings, {t: found for each in results for t, found in each.items()}, scope
-        ),
-    )
+
+    def finish(results: list[dict[str, Prediction]]) -> Outcome:
+        found = {trait: prediction for each in results for trait, prediction in each.items()}
+        for trait, prediction in found.items():
+            store_new_fits(workspace, trait, settings.filters, prediction.corrected)
+        return Outcome(inputs, settings, found, scope)
+
+    tasks = [
+        partial(predict, replace(plots, values=values[group]), inputs.population, settings)
+        for group in groups
+    ]
+    return Work(tasks, finish)
 
 
 def _with_known_places(settings: PredictionSettings, places: list[str]) -> PredictionSettings:

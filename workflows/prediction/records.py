@@ -7,10 +7,12 @@ from dataclasses import dataclass
 import pandas as pd
 
 from recommender.errors import UserError
+from recommender.prediction.field import Corrected, PlotFilters
 from recommender.prediction.predicting import Plots
+from recommender.trials.single import TrialFit
 from storage.formats import words
-from storage.formats.directions import guess_direction
 from storage.formats.plots.headers import short_name
+from storage.queries.traits import list_traits
 from workflows.catalogue.trials import trial_data
 from workflows.core.cache import cached
 from workflows.core.workspace import Workspace
@@ -18,6 +20,7 @@ from workflows.prediction import entry_means
 from workflows.prediction.units import check_units
 from workflows.trials.choosing import find_name
 from workflows.trials.screening import converted_values, trait_plots
+from workflows.trials.stored import StoredFits, trial_fits
 
 _UNIT_REMEDIES = {
     False: "Say which unit it is in the trial results, or with: breeders-eye trials --unit TRIAL=FACTOR",
@@ -40,6 +43,8 @@ class PlotData:
     layout: pd.DataFrame
     values: pd.DataFrame
     """Only the traits that vary, and as the breeder has converted them or left them out."""
+    directions: dict[str, int]
+    """By trait: -1 where lower is better."""
     uploaded: bool = False
 
     @property
@@ -67,7 +72,7 @@ class PlotData:
         counts = self.values.count()
         return sorted(
             (trait for trait in counts.index if not entry_means.is_standard_error(trait)),
-            key=lambda t: (not re.search("yield|yld", t.lower()), not guess_direction(t), -counts[t]),
+            key=lambda t: (not re.search("yield|yld", t.lower()), not self.directions[t], -counts[t]),
         )
 
     def find_traits(self, wanted: Sequence[str]) -> list[str]:
@@ -97,13 +102,16 @@ class ScreenedRecords:
 @cached
 def plot_data(workspace: Workspace) -> PlotData:
     held = trial_data(workspace)
-    return PlotData(held.layout, converted_values(workspace).loc[:, held.measured.nunique() > 1])
+    with workspace.read() as connection:
+        by_id = {each.id: each.direction for each in list_traits(connection, workspace.programme.id)}
+    directions = {label: by_id[each] for label, each in held.traits.items()}
+    return PlotData(held.layout, converted_values(workspace).loc[:, held.measured.nunique() > 1], directions)
 
 
 @cached
 def uploaded_data(workspace: Workspace) -> PlotData:
-    layout, values = entry_means.uploaded_means(workspace)
-    return PlotData(layout, values.loc[:, values.nunique() > 1], uploaded=True)
+    layout, values, directions = entry_means.uploaded_means(workspace)
+    return PlotData(layout, values.loc[:, values.nunique() > 1], directions, uploaded=True)
 
 
 def records_for(workspace: Workspace, traits: Sequence[str], choice: RecordChoice) -> PlotData:
@@ -117,21 +125,22 @@ def records_for(workspace: Workspace, traits: Sequence[str], choice: RecordChoic
 
 
 def screen_records(
-    workspace: Workspace, held: PlotData, chosen: Plots, weights: str | None, *, keep_units: bool
+    workspace: Workspace, held: PlotData, chosen: Plots, weights: str | None, filters: PlotFilters
 ) -> ScreenedRecords:
     """The `chosen` part of what is held, without trials whose unit is in question, and with any weights."""
     values, precisions, trials, sources, warnings = chosen.values.copy(), {}, {}, [], []
-    vouched = {}
+    vouched, fits = {}, dict[str, TrialFit]()
     for trait in values.columns:
         answers = pd.Series(dtype=float)
         if not held.uploaded:
             known = trait_plots(workspace, trait).plots
             answers = known["unit_factor"][known["unit_answered"]]
             vouched[trait] = known.index[known["kept"]]
+            fits |= _trial_fits(workspace, trait, filters).read(chosen.layout["trial_id"].unique().tolist())
         units = check_units(chosen.of(trait), answers)
         trials[trait] = units.trials
-        warnings.append(units.warning(trait, kept=keep_units, remedy=_UNIT_REMEDIES[held.uploaded]))
-        if not keep_units:
+        warnings.append(units.warning(trait, kept=filters.keep_units, remedy=_UNIT_REMEDIES[held.uploaded]))
+        if not filters.keep_units:
             values.loc[units.in_question, trait] = float("nan")
 
         stated = entry_means.standard_error_of(trait, list(held.values.columns))
@@ -146,5 +155,18 @@ def screen_records(
             precisions[trait] = entry_means.precision(given, standard_errors=errors)
             kind = "standard errors" if errors else "weights"
             sources.append(f"{short_name(trait)} is weighed by the {kind} in {column}.")
-    plots = Plots(chosen.layout, values, precisions, vouched)
+    plots = Plots(chosen.layout, values, precisions, vouched, fits)
     return ScreenedRecords(plots, trials, sources, list(filter(None, warnings)))
+
+
+def store_new_fits(workspace: Workspace, trait: str, filters: PlotFilters, corrected: Corrected) -> None:
+    """So that neither the trial results nor the next prediction fit these trials again."""
+    if "trial_id" in corrected.plots and trait in trial_data(workspace).traits:
+        ids = corrected.plots.groupby("env")["trial_id"].first()
+        _trial_fits(workspace, trait, filters).write(
+            {int(ids[env]): new for env, new in corrected.new_fits.items()}
+        )
+
+
+def _trial_fits(workspace: Workspace, trait: str, filters: PlotFilters) -> StoredFits[TrialFit]:
+    return trial_fits(workspace, trial_data(workspace).traits[trait], spatial=filters.spatial)

@@ -52,13 +52,16 @@ def validation_work(
 ) -> Work[Validated]:
     """A task for each fold."""
     inputs = load_inputs(
-        workspace, traits, settings.engines, years, records=records, keep_units=settings.filters.keep_units
+        workspace, traits, settings.engines, years, records=records, filters=settings.filters
     )
     return Work(list(folds(inputs.plots, inputs.population, settings)), partial(_conclude, inputs, settings))
 
 
 def _conclude(inputs: PredictionInputs, asked: Validation, results: list[pd.DataFrame]) -> Validated:
-    settings, scores = with_defaults(asked, inputs.plots, inputs.population), score(results)
+    settings, scores = (
+        with_defaults(asked, inputs.plots, inputs.population),
+        score(results, [t for t, way in inputs.directions.items() if way < 0]),
+    )
     warnings = inputs.warnings.copy()
     if not asked.schemes and (scheme := settings.schemes[0]) != "cv1":
         warnings.append(

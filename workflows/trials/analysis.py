@@ -7,9 +7,8 @@ import pandas as pd
 from recommender.errors import UserError
 from recommender.threads import use_one_thread
 from recommender.trials.series import SeriesFit, fit_series, gather
-from recommender.trials.single import TrialFit, fit_trial, pooled
-from storage.queries import traits, trial_results
-from storage.queries.trial_results import Arrays, FitKey
+from recommender.trials.single import TrialFit, fingerprint, fit_trial, pooled
+from storage.queries import traits
 from workflows.catalogue.trials import trial_data
 from workflows.core.cache import cache
 from workflows.core.jobs import Work
@@ -75,40 +74,32 @@ class _AnalysisRun:
         self.used = [each for each in self.trials if each.id not in self.unused]
         self.checks = self.plots.loc[self.plots["is_check"], ["trial_id", "line_id"]].drop_duplicates()
 
-        kind = "spatial" if choice.spatial else "blocks"
-        self.keys = {
-            each: FitKey(each, kind, stored.digest(plots, kind)) for each, plots in self.inputs.items()
-        }
-        made_from = [(self.keys[each.id], each.year, each.location) for each in self.used]
-        self.series_key = FitKey(
-            ids[-1],
-            f"{kind} series of {len(ids)} from {ids[0]}",
-            stored.digest(self.checks, made_from, choice.pool_errors),
-        )
         with workspace.read() as connection:
             known = traits.list_traits(connection, workspace.programme.id)
-            self.trait = next(each for each in known if each.id == held.traits[choice.trait])
-            self.found = trial_results.read_fits(
-                connection, self.trait.id, [*self.keys.values(), self.series_key]
-            )
+        self.trait = next(each for each in known if each.id == held.traits[choice.trait])
+        self.keys = {each: fingerprint(plots, spatial=choice.spatial) for each, plots in self.inputs.items()}
+        self.trial_fits = stored.trial_fits(workspace, self.trait.id, spatial=choice.spatial)
+        self.found = self.trial_fits.read(ids)
         self.unfitted = [each for each, key in self.keys.items() if key not in self.found]
-        self.is_stored = not self.unfitted and (self.series_key in self.found or not self.used)
+
+        made_from = [(each.id, self.keys[each.id], each.year, each.location) for each in self.used]
+        kind = f"{self.trial_fits.kind} series of {len(ids)} from {ids[0]}"
+        self.series_fits = stored.StoredFits(workspace, self.trait.id, kind, SeriesFit)
+        self.series_key = stored.digest(self.checks, made_from, choice.pool_errors)
+        self.series = self.series_fits.read(ids[-1:]).get(self.series_key)
+        self.is_stored = not self.unfitted and bool(self.series or not self.used)
 
     def finish(self, made: list[TrialFit]) -> TrialResults:
         """`made` has a fit for each unfitted trial, or none."""
         use_one_thread()
         made = made or [fit_trial(self.inputs[each], spatial=self.choice.spatial) for each in self.unfitted]
-        new: dict[FitKey, Arrays] = {
-            self.keys[each]: stored.pack(fit) for each, fit in zip(self.unfitted, made, strict=True)
-        }
-        fits = {each: stored.unpack(TrialFit, (self.found | new)[key]) for each, key in self.keys.items()}
-        if self.used and self.series_key not in self.found:
-            new[self.series_key] = stored.pack(self._combine(fits))
-        if new:
-            # Not `workspace.write`: these change no data, and someone who may only view needs them too.
-            with self.workspace.database.write(alone=True) as connection:
-                trial_results.write_fits(connection, self.trait.id, new)
-        series = stored.unpack(SeriesFit, (self.found | new)[self.series_key]) if self.used else None
+        new = {each: (self.keys[each], fit) for each, fit in zip(self.unfitted, made, strict=True)}
+        self.trial_fits.write(new)
+        known, series = self.found | dict(new.values()), self.series
+        fits = {each: known[key] for each, key in self.keys.items()}
+        if self.used and not series:
+            series = self._combine(fits)
+            self.series_fits.write({self.trials[-1].id: (self.series_key, series)})
         records = self._records(fits)
         plots = tables.plot_table(self.plots, {each: rows.index for each, rows in self.inputs.items()}, fits)
         cells = tables.cell_table(records, plots, self.unused)

@@ -53,8 +53,9 @@ class TraitPlots:
 
     plots: pd.DataFrame
     """By plot id, those that measured the trait. The columns of `TrialData.layout`, and: `line` (its name),
-    `family`, `value` (times `unit_factor`, the breeder's), and the flags `left_out` (by the breeder), `kept`
-    (by the breeder), `slip` (several times off, and not kept) and `in_question` (for its unit)."""
+    `family`, `value` (times `unit_factor`, the breeder's), `lean` (of the line's other plots), and the flags
+    `left_out` (by the breeder), `kept` (by the breeder), `slip` (several times off, and not kept) and
+    `in_question` (for its unit)."""
     questions: list[UnitQuestion]
 
 
@@ -89,6 +90,7 @@ def trait_plots(workspace: Workspace, trait: str) -> TraitPlots:
         env=plots["trial_id"] * 2 + plots["in_question"], line=plots["line_id"]
     )
     plots.loc[judged.index, "slip"] = screening.slips(judged) & ~judged["kept"]
+    plots["lean"] = pd.Series(screening.leans(judged), judged.index)
 
     questions = []
     for trial_id, asked in plots[plots["in_question"]].groupby("trial_id"):

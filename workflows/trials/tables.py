@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from recommender.trials import comparisons
+from recommender.trials import comparisons, screening
 from recommender.trials.series import SeriesFit
 from recommender.trials.single import TrialFit
 from storage.queries.trials import TrialInfo
@@ -27,15 +27,14 @@ def plot_table(
     plots: pd.DataFrame, fitted: Mapping[int, pd.Index], fits: Mapping[int, TrialFit]
 ) -> pd.DataFrame:
     """`fitted` has the ids of the plots of each fit."""
-    columns = {
-        name: pd.Series(
-            np.concatenate([getattr(fit, name) for fit in fits.values()]),
-            np.concatenate([fitted[each] for each in fits]),
-            dtype=float,
-        )
-        for name in ("fitted", "ground", "field", "suspect")
-    }
-    table = plots.assign(**columns)
+    columns = {name: [getattr(fit, name) for fit in fits.values()] for name in ("fitted", "ground", "field")}
+    columns["suspect"] = [
+        screening.suspects(plots.loc[fitted[each], ["value", "lean"]], fit) for each, fit in fits.items()
+    ]
+    ids = np.concatenate([fitted[each] for each in fits])
+    table = plots.assign(
+        **{name: pd.Series(np.concatenate(parts), ids, dtype=float) for name, parts in columns.items()}
+    )
     table["used"] = table["fitted"].notna()
     table["fitted"] = table["fitted"].fillna(
         table.groupby(["trial_id", "line_id"])["fitted"].transform("mean")
@@ -52,7 +51,7 @@ def plot_table(
     )
     table["residual"] = table["value"] - table["fitted"]
     table["field"] = table["field"].where(table["field"] >= 0)
-    return table.drop(columns=["left_out", "slip", "in_question", "kept", "suspect", "unit_answered"])
+    return table.drop(columns=["left_out", "slip", "in_question", "kept", "suspect", "lean", "unit_answered"])
 
 
 def cell_table(records: pd.DataFrame, plots: pd.DataFrame, unused: Collection[int]) -> pd.DataFrame:

@@ -10,7 +10,7 @@ def test_relationship_is_vanraden():
     frequency = (MARKERS + 1).mean(axis=0) / 2
     centred = MARKERS + 1 - 2 * frequency
     expected = centred @ centred.T / (2 * np.sum(frequency * (1 - frequency)))
-    np.testing.assert_allclose(linear_kernel(relationship_features(MARKERS)), expected, atol=1e-12)
+    np.testing.assert_allclose(linear_kernel(relationship_features(MARKERS.copy())), expected, atol=1e-12)
 
 
 def test_gaussian_kernel_decays_with_squared_distance():

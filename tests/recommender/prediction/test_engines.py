@@ -1,5 +1,5 @@
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
@@ -11,6 +11,7 @@ from recommender.errors import UserError
 from recommender.prediction import estimates, total
 from recommender.prediction.engines import ENGINES, find_engine
 from recommender.prediction.field import PlotFilters
+from recommender.prediction.population import relationships
 from recommender.prediction.predicting import Plots, PredictionSettings, predict, train
 from tests.dense import blup
 from tests.trials import TRAITS, trials
@@ -41,17 +42,27 @@ def test_every_engine_predicts_tested_and_untested_lines(engine):
 
 
 def test_the_total_equals_the_dense_solution(monkeypatch):
-    monkeypatch.setattr(total, "BLOCK", 32)
+    monkeypatch.setattr("recommender.prediction.blup.BLOCK", 32)
     population, data = training().population, training().data
-    variances, error = total._learn_variances(population, data, total.DEFAULT_PARTS, data.means.std())
+    parts = partial(total._kernels, population, partial(relationships, population.features))
+    variances, error = total._learn_variances(population, parts, data, total.DEFAULT_PARTS)
     everyone, tested = np.arange(len(population)), data.lines
-    kernels = total._kernels(population, everyone, everyone, list(variances))
+    kernels = parts(everyone, everyone, list(variances))
     genetic = sum(variances[name] * kernel.astype(float) for name, kernel in kernels)
     covariance = genetic[np.ix_(tested, tested)] + np.diag(error / data.weights)
     mean, expected, explained = blup(genetic[:, tested], covariance, np.ones((len(tested), 1)), data.means)
     values, reliability = total.fit_total(population, data, total.DEFAULT_PARTS)
     assert values == pytest.approx(mean + expected, abs=0.001 * data.means.std())
     assert reliability == pytest.approx(explained / genetic.diagonal(), abs=0.001)
+
+
+def test_variances_learnt_within_groups_give_the_same_values(monkeypatch):
+    found = training(size=600)
+    whole = total.fit_total(found.population, found.data, total.DEFAULT_PARTS)
+    monkeypatch.setattr(total, "GROUP", 160)
+    values, reliability = total.fit_total(found.population, found.data, total.DEFAULT_PARTS)
+    assert np.corrcoef(values, whole[0])[0, 1] > 0.998
+    assert reliability == pytest.approx(whole[1], abs=0.05)
 
 
 @pytest.mark.parametrize("most_lines", [total.MOST_LINES, 100], ids=["all parts", "past their limit"])

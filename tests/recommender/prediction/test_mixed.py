@@ -24,3 +24,14 @@ def test_it_finds_the_dense_reml_solution_on_unbalanced_weighted_records():
     effects, lines, _ = blup(best[0] * parts[0], np.tensordot(best, parts, 1), fixed, y)
     assert fit.fixed == pytest.approx(effects, abs=0.01)
     assert fit.parts["line"] == pytest.approx(lines, abs=0.02)
+
+
+def test_a_term_given_by_line_is_the_same_as_one_given_by_record():
+    rng = np.random.default_rng(0)
+    line, env, markers = rng.integers(50, size=200), rng.integers(3, size=200), rng.normal(size=(50, 4))
+    y, weights = markers[line, 0] + rng.normal(size=200), rng.uniform(0.5, 2, 200)
+    by_record = fit_mixed(y, line, indicators(env), {"markers": markers[line]}, weights)
+    by_line = fit_mixed(y, line, indicators(env), {}, weights, {"markers": markers})
+    assert by_line.variances == pytest.approx(by_record.variances)
+    assert by_line.parts["markers"] == pytest.approx(by_record.parts["markers"])
+    assert by_line.residuals == pytest.approx(by_record.residuals)

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from recommender.errors import UserError
-from recommender.prediction.field import PlotFilters
+from recommender.prediction.field import PlotFilters, correct
 from recommender.prediction.predicting import Plots
 from recommender.prediction.schemes import SCHEMES, Splitter
 from recommender.prediction.validation import Validation, folds, score
@@ -58,9 +58,14 @@ def test_no_test_record_touches_cleaning_fields_or_variances(scheme):
     values = sown.plots.values if scheme == "cv2" else sown.plots.values[["yield"]]
     wild = values.copy()
     wild[~split.train] *= np.random.default_rng(0).uniform(5, 50, wild[~split.train].shape)
-    usual, changed = (
-        next(folds(Plots(sown.plots.layout, each), sown.population, settings))() for each in (values, wild)
-    )
+
+    def first_fold(values):
+        """With every trial fitted beforehand, its hidden plots included, as the trial results store them."""
+        plots = Plots(sown.plots.layout, values)
+        fits = dict(correct(plots.of("yield"), sown.population, PlotFilters()).new_fits.values())
+        return next(folds(replace(plots, fits=fits), sown.population, settings))()
+
+    usual, changed = first_fold(values), first_fold(wild)
     assert (changed["observed"] > 4 * usual["observed"]).all()
     pd.testing.assert_frame_equal(
         usual.drop(columns="observed"), changed.drop(columns="observed"), check_exact=True
@@ -86,6 +91,8 @@ def test_scores_are_what_their_names_say():
     assert found["r_across_env"] == pytest.approx(cells.predicted.corr(cells.observed))
     assert found["rmse"] == mean("env", lambda a, b: np.mean((a - b) ** 2) ** 0.5)
     assert found["success"] == mean("env", lambda a, b: a.nlargest(4).index.isin(b.nlargest(4).index).mean())
+    lowest = score([cells.assign(**constant, confined=False)], ["yield"])["success"].item()
+    assert lowest == mean("env", lambda a, b: a.nsmallest(4).index.isin(b.nsmallest(4).index).mean())
     assert found["realised_accuracy"] == pytest.approx(found["r_within_env"] / 0.9)
     assert found["chance"] == 1 / 8
     sibs = cells.assign(**constant, confined=True).query("line < 30").assign(family=cells["line"] // 5)
