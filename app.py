@@ -22,6 +22,7 @@ PAGES = {
     "": {"home": "Cohorts", "review": "Review"},
     "Data": {
         "upload": "Upload",
+        "breeding_database": "Breeding database",
         "history": "History from a trial list",
         "data": "Look at the data",
     },

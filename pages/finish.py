@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from pages.components import downloads, session, text
+from pages.components import downloads, sending, session, text
 from pages.components.selection_bar import OpenSelection
 from storage.queries.selections import Destination, Selection
 from workflows.catalogue.cohorts import list_cohorts, load_cohort
@@ -37,6 +37,7 @@ def render() -> None:
         if opened.workspace.may_decide:
             with st.container(border=True), text.mendable():
                 (_finished if opened.state.finished else _finish)(opened)
+        sending.show(opened)
 
 
 def _choose_list(workspace: Workspace, selection: Selection) -> State:

@@ -1,20 +1,14 @@
 """Uploading files: a preview to correct, one button to import, and the next step."""
 
-from typing import Literal
-
 import streamlit as st
 
 from pages.components import downloads, session, text
-from pages.components.importing import cards
+from pages.components.importing import cards, steps
 from pages.components.importing.files import Tray, Upload, empty_tray, tray
 from recommender.errors import UserError
-from storage.formats.words import some
 from workflows.core.wording import counted
 from workflows.core.workspace import Workspace
-from workflows.importing import run
 from workflows.importing.lines.template import template
-from workflows.importing.report import Report
-from workflows.selections.overview import overview
 
 _WELCOME = {
     "Lines": "CSV or Excel, with a row for each line and its GEBVs or other traits. Columns for cohort, "
@@ -30,11 +24,7 @@ _WELCOME = {
 
 def render() -> None:
     st.html(cards.STYLE)
-    found = session.find_workspace()
-    real = found if found and not found.programme.simulated else None
-    if real:
-        session.deciding_workspace()
-    into = f"Into programme {real.programme.name}. " if real else ""
+    real, into = steps.destination()
     text.heading("Upload", f"{into}Drop in your files as they are. Nothing is stored until you say so.")
     files = tray("upload")
     files.take(
@@ -46,9 +36,7 @@ def render() -> None:
     if files.uploads:
         st.session_state.pop("imported", None)
         _preview(files, real)
-    elif real and (reports := st.session_state.get("imported", {}).get(real.programme.id)):
-        _imported(reports)
-    else:
+    elif not steps.imported(real, "imported"):
         _welcome()
 
 
@@ -93,12 +81,8 @@ def _preview(files: Tray, real: Workspace | None) -> None:
             disabled=not ready,
             icon=":material/check:",
         )
-        if ready and any(
-            upload.questions(report) for upload, report in zip(files.uploads, reports, strict=True)
-        ):
-            text.paragraph("There is a question below. Importing takes the answer that is shown.", quiet=True)
-        elif ready:
-            text.paragraph("Look over the preview below first.", quiet=True)
+        if ready:
+            text.paragraph(steps.advice(files, reports), quiet=True)
         elif len(files.drafts) < len(files.uploads):
             text.paragraph("Mend or take out the file that has a message below.", quiet=True)
         elif reports:
@@ -106,42 +90,7 @@ def _preview(files: Tray, real: Workspace | None) -> None:
     if isinstance(outcome, UserError):
         text.message(str(outcome), "error")
     if pressed and workspace and ready:
-        with text.mendable(), st.spinner("Importing…"):
-            if files.take_likely_answers(workspace):
-                st.session_state["imported"] = {workspace.programme.id: run.store(workspace, files.drafts)}
-                empty_tray("upload")
-            else:
-                text.tell_after_rerun("Nothing is imported yet: those answers raise a further point.", "info")
-            st.rerun()
+        steps.store(workspace, files, "imported", lambda: empty_tray("upload"))
     each_report = iter(reports)
     for upload in files.uploads:
         cards.card(upload, next(each_report, None) if upload.draft else None, workspace)
-
-
-def _imported(reports: list[Report]) -> None:
-    text.message(f"Imported {some(report.file for report in reports if report.stored)}.", "success")
-    cohorts = overview(session.workspace())
-    undecided = [cohort.info.name for cohort in cohorts if not cohort.decided]
-    has_plots = any(report.kind == "plots" for report in reports)
-    designed = [each.info.name for each in cohorts if each.info.id in (r.harvest_of for r in reports)]
-    with st.container(horizontal=True, vertical_alignment="center"):
-        if designed and st.button("On to the next stage", type="primary", icon=":material/grass:"):
-            session.keep(cohort=designed[0])
-            session.go("planting")
-        if (
-            has_plots
-            and not designed
-            and st.button("Make a cohort from the plots", type="primary", icon=":material/grass:")
-        ):
-            session.go("predict")
-        kind: Literal["primary", "secondary"] = "secondary" if has_plots else "primary"
-        if cohorts and st.button("Go to selecting", type=kind, icon=":material/arrow_forward:"):
-            session.go("home")
-        session.link("data", "Look at the data")
-        if len(undecided) > 1:
-            session.link("history", "Give earlier cohorts their decisions")
-    if not cohorts and not has_plots:
-        text.paragraph("There is no cohort to select from yet. Upload a table of lines or of plots next.")
-    for report in reports:
-        text.subheading(report.file)
-        cards.sections(report.sections)

@@ -29,13 +29,15 @@ _JSON = "application/json"
 class Client:
     """It contacts nothing until it is asked. Any thread may use it, and `close` cancels what is under way."""
 
-    def __init__(self, access: Access, at_once: int = AT_ONCE) -> None:
+    def __init__(self, access: Access) -> None:
         self.address, self.host = access.address, host_of(access.address)
-        self.doing, self.done, self.total = "Connecting", 0, 0
-        """Progress in pages. The total grows as the server tells of more."""
-        self._access, self._at_once = access, at_once
+        self.doing, self.done, self.total = "Connecting", 0, 1
+        """The present step and its progress in pages. The total grows as the server tells of more."""
+        self.has_answered = False
+        """Whether the server has given anything that was asked for."""
+        self._access = access
         self._path = parse_url(access.address).path or ""
-        self._transport = Transport(access.address, access.timeout, at_once)
+        self._transport = Transport(access.address, access.timeout, AT_ONCE)
         self._signing_in = threading.Lock()
 
     def __enter__(self) -> Self:
@@ -46,6 +48,9 @@ class Client:
 
     def close(self) -> None:
         self._transport.close()
+
+    def begin(self, doing: str) -> None:
+        self.doing, self.done, self.total = doing, 0, 1
 
     def get(self, call: str, **query: Any) -> Json:
         return self._ask("GET", call, query)
@@ -73,8 +78,8 @@ class Client:
         """The outcomes in order, with only a few worked out ahead."""
         self.total += len(items)
         ahead: deque[Future[Outcome]] = deque()
-        for at in range(len(items) + self._at_once):
-            if at >= self._at_once:
+        for at in range(len(items) + AT_ONCE):
+            if at >= AT_ONCE:
                 yield ahead.popleft().result()
                 self.done += 1
             if at < len(items):
@@ -119,7 +124,9 @@ class Client:
         received = send(token := self._token())
         if received.response.status == 401 and self._access.password:
             received = send(self._token(expired=token))
-        return self._understood(call, received)
+        reply = self._understood(call, received)
+        self.has_answered = True
+        return reply
 
     def _understood(self, call: str, received: Received) -> Json:
         status, reply = received.response.status, received.json
@@ -167,9 +174,10 @@ class Client:
             # Too many wrong passwords would lock the account.
             if reply and received.response.status == 200:
                 break
-        raise ServerError(
+        raise RefusedError(
             f"{self.host} did not accept that user name and password. If it has its own sign-in page, "
-            "as EBS and DeltaBreed do, sign in there and paste the token."
+            "as EBS and DeltaBreed do, sign in there and paste the token.",
+            401,
         )
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from storage.brapi import paging
 from storage.brapi.client import Client, segment
-from storage.brapi.replies import Json, objects, text
+from storage.brapi.replies import Json, RefusedError, objects, text
 from storage.formats import words
 from storage.formats.pedigrees import parents_in
 
@@ -51,8 +51,13 @@ def fetch_lines(client: Client, studies: Sequence[str], ids: Collection[str]) ->
 
     listed("germplasm")
     # Breedbase lists /pedigree, but answers it for one line at a time.
-    if "breedbase" not in text(client.info, "serverName").lower():
-        listed("pedigree", includeParents="true", includeProgeny="false", includeSiblings="false")
+    described = f"{text(client.info, 'serverName')} {text(client.info, 'documentationURL')}".lower()
+    if "breedbase" not in described and "solgenomics" not in described:
+        try:
+            listed("pedigree", includeParents="true", includeProgeny="false", includeSiblings="false")
+        except RefusedError as error:
+            if error.status != 400:
+                raise
     if client.offers("germplasm/{id}/pedigree") is not False:
         unsettled = sorted(own for own in ids if not found.get(own, Accession(own)).settled)
         for each in paging.one_by_one(client, pedigree, unsettled).values():

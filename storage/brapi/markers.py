@@ -54,7 +54,7 @@ class MarkerData:
 
 
 def list_marker_sets(client: Client) -> list[MarkerSet]:
-    client.doing = "Listing the marker sets"
+    client.begin("Listing the marker sets")
     found = paging.rows_if_offered(client, "variantsets", read_marker_set)
     if found is None:
         # Then only its call sets show what a server has. Where they name no set, all are one.
@@ -73,7 +73,7 @@ def read_marker_set(row: Json) -> MarkerSet:
 
 def fetch_samples(client: Client, chosen: MarkerSet) -> dict[str, str]:
     """Each call set's line. It is reached through the sample, whose own name is the lab's."""
-    client.doing = "Reading the samples"
+    client.begin("Reading the samples")
     listed = _of_set(client, chosen, "callsets", _call_set)
     samples = paging.with_ids(
         client, "samples", "sampleDbId", {each.sample_id for each in listed} - {""}, _sample
@@ -89,14 +89,14 @@ def fetch_samples(client: Client, chosen: MarkerSet) -> dict[str, str]:
 
 
 def fetch_markers(client: Client, chosen: MarkerSet, samples: dict[str, str]) -> MarkerData:
-    client.doing = "Reading the markers"
+    client.begin("Reading the markers")
     variants = {each.id: each for each in _of_set(client, chosen, "variants", _variant)}
-    client.doing = "Reading the marker calls"
+    client.begin("Reading the marker calls")
     grid = matrices.fetch_grid(client, chosen.id)
     # A server that ignores the filter sends other sets' samples and markers too.
     grid = grid.only(_shared(variants, grid.variants), _shared(samples, grid.call_sets))
     if not grid.ids.size:
-        raise ServerError(f"{client.host} sent no calls for {chosen.name}. Pull without that marker set.")
+        raise ServerError(f"{client.host} sent no calls for {chosen.name}.")
     lines = [samples.get(own) or name or own for own, name in grid.call_sets.items()]
     described = [variants.get(own, Variant(own)) for own in grid.variants]
     named = [each._replace(name=each.name or grid.variants[each.id] or each.id) for each in described]

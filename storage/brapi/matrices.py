@@ -81,7 +81,7 @@ class _CellNumbers(dict[object, int]):
         with self._lock:
             number = self.cells.setdefault(cell, len(self.cells))
         if number > 4000:
-            raise ServerError("The server's marker calls are too various to be genotypes. Pull without them.")
+            raise ServerError("The server's marker calls are too various to be genotypes.")
         if len(self) < 100_000:
             self[written] = number
         return number
@@ -112,9 +112,7 @@ def fetch_grid(client: Client, set_id: str) -> CallGrid:
         except RefusedError as error:
             if not client.lacks(call, error):
                 raise
-    raise ServerError(
-        f"{client.host} lists a marker set, but offers no calls. Pull without markers (--no-markers)."
-    )
+    raise ServerError(f"{client.host} lists a marker set, but offers no calls.")
 
 
 def _by_get(client: Client, set_id: str, pages: tuple[int, int], sizes: tuple[int, int]) -> Json:

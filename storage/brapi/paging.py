@@ -13,6 +13,7 @@ PAGE_SIZE = 1000
 MOST_ROWS = 10_000_000
 MOST_PAGES = 200_000
 MOST_UNCOUNTED_PAGES = 2000
+_FEW = 16
 
 
 class ReplyPage(NamedTuple, Generic[Kept]):
@@ -197,8 +198,15 @@ def with_ids(
 
     found: dict[str, Kept] = {}
     whole = None
-    if not wanted:
-        return found
+    if len(wanted) <= _FEW:
+        try:
+            found = one_by_one(client, one, sorted(wanted))
+        except RefusedError as error:
+            # An id that is unknown may be a bad request. The list will show.
+            if error.status not in (200, 400):
+                raise
+        if len(found) == len(wanted):
+            return found
     try:
         whole = PagedCall(client, call, keep, key=key)
         found |= whole.first.kept
@@ -206,7 +214,7 @@ def with_ids(
         if not client.lacks(call, error):
             raise
     missing = sorted(wanted - found.keys())
-    if not whole or whole.pages > len(missing):
+    if len(wanted) > _FEW and (not whole or whole.pages > len(missing)):
         found |= one_by_one(client, one, missing)
     if whole and missing and found.keys().isdisjoint(missing):
         for page in whole:
@@ -217,7 +225,7 @@ def with_ids(
 def one_by_one(client: Client, ask: Callable[[str], dict[str, Kept]], ids: Sequence[str]) -> dict[str, Kept]:
     """A server that has nothing for the first few has no such call."""
     found: dict[str, Kept] = {}
-    for some in (ids[:16], ids[16:]):
+    for some in (ids[:_FEW], ids[_FEW:]):
         for each in client.each(ask, some):
             found |= each
         if not found:

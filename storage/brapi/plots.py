@@ -15,6 +15,7 @@ from storage.formats.contents import Column, Hints, Layout, Question, Reply
 from storage.formats.header import Header
 from storage.formats.plots import labels, measures
 from storage.formats.plots.columns import PlotColumns, whole
+from storage.formats.plots.headers import short_name
 from storage.formats.plots.records import Observations, OutsideIds, PlotsTable, TrialFacts, dated
 from storage.formats.plots.rows import BORDER, FILLER
 from storage.formats.plots.trials import as_told
@@ -60,6 +61,7 @@ def read_plots(data: StudyData, hints: Hints, taken: Mapping[str, str]) -> tuple
     trials = _trials(data.address, [study for study in data.studies if study.id in sown], taken)
     observations, columns, trait_ids = _observations(data, units, cells, dropped)
     lines = [data.lines.get(unit.line_id) or Accession("") for unit in units]
+    checks = set(filter(words.names_a_check, {unit.entry_type for unit in units}))
     table = PlotsTable(
         FORMAT,
         lines=[unit.line for unit in units],
@@ -70,7 +72,7 @@ def read_plots(data: StudyData, hints: Hints, taken: Mapping[str, str]) -> tuple
             "female_parent": [each.female for each in lines],
             "male_parent": [each.male for each in lines],
         },
-        checks=[words.names_a_check(kind) for kind in (unit.entry_type for unit in units)],
+        checks=[unit.entry_type in checks for unit in units],
         labels={
             "env": [trials[study].name for study, _ in kept],
             "name": [unit.name for unit in units],
@@ -215,6 +217,8 @@ def _observations(
                 given.get(heading) or data.variables.get(own, Variable("", "")).unit or column.unit(heading)
             )
             columns.append(Column(heading, "trait", unit=unit))
+    if units_given := [f"{short_name(each.name)} in {each.unit}" for each in columns if each.unit]:
+        cells.assumed.append(f"Units: {words.some(units_given, 12)}.")
     located = PlotColumns(replace(cells, columns=cells.columns | {"": ["plot"]}), {"": "name"}, [])
     ids = {heading: by_trait[own][0].trait_id for heading, own in traits.items() if by_trait[own][0].trait_id}
     return measures.with_rules(found, located), columns, ids

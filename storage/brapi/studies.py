@@ -71,7 +71,7 @@ class StudyData:
 
 
 def list_studies(client: Client) -> list[ServerStudy]:
-    client.doing = "Listing the studies"
+    client.begin("Listing the studies")
     found = {text(row, "studyDbId"): row for row in paging.rows(client, "studies", dict, "studyDbId")}
     folders = {text(row, "trialDbId") for row in found.values() if not _programme(row)} - {""}
     return _described(
@@ -80,20 +80,20 @@ def list_studies(client: Client) -> list[ServerStudy]:
 
 
 def fetch_studies(client: Client, ids: Sequence[str]) -> StudyData:
-    client.doing = "Reading the studies"
+    client.begin("Reading the studies")
     described = paging.with_ids(client, "studies", "studyDbId", ids, dict)
     if unknown := [each for each in ids if each not in described]:
         raise ServerError(
             f"{client.host} shows you no study with the id {some(unknown)}. Check the id and the address."
         )
     studies = _described(client, [described[each] for each in ids], {})
-    client.doing = "Reading the plots"
+    client.begin("Reading the plots")
     units = _units(client, ids)
-    client.doing = "Reading the values"
+    client.begin("Reading the values")
     values = _values(client, ids)
     traits = {each.trait_id for each in values} - {""}
     variables = paging.with_ids(client, "variables", "observationVariableDbId", traits, _variable)
-    client.doing = "Reading the lines and their parents"
+    client.begin("Reading the lines and their parents")
     lines = germplasm.fetch_lines(client, ids, {unit.line_id for _, unit in units} - {""})
     return StudyData(client.address, studies, units, values, variables, lines)
 

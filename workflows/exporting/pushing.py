@@ -124,7 +124,7 @@ def _alone(workspace: Workspace, client: Client, name: str) -> Iterator[None]:
     """A double click, or a colleague's, waits for the first and then finds its work."""
     with workspace.read() as connection:
         workspace.require_decider(connection)
-    client.doing = "Sending"
+    client.begin("Sending")
     with _under_way.setdefault((client.address, name), Lock()):
         yield
 
@@ -172,9 +172,9 @@ class _ListPush:
         shown = lists.find_lists(client, plan.name)
         if found := self._read_back([*filter(None, [earlier and earlier.outside_id]), *(shown or ())]):
             return f"{client.host} has the list {plan.name} already (id {found}). Nothing was sent."
-        if earlier and shown is None:
+        if shown or (earlier and shown is None):
             raise UserError(
-                f"{plan.name} was sent to {client.host} before, which does not show its lists. "
+                f"{plan.name} was sent to {client.host} before, and cannot be read back. "
                 "Look there, and if it is missing, send it under another name."
             )
         try:

@@ -43,9 +43,6 @@ def first_look(upload: Upload) -> None:
 
 
 def card(upload: Upload, report: Report | None, workspace: Workspace | None) -> None:
-    def settle(line_of: Mapping[str, str]) -> None:
-        upload.correct(names={**upload.options.names, **line_of})
-
     with st.container(border=True):
         text.subheading(upload.name)
         if isinstance(upload.outcome, UserError):
@@ -55,14 +52,22 @@ def card(upload: Upload, report: Report | None, workspace: Workspace | None) -> 
         if layout := upload.layout:
             sheet.show(upload, layout, upload.questions(report))
             columns.roles(upload, layout, report.directions if report else {})
-        if report is None:
-            return
-        if layout and report.traits and workspace:
-            columns.traits(upload, layout, report, list(list_traits(workspace)))
-        sections(report.sections)
-        if report.unmatched and report.unclaimed:
-            with st.expander(f"Settle {counted(len(report.unmatched), 'name')} that did not match"):
-                names.unmatched(upload.key, report.unmatched, report.unclaimed, settle)
-        if report.spellings:
-            with st.expander(f"See {counted(len(report.spellings), 'name')} matched despite the spelling"):
-                names.respelt(upload.key, report.spellings, settle)
+        if report:
+            findings(upload, report, workspace)
+
+
+def findings(upload: Upload, report: Report, workspace: Workspace | None) -> None:
+    """The report, with the corrections to traits and names that it calls for."""
+
+    def settle(line_of: Mapping[str, str]) -> None:
+        upload.correct(names={**upload.options.names, **line_of})
+
+    if upload.layout and report.traits and workspace:
+        columns.traits(upload, upload.layout, report, list(list_traits(workspace)))
+    sections(report.sections)
+    if report.unmatched and report.unclaimed:
+        with st.expander(f"Settle {counted(len(report.unmatched), 'name')} that did not match"):
+            names.unmatched(upload.key, report.unmatched, report.unclaimed, settle)
+    if report.spellings:
+        with st.expander(f"See {counted(len(report.spellings), 'name')} matched despite the spelling"):
+            names.respelt(upload.key, report.spellings, settle)

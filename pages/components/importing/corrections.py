@@ -38,7 +38,7 @@ def reading(upload: Upload, report: Report | None, cohorts: Sequence[CohortInfo]
         if isinstance(contents, LinesTable) and not upload.options.follows:
             _cohort(upload, contents, report, cohorts)
         if isinstance(contents, Genotypes):
-            _grid(upload, contents)
+            grid(upload, contents)
         if layout and layout.encoding:
             encodings = {layout.encoding: layout.encoding} | CODE_PAGES
             choice(
@@ -140,7 +140,7 @@ def _cohort(upload: Upload, table: LinesTable, report: Report | None, cohorts: S
         )
 
 
-def _grid(upload: Upload, genotypes: Genotypes) -> None:
+def grid(upload: Upload, genotypes: Genotypes) -> None:
     if genotypes.lines_in:
         ways = {"rows": "Rows", "columns": "Columns"}
         choice(

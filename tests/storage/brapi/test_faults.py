@@ -94,8 +94,8 @@ def test_a_lasting_fault_is_a_clear_error(server, name):
 
 def test_retry_after_is_obeyed(server):
     times = []
-    server.faults.append(lambda asked, _: asked.call == "studies" and times.append(time.monotonic()))
-    server.fail("studies", lambda handler: handler.send(429, "", {"Retry-After": 1}))
+    server.faults.append(lambda asked, _: asked.call == "studies/s0" and times.append(time.monotonic()))
+    server.fail("studies/s0", lambda handler: handler.send(429, "", {"Retry-After": 1}))
     fetched_from(server)
     assert times[1] - times[0] >= 0.95
 
@@ -143,10 +143,11 @@ def test_an_allele_matrix_with_a_page_too_few_is_refused(brapi):
 def test_a_redirect_is_followed_only_within_the_server(server, brapi, status):
     other = brapi()
     server.fail(
-        "studies", lambda handler: handler.send(status, "", {"Location": f"{server.url}/studies?pageSize=5"})
+        "studies/s0",
+        lambda handler: handler.send(status, "", {"Location": f"{server.url}/studies/s0?moved=1"}),
     )
     assert fetched_from(server).plots.studies
-    server.fail("studies", lambda handler: handler.send(status, "", {"Location": f"{other.url}/studies"}))
+    server.fail("studies/s0", lambda handler: handler.send(status, "", {"Location": f"{other.url}/studies"}))
     with pytest.raises(UserError, match="redirects to another address"):
         fetched_from(server)
     server.fail(

@@ -51,6 +51,14 @@ def draft_names(fetched: Fetched) -> list[str]:
 def read_drafts(workspace: Workspace, fetched: Fetched, options: Sequence[Options]) -> list[Draft]:
     """`options` has an item for each of `draft_names`. The server is not asked again."""
     parts: list[StudyData | MarkerData] = [*filter(None, [fetched.plots]), *fetched.panels]
+    for hints in (each.hints for each in options):
+        unused = (
+            replace(hints, ploidy=None)
+            if not fetched.plots
+            else Hints(ploidy=None if fetched.panels else hints.ploidy)
+        )
+        if typed := questions.options(unused):
+            raise UserError(f"{typed} concerns nothing that was pulled. Leave it out.")
     with workspace.read() as connection:
         drafts = [
             _of_studies(connection, workspace.programme.id, data, name, own, fetched.passed_over)

@@ -8,6 +8,7 @@ from recommender.errors import UserError
 from storage.brapi import markers, studies
 from storage.brapi.client import Client
 from storage.brapi.markers import MarkerData, MarkerSet
+from storage.brapi.replies import RefusedError, ServerError
 from storage.brapi.studies import ServerStudy, StudyData
 from storage.formats.names import loose
 from storage.formats.words import some
@@ -61,13 +62,18 @@ def fetch(client: Client, request: PullRequest) -> Fetched:
     fetched = Fetched(studies.fetch_studies(client, ids) if ids else None)
     if request.marker_sets is not None and not request.marker_sets:
         return fetched
-    offered = {each.id: each for each in markers.list_marker_sets(client)}
     if request.marker_sets is None:
-        _fetch_related(client, list(offered.values()), fetched)
+        try:
+            _fetch_related(client, markers.list_marker_sets(client), fetched)
+        except ServerError as error:
+            if isinstance(error, RefusedError) and error.status == 401:
+                raise
+            raise ServerError(f"{error}\nThe studies can be pulled without markers (--no-markers).") from None
         # In Breedbase a genotyping project is a study without plots.
         if fetched.plots and fetched.panels and not fetched.plots.units:
             fetched.plots = None
         return fetched
+    offered = {each.id: each for each in markers.list_marker_sets(client)}
     if unknown := [each for each in request.marker_sets if each not in offered]:
         raise UserError(
             f"{client.host} has no marker set {some(unknown)}. It has: {_listed(list(offered.values()))}."

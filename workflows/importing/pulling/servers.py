@@ -54,11 +54,15 @@ class ServerJob(Generic[Outcome]):
     @property
     def progress(self) -> str:
         client, seconds = self._client, time.monotonic() - self._started
-        return f"{client.doing}: {client.done:,} of {client.total:,} steps so far, after {seconds:.0f} s"
+        return f"{client.doing}: page {client.done + 1:,} of {client.total:,} so far, after {seconds:.0f} s"
 
     @property
     def share(self) -> float:
-        return min(self._client.done / max(self._client.total, 1), 1)
+        return min(self._client.done / self._client.total, 1)
+
+    @property
+    def has_answered(self) -> bool:
+        return self._client.has_answered
 
     def wait(self, seconds: float) -> bool:
         """Whether it has finished by then."""
