@@ -15,16 +15,13 @@ from recommender.crossing.plans import Planner
 from recommender.crossing.progeny import CrossModel, all_pairs
 from recommender.crossing.scores import CrossGoal, CrossScores, score_crosses
 from recommender.genomics.doses import FULL
-from recommender.simulation.genome import CHROMOSOMES, MORGANS_PER_CHROMOSOME, Genome
+from recommender.simulation.genome import Genome
 
 
 def mapped(genome: Genome, alleles: np.ndarray, values: Floats) -> CrossingLines:
     """Simulated inbred lines with their true map."""
-    centimorgans = np.linspace(
-        0, 100 * CHROMOSOMES * MORGANS_PER_CHROMOSOME, alleles.shape[1], endpoint=False
-    )
     calls = alleles.astype(np.uint8) * FULL
-    return CrossingLines(values, calls, chromosomes=genome.chromosomes, centimorgans=centimorgans)
+    return CrossingLines(values, calls, chromosomes=genome.chromosomes, centimorgans=genome.centimorgans)
 
 
 def related_lines(count: int, markers: int, traits: int, rng: np.random.Generator) -> CrossingLines:

@@ -21,7 +21,6 @@ from recommender.crossing.plans import Planner
 from recommender.crossing.progeny import CrossModel, all_pairs
 from recommender.crossing.scores import CrossGoal, score_crosses
 
-
 _SETUP = """
 rownames(doses) <- paste0("L", seq_len(nrow(doses)))
 colnames(doses) <- markers <- paste0("M", seq_len(ncol(doses)))
@@ -33,9 +32,10 @@ related <- tcrossprod(doses - 1) / ncol(doses)
 loadNamespace("PopVar"); loadNamespace("SimpleMating")
 """
 _PEERS = {
-    "PopVar `pop_predict2`": "PopVar::pop_predict2(doses - 1, values, table, map, pairs, self.gen = 0, DH = TRUE)",
-    "SimpleMating `getUsefA`": """for (trait in 1:2) SimpleMating::getUsefA(pairs, doses, effects[, trait], related,
-        data.frame(chromosomes, centimorgans / 100, markers), display_progress = FALSE)""",
+    "PopVar `pop_predict2`": """PopVar::pop_predict2(doses - 1, values, table, map, pairs,
+        self.gen = 0, DH = TRUE)""",
+    "SimpleMating `getUsefA`": """for (trait in 1:2) SimpleMating::getUsefA(pairs, doses, effects[, trait],
+        related, data.frame(chromosomes, centimorgans / 100, markers), display_progress = FALSE)""",
 }
 
 

@@ -31,6 +31,8 @@ class Inheritance:
     """(lines, traits) with each gap filled from the line's markers, or else with the trait's mean."""
     covariance: Floats
     """(traits, traits) among the lines: of what the markers predict, or else of the values themselves."""
+    releasable: Floats
+    """(traits, traits) the same, without the associations that one meiosis would undo."""
     inbred: bool | None
     """None where no markers tell."""
 
@@ -69,6 +71,7 @@ def learn_inheritance(lines: CrossingLines, effects: MarkerEffects | None = None
     )
     predicted[:, ~effects.fitted] = np.nan
     values = np.where(np.isnan(lines.values), predicted, lines.values)
+    covariance = _covariance(np.where(effects.fitted, predicted, lines.values))
     return Inheritance(
         lines,
         calls,
@@ -76,9 +79,24 @@ def learn_inheritance(lines: CrossingLines, effects: MarkerEffects | None = None
         effects,
         linkage,
         np.where(np.isnan(values), _means(lines.values), values),
-        _covariance(np.where(effects.fitted, predicted, lines.values)),
+        covariance,
+        _releasable(covariance, calls, effects, linkage) if linkage else covariance,
         are_inbred(lines),
     )
+
+
+def _releasable(covariance: Floats, calls: Calls, effects: MarkerEffects, linkage: Linkage) -> Floats:
+    """With this, a pair without markers gets the spread that a pair with them has on average."""
+    doses = signed(calls[evenly(np.arange(len(calls)), 500)])
+    doses -= doses.mean(axis=0)
+    variances = np.zeros(len(covariance))
+    for group in linkage.groups:
+        some, values = doses[:, group.markers], effects.values[group.markers]
+        variances += np.sum(values * ((some.T @ some * group.correlation) @ values), axis=0)
+    before, after = covariance.diagonal(), np.maximum(variances, 0) / max(len(doses) - 1, 1)
+    scales = np.sqrt(np.divide(after, before, out=np.ones(len(before)), where=effects.fitted & (before > 0)))
+    releasable: Floats = covariance * np.outer(scales, scales)
+    return releasable
 
 
 def _given(array: NDArray[Any] | None, count: int, unknown: float) -> NDArray[Any]:

@@ -2,7 +2,8 @@
 
 Diversity is measured by the parents' group coancestry (Meuwissen 1997), each parent counting once for every
 cross that it is in. The steps of the control are bounds on it, from that of the plan with the most merit down
-to nearly the least that these parents allow.
+to nearly the least that these parents allow. The default step lies a fixed distance above that least, so that
+a cap on each parent, which keeps diversity too, does not cost gain twice.
 """
 
 from collections.abc import Sequence
@@ -18,6 +19,8 @@ from recommender.errors import UserError
 
 STEPS = 11
 DEFAULT_DIVERSITY = 6
+DEFAULT_LOSS = 0.04
+"""The share of the diversity among inbred lines that the default gives up, beyond the least possible."""
 MOST_CROSSES = 1000
 _MOST_REMEMBERED = 2000
 
@@ -137,11 +140,14 @@ class Planner:
         lowest = mating.group_coancestry(search.free)
         lost = mating.merit[*richest.T].mean() - mating.merit[*search.free.T].mean()
 
-        # Merit grows about as the root of the coancestry allowed, so these steps are about equal in merit.
+        # Merit grows about as the root of the coancestry allowed, so the steps are spaced evenly in that.
+        span = max(highest - lowest, 1e-6)
+        default = min(np.sqrt(DEFAULT_LOSS * mating.coancestry.diagonal().mean() / span), 0.9)
+        roots = np.interp(np.arange(STEPS), [0, DEFAULT_DIVERSITY, STEPS], [1, default, 0])
         steps: list[_Proposal] = []
-        for root in np.arange(1, STEPS + 1) / STEPS:
-            bound = lowest + root**2 * (highest - lowest)
-            price = max(lost, 0.01) / (2 * root * max(highest - lowest, 1e-6))
+        for root in roots[::-1]:
+            bound = lowest + root**2 * span
+            price = max(lost, 0.01) / (2 * max(root, 1e-3) * span)
             search.improve(bound, price, self._moves)
             steps.insert(0, _Proposal(search.free.copy(), bound, price))
         found = max(richest, search.free, key=lambda free: mating.merit[*free.T].mean())

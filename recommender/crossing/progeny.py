@@ -59,7 +59,7 @@ class CrossModel:
 
         some = coancestries(inheritance, evenly(np.arange(len(inheritance.values)), _REFERENCE_LINES), inbred)
         apart = (some.trace() - some.sum() / len(some)) / max(len(some) - 1, 1)
-        self._among_unrelated = inheritance.covariance / max(apart, 0.05)
+        self._among_unrelated = inheritance.releasable / max(apart, 0.05)
         """The covariance that unrelated inbred lines would show."""
         self._weigh_markers()
 
