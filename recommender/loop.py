@@ -3,11 +3,13 @@
 The app, the command line and every evaluation rank through this one loop.
 """
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from recommender.arrays import Bools, Floats, Ints
+from recommender.models.ranker import Ranker, Storable
 from recommender.models.registry import DEFAULT_MODEL, ranker_type
 from recommender.problem import Answers, Predictors, Problem
 from recommender.rounds import RoundRule, Rounds
@@ -22,10 +24,17 @@ class Loop:
         model: str = DEFAULT_MODEL,
         predictors: Predictors = Predictors.ALL,
         seed: int = 0,
+        kept: Mapping[str, Floats] | None = None,
     ) -> None:
+        """`kept` are the `arrays` of an earlier loop with the same arguments. They spare the first fit."""
         self.problem = problem
-        self.ranker = ranker_type(model)(problem, predictors, seed)
+        make: Callable[..., Ranker] = ranker_type(model)
+        self.ranker = make(problem, predictors, seed, kept) if kept else make(problem, predictors, seed)
         self._last: tuple[tuple[Answers, Answers], Floats] | None = None
+
+    def arrays(self) -> dict[str, Floats]:
+        """What the model has learnt from history. Empty for a model that cannot take it back."""
+        return self.ranker.arrays() if isinstance(self.ranker, Storable) else {}
 
     def index(self, settled: Answers = (), recent: Answers = ()) -> Floats:
         """(candidates,) the breeder index, given the answers at the last refit and those since."""

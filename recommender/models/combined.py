@@ -1,148 +1,100 @@
-"""The default: the joint model, with a second opinion from a forest and an elastic net at each refit.
+"""The default: the joint model, with a second opinion from a forest and an elastic net.
 
-Each opinion is set against the part of the joint model that had the same data, so what only that model knows,
-such as this season's families, keeps its weight. The others do not know that only the top lines were
-reviewed, so they may deal its probabilities to other lines but not change them. That keeps them calibrated.
+Each of them has as much say as it earned in the programme's history: by how far its opinion of lines that it
+had not seen foretold the decisions that the joint model got wrong. Their sum enters the joint model as one
+more effect, which this season's decisions can strengthen or weaken. So the index stays calibrated.
 """
 
-from dataclasses import replace
+from collections.abc import Callable, Iterator
+from functools import partial
 
 import numpy as np
+from scipy.linalg import cholesky, solve_triangular
+from scipy.optimize import nnls
 from scipy.special import ndtri
 
 from recommender.arrays import Bools, Floats, Ints
-from recommender.models.elastic_net import ElasticNet
-from recommender.models.features import available, training_lines
-from recommender.models.forest import Forest, forest_probability
-from recommender.models.genes import major_gene_effects
+from recommender.models.elastic_net import net_probability, tune_net
+from recommender.models.features import Features, available, training_lines
+from recommender.models.forest import forest_probability
 from recommender.models.joint import Joint
-from recommender.models.joint.encoding import Part
-from recommender.models.joint.rounds import RoundPosterior
-from recommender.problem import Answers, PastCohort, Predictors, Problem, answer_columns
+from recommender.models.probit import evidence
+from recommender.problem import Predictors
 
 MOST_ANSWERS = 1500
-"""Of history, and again of this selection, that the others are given: it bounds the wait at a refit."""
-HALF_TRUST_ANSWERS = 150
-"""With this many answers to learn from, forest and net get half their weight."""
-TRAIT_WEIGHTS_IF_STRAIGHT = np.array([0.08, 0.35])
-TRAIT_WEIGHTS_IF_BENT = np.array([0.45, 0.0])
-"""Of the forest and the net. A net cannot draw a culling limit, and a forest draws it well."""
-MARKER_WEIGHTS = np.array([0.15, 0.6])
-"""These add to the joint model's markers, which has only their leading components."""
-TREES = 150
+"""The latest of history, which bounds the wait."""
+FEWEST_OF_A_KIND = 10
+FOLDS = 3
+TREES = 100
 """Enough for a minority vote."""
+SAY_SD = 0.15
+"""Before history has spoken, of the probit units that one standard deviation of an opinion is worth."""
+SAY_MEAN = 0.0
 
-
-class _SmallForest(Forest):
-    def probability(self, tuning: None, train: Floats, accepted: Bools, test: Floats) -> Floats:
-        return forest_probability(train, accepted, test, self.seed, TREES)
+Classifier = Callable[[Floats, Bools, Floats], Floats]
 
 
 class Combined(Joint):
-    def __init__(self, problem: Problem, predictors: Predictors, seed: int) -> None:
-        super().__init__(problem, predictors, seed)
-        latest = replace(problem, history=_latest(problem.history))
-        self._past_answers = sum(len(past.answers) for past in latest.history)
-        self._kinds = {kind.kind: kind for kind in available(problem, predictors)}
-        self._members = {
-            kind: (_SmallForest(latest, kind, seed), ElasticNet(latest, kind, seed)) for kind in self._kinds
-        }
-        self._opinions: tuple[tuple[Answers, Floats], ...] = ()
+    def second_opinion(self, predictors: Predictors, seed: int) -> Floats:
+        problem, history = self.problem, self.history
+        if history is None:
+            return super().second_opinion(predictors, seed)
+        lines, accepted, first = training_lines(problem)
+        cohorts = np.searchsorted(np.cumsum([len(past.cohort) for past in problem.history]), lines, "right")
+        families = np.concatenate([past.cohort.families for past in problem.history])[lines]
+        # In this order a fold holds whole seasons, or else whole families.
+        latest = np.lexsort((families, cohorts))[-MOST_ANSWERS:]
+        lines, accepted, cohorts = lines[latest], accepted[latest], cohorts[latest]
+        foreseen = history.held_out[latest]
+        expected = self.encoding.cohorts[-1].features @ history.mean
 
-    def second_opinion(self, settled: Answers) -> Floats:
-        for answers, known in self._opinions:
-            if answers == settled:
-                return known
-        new = self._blend(settled)
-        self._opinions = ((settled, new), *self._opinions[:1])
-        return new
-
-    def _blend(self, settled: Answers) -> Floats:
-        start = self.round(settled).start
-        # A forest remembers the lines it has trained on, so it is only asked about the others.
-        pending = np.delete(np.arange(len(start.margin)), [answer.row for answer in settled])
-        change = np.zeros(len(start.margin))
-        if not len(pending):
-            return change
-        taught = _thinned(settled, MOST_ANSWERS)
-        answers = self._past_answers + len(taught)
-        trust = answers / (answers + HALF_TRUST_ANSWERS)
-
-        def part(weights: Floats, *parts: Part) -> Floats:
-            return (self.encoding.effects(weights, *parts) / start.spread)[pending]
-
-        def opinions(kind: Predictors) -> list[Floats]:
-            return [_standard(_probit(member.index(taught, ())[pending])) for member in self._members[kind]]
-
-        own = blend = start.margin[pending]
-        if Predictors.TRAITS in self._kinds:
-            # The others learn mostly from history, so this season's change of priorities is kept out of it.
-            lasting = self.history.mean if self.history else start.posterior.mean
-            traits, bent = part(lasting, Part.SLOPES, Part.BENDS), self._bent_share(start.posterior.mean)
-            weights = trust * ((1 - bent) ** 2 * TRAIT_WEIGHTS_IF_STRAIGHT + bent * TRAIT_WEIGHTS_IF_BENT)
-            mixed = (1 - weights.sum()) * _standard(traits) + weights @ opinions(Predictors.TRAITS)
-            blend = blend + traits.std() * (_standard(mixed) - _standard(traits))
-        if Predictors.MARKERS in self._kinds:
-            blend = blend + part(start.posterior.mean, Part.MARKERS).std() * trust * (
-                MARKER_WEIGHTS @ opinions(Predictors.MARKERS)
-            )
-            blend = blend + self._major_genes(start, taught, pending) / start.spread[pending]
-        change[pending] = _in_order_of(blend, own) - own
-        return change
-
-    def _major_genes(self, start: RoundPosterior, taught: Answers, pending: Ints) -> Floats:
-        lines, accepted, first = training_lines(self.problem)
-        rows, kept, _ = answer_columns(taught)
-        history = zip(self.encoding.cohorts, self.problem.history, strict=False)
-        answered = [each.answered(past.answers)[0] for each, past in history if past.answers]
-        posteriors = self.history.posteriors if self.history else []
-        appeal = [posterior.appeal(each) for posterior, each in zip(posteriors, answered, strict=True)]
-        appeal.append((start.margin * start.spread)[rows])
-        latest = slice(-(MOST_ANSWERS + len(taught)), None)
-        return major_gene_effects(
-            self._kinds[Predictors.MARKERS],
-            np.append(lines, first + rows)[latest],
-            2.0 * np.append(accepted, kept)[latest] - 1,
-            np.concatenate(appeal)[latest],
-            first + pending,
-        )
-
-    def _bent_share(self, weights: Floats) -> float:
-        """0 for a breeder who weighs traits against each other, and 1 once bends matter half as much."""
-        bends, slopes = (self.encoding.effects(weights, part).var() for part in (Part.BENDS, Part.SLOPES))
-        return float(min(2 * bends / max(slopes, 1e-9), 1))
+        past, now = [], []
+        for kind in available(problem, predictors):
+            for tested, new in _opinions(kind, lines, accepted, first, seed):
+                past.append(np.zeros(len(lines)))
+                for own in cohorts == np.unique(cohorts)[:, None]:
+                    past[-1][own] = _news(tested[own], foreseen[own])
+                now.append(_news(new, expected))
+        if not past:
+            return super().second_opinion(predictors, seed)
+        opinion: Floats = earned_weights(np.array(past), accepted, foreseen) @ np.array(now)
+        return opinion
 
 
-def _latest(history: tuple[PastCohort, ...]) -> tuple[PastCohort, ...]:
-    kept: list[PastCohort] = []
-    room = MOST_ANSWERS
-    for past in reversed(history):
-        if room > 0:
-            kept.append(replace(past, answers=_thinned(past.answers, room)))
-            room -= len(past.answers)
-    return tuple(reversed(kept))
+def earned_weights(opinions: Floats, accepted: Bools, foreseen: Floats) -> Floats:
+    """What to add of each of (models, lines) `opinions` to the probits that were `foreseen`; none below 0."""
+    precision, shift = evidence(2.0 * accepted - 1, foreseen, np.zeros(len(accepted)))
+    root = cholesky((opinions * precision) @ opinions.T + np.eye(len(opinions)) / SAY_SD**2)
+    pull = opinions @ (shift - precision * foreseen) + SAY_MEAN / SAY_SD**2
+    weights: Floats = nnls(root, solve_triangular(root, pull, trans="T"))[0]
+    return weights
 
 
-def _thinned(answers: Answers, most: int) -> Answers:
-    """Evenly spaced, so that the share of accepts stays."""
-    if len(answers) <= most:
-        return answers
-    return tuple(answers[place] for place in np.arange(most) * len(answers) // most)
+def _opinions(
+    kind: Features, lines: Ints, accepted: Bools, first: int, seed: int
+) -> Iterator[tuple[Floats, Floats]]:
+    """Each model's probits of the decided `lines`, each unseen, and of the candidates. NaN without data."""
+    usable, asked = kind.known[lines], kind.known[first:]
+    outcome = accepted[usable]
+    folds = np.arange(len(outcome)) * FOLDS // max(len(outcome), 1) == np.arange(FOLDS)[:, None]
+    if min(np.bincount(outcome[~fold], minlength=2).min() for fold in folds) < FEWEST_OF_A_KIND:
+        return
+    train, test = kind.matrix(lines[usable]), kind.matrix(first + np.flatnonzero(asked))
+    models: list[Classifier] = [
+        partial(forest_probability, seed=seed, trees=TREES),
+        partial(net_probability, tune_net(train, outcome)),
+    ]
+    for model in models:
+        tested, new = np.full(len(lines), np.nan), np.full(len(asked), np.nan)
+        tested[usable] = np.concatenate([model(train[~fold], outcome[~fold], train[fold]) for fold in folds])
+        new[asked] = model(train, outcome, test)
+        yield ndtri(tested.clip(0.01, 0.99)), ndtri(new.clip(0.01, 0.99))
 
 
-def _in_order_of(order: Floats, values: Floats) -> Floats:
-    """The same values, the highest going to the highest in `order`. Ties share theirs."""
-    _, place, counts = np.unique(order, return_inverse=True, return_counts=True)
-    dealt: Floats = (np.add.reduceat(np.sort(values), np.cumsum(counts) - counts) / counts)[place]
-    return dealt
-
-
-def _standard(values: Floats) -> Floats:
-    spread = values.std()
-    standard: Floats = (values - values.mean()) / spread if spread > 1e-9 else np.zeros(len(values))
-    return standard
-
-
-def _probit(index: Floats) -> Floats:
-    probit: Floats = ndtri(index.clip(1e-12, 1 - 1e-12))
-    return probit
+def _news(opinion: Floats, known: Floats) -> Floats:
+    """What the opinion says beyond `known`, in its own standard deviations; 0 for a line that it lacks."""
+    news, given = np.zeros(len(opinion)), ~np.isnan(opinion)
+    if given.sum() > 2 and (spread := opinion[given].std()) > 1e-6:
+        design = np.column_stack([np.ones(given.sum()), known[given]])
+        news[given] = (opinion[given] - design @ np.linalg.lstsq(design, opinion[given])[0]) / spread
+    return news

@@ -19,13 +19,21 @@ def has_both_answers(problem: Problem, answers: Answers) -> bool:
 def starting_index(problem: Problem) -> Floats:
     """(candidates,) probabilities from the directions alone, which add up to the target."""
     scores = np.nan_to_num(problem.candidates.scores)
-    appeal = scores @ starting_weights(scores, problem.directions)
+    appeal = scores @ starting_weights(scores, wishes(problem))
     index: Floats = ndtr(appeal + level_for(problem.target, appeal, 1.0))
     return index
 
 
+def wishes(problem: Problem) -> Floats:
+    """(traits,) the breeder's own weights, the largest being 1, or else the traits' good directions."""
+    if problem.weights is None or not problem.weights.any():
+        return problem.directions
+    relative: Floats = problem.weights / np.abs(problem.weights).max()
+    return relative
+
+
 def starting_weights(scores: Floats, directions: Floats) -> Floats:
-    """(traits,) equal probit weights toward the good direction of each of the complete `scores`."""
+    """(traits,) probit weights for the complete `scores`, in the ratios of `directions`."""
     spread = (scores @ directions).std() if len(scores) else 0.0
     # Traits that cancel each other out leave a small spread, which must not inflate the weights.
     weights: Floats = DIRECTION_STRENGTH * directions / max(spread, 1.0)

@@ -20,3 +20,9 @@ def evidence(
     curvature = hazard * (margin + hazard) / spread**2
     gain = 1 / (1 - variance * curvature)
     return curvature * gain, (slope + mean * curvature) * gain
+
+
+def log_chance(signs: Floats, mean: Floats, variance: Floats) -> Floats:
+    """Of these answers, where appeal plus noise is N(mean, variance)."""
+    chance: Floats = log_ndtr(signs * mean / np.sqrt(variance))
+    return chance

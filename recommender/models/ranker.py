@@ -1,6 +1,6 @@
 """The interface that every model offers to the loop."""
 
-from typing import ClassVar, Protocol
+from typing import ClassVar, Protocol, runtime_checkable
 
 from recommender.arrays import Floats
 from recommender.problem import Answers, Predictors, Problem
@@ -20,3 +20,10 @@ class Ranker(Protocol):
         that is why undoing and reopening restore a ranking.
         """
         ...
+
+
+@runtime_checkable
+class Storable(Protocol):
+    """A ranker that takes its `arrays` back as a fourth argument, and then ranks the same to the last bit."""
+
+    def arrays(self) -> dict[str, Floats]: ...

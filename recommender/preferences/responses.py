@@ -62,9 +62,7 @@ def responses(model: Joint, answers: Answers) -> Responses:
     return Responses(
         weights=current.posterior.mean[slopes],
         margins=_RANGE * np.sqrt(current.posterior.covariance.diagonal()[slopes]),
-        earlier_weights=[
-            posterior.mean[slopes] for posterior in (model.history.posteriors if model.history else ())
-        ],
+        earlier_weights=[mean[slopes] for mean in (model.history.season_means if model.history else ())],
         curves=[_curve(model, current, trait) for trait in range(len(slopes))],
         effects=whole_effects(problem, terms),
         levels=[level_chances(problem, terms, column) for column in range(len(problem.text_columns))],

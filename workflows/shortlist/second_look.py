@@ -8,7 +8,7 @@ import numpy as np
 from recommender.arrays import Bools, Floats
 from recommender.errors import UserError
 from recommender.loop import best_first
-from recommender.models.joint import Joint
+from recommender.models.combined import Combined
 from recommender.problem import Predictors, standardise
 from storage.formats.words import some
 from storage.queries.cohort_data import CohortData
@@ -47,8 +47,8 @@ def second_opinion(workspace: Workspace, state: State) -> Ranking:
         learner = learner_for(workspace, state)
         candidates, judge = learner.inputs.candidates, learner.loop.ranker
         # Whichever model ranks the selection: this one is calibrated, and quick enough to fit once a fold.
-        if not isinstance(judge, Joint):
-            judge = Joint(learner.inputs.problem, Predictors(state.settings.predictors), 0)
+        if not isinstance(judge, Combined):
+            judge = Combined(learner.inputs.problem, Predictors(state.settings.predictors), 0)
         answers = candidates.in_rows(state.rounds.settled + state.rounds.recent)
         folds = np.full(len(candidates.rows), -1)
         # Dealt out in turn, so that each fold has its share of accepts.

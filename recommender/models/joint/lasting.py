@@ -8,7 +8,7 @@ from scipy.special import ndtr
 from recommender.arrays import Floats
 from recommender.models.directions import level_for
 from recommender.models.joint.encoding import Encoding
-from recommender.models.joint.rounds import Round
+from recommender.models.joint.mixture import Round
 from recommender.models.joint.traits import FARTHEST
 from recommender.problem import Problem
 
@@ -51,7 +51,8 @@ def lasting_index(problem: Problem, encoding: Encoding, fitted: Round) -> Lastin
     known = np.ma.masked_invalid(problem.candidates.values)
     centres, spreads = np.ma.filled(known.mean(axis=0), 0.0), np.ma.filled(known.std(axis=0), 0.0)
     units = np.where(spreads > 0, spreads, 1.0)
-    lines, lasting, now = encoding.cohorts[-1], fitted.fit.mean, fitted.start
+    likeliest = max(fitted.tracks, key=lambda track: track.start.log_evidence)
+    lines, lasting, now = likeliest.start.lines, likeliest.lasting, likeliest.start
 
     curves, slopes = np.zeros((len(centres), len(_SCORES))), np.zeros(len(centres))
     appeal = np.zeros(len(problem.candidates))
@@ -68,5 +69,5 @@ def lasting_index(problem: Problem, encoding: Encoding, fitted: Round) -> Lastin
         grid=centres[:, None] + units[:, None] * _SCORES,
         curves=curves / noise,
         weights=slopes / units / noise,
-        bar=-level_for(now.index.sum(), appeal / noise, 1.0),
+        bar=-level_for(fitted.after(()).index.sum(), appeal / noise, 1.0),
     )

@@ -15,6 +15,7 @@ class Lines:
     families: Ints
     """(lines,) numbered from 0 within the cohort; a line without a family has one of its own."""
     family_count: int
+    """The number after the last stands for a row that no family effect bears on."""
     unknown: Floats
     """(lines, sources) the share of each source's variance that is unknown for the line."""
     source_variances: Floats
@@ -27,3 +28,9 @@ class Lines:
             self, features=self.features[rows], families=self.families[rows], unknown=self.unknown[rows]
         )
         return lines, 2.0 * accepted - 1
+
+    def narrowed(self, width: int) -> "Lines":
+        """With the first `width` features only."""
+        return replace(
+            self, features=self.features[:, :width], source_variances=self.source_variances[:, :width]
+        )

@@ -7,14 +7,14 @@ independent, so they are kept as regressions on the weights rather than in the c
     effect of family f | weights ~ N(family_mean[f] - family_slope[f] @ weights, family_variance[f])
 """
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 
 import numpy as np
 from scipy.linalg.blas import dger
 
 from recommender.arrays import Floats
 from recommender.models.joint.lines import Lines
-from recommender.models.probit import evidence
+from recommender.models.probit import evidence, log_chance
 
 
 @dataclass(eq=False)
@@ -56,8 +56,8 @@ class Posterior:
         )
         return noise
 
-    def observe(self, features: Floats, family: int, sign: Floats, noise: Floats) -> None:
-        """Take in one more answer by a rank-one update."""
+    def observe(self, features: Floats, family: int, sign: Floats, noise: Floats | float) -> float:
+        """Take in one more answer by a rank-one update, and give the log of the chance that it had."""
         within = features - self.family_slope[family].astype(float)
         reach = self.covariance @ within
         posterior_variance, family_variance = within @ reach, self.family_variance[family]
@@ -72,3 +72,14 @@ class Posterior:
         self.family_mean[family] += narrowed * (shift - precision * self.family_mean[family])
         self.family_slope[family] += narrowed * precision * within
         self.family_variance[family] = narrowed
+        return float(log_chance(sign, appeal, posterior_variance + family_variance + noise))
+
+    def widened(self, width: int) -> "Posterior":
+        """With further features, whose weights are known to be 0."""
+        more = (0, width - len(self.mean))
+        return replace(
+            self,
+            mean=np.pad(self.mean, more),
+            covariance=np.pad(self.covariance, more),
+            family_slope=np.pad(self.family_slope, ((0, 0), more)),
+        )

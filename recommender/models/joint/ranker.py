@@ -1,113 +1,96 @@
 """The joint model as the loop and the review card use it."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
 from typing import ClassVar
 
 import numpy as np
-from scipy.special import ndtr, ndtri
+from scipy.special import ndtri
 
 from recommender.arrays import Floats, Ints
 from recommender.models.directions import has_both_answers, starting_index
 from recommender.models.explainer import Contributions, LinesLeft
 from recommender.models.features import features
-from recommender.models.joint.encoding import Part, encode
+from recommender.models.joint.contributions import contributions
+from recommender.models.joint.encoding import encode, marker_components
+from recommender.models.joint.history import History, fit_history
 from recommender.models.joint.lasting import LastingIndex, lasting_index
-from recommender.models.joint.priors import fit_history, season_prior
+from recommender.models.joint.mixture import Mixture, Round
 from recommender.models.joint.relatives import Relatives
 from recommender.models.joint.remaining import lines_left
-from recommender.models.joint.rounds import Round, RoundPosterior
-from recommender.problem import ANCESTORS, Answers, Predictors, Problem
-
-SUREST_MARGIN = 8.0
-"""Beyond it a probability would round to 1, and lines would tie."""
+from recommender.models.joint.rounds import RoundPosterior
+from recommender.models.joint.scenarios import scenarios
+from recommender.problem import Answers, Predictors, Problem
 
 
 class Joint:
     learns_per_decision: ClassVar[bool] = True
 
-    def __init__(self, problem: Problem, predictors: Predictors, seed: int) -> None:
+    def __init__(
+        self, problem: Problem, predictors: Predictors, seed: int, kept: Mapping[str, Floats] | None = None
+    ) -> None:
+        """`kept` are the `arrays` of an earlier model with the same arguments."""
         features(problem, predictors)  # Refuses predictors that no candidate has.
         self.problem = problem
-        self.encoding = encode(problem, predictors)
-        self._lines = self.encoding.cohorts[-1]
-        self.history = fit_history(problem, self.encoding)
-        self._prior = season_prior(problem, self.encoding, self.history)
+        self._components = kept["components"] if kept else marker_components(problem, predictors)
+        self.encoding = encode(problem, predictors, self._components)
+        self.history: History | None = None
+        if any(past.answers for past in problem.history):
+            self.history = History.from_arrays(kept) if kept else fit_history(problem, self.encoding)
+        self._opinion = kept["opinion"] if kept else self.second_opinion(predictors, seed)
+        self.encoding.set_opinion(self._opinion)
+        self._scenarios = scenarios(problem, self.encoding, self.history)
         self._rounds: tuple[Round, ...] = ()
         self._uses_traits = predictors != Predictors.MARKERS
 
+    def arrays(self) -> dict[str, Floats]:
+        """All that was slow to learn. None of it depends on this selection's answers."""
+        history = self.history.arrays() if self.history else {}
+        return {"components": self._components, "opinion": self._opinion, **history}
+
     def index(self, settled: Answers, recent: Answers) -> Floats:
-        index: Floats = ndtr(self._margin(settled, recent))
-        return index
+        if not (self._uses_traits or has_both_answers(self.problem, settled + recent)):
+            return starting_index(self.problem)
+        return self.mixture(settled, recent).index.copy()
 
     def contributions(self, settled: Answers, recent: Answers, rows: Ints) -> Contributions:
-        current = self.round(settled).after(recent)
-        return replace(
-            self._terms(current, rows),
-            other_models=(self._margin(settled, recent) - current.margin)[rows],
-            relatives=self._relatives.nearest(settled + recent, rows),
-        )
+        parts = contributions(self.problem, self.encoding, self.mixture(settled, recent), rows)
+        return replace(parts, relatives=self._relatives.nearest(settled + recent, rows))
+
+    def lines_left(self, settled: Answers, recent: Answers, unreviewed: Ints) -> LinesLeft:
+        return lines_left(self.mixture(settled, recent), settled + recent, unreviewed)
 
     def terms(self, answers: Answers) -> Contributions:
         """Of every candidate, under `supposing`. The spread of a column is that part's whole effect."""
-        return self._terms(self.supposing(answers), np.arange(len(self.problem.candidates)))
+        likeliest = Mixture(np.ones(1), [self.supposing(answers)])
+        parts = contributions(self.problem, self.encoding, likeliest, np.arange(len(self.problem.candidates)))
+        return replace(parts, base=parts.base - ndtri(likeliest.index) + likeliest.posteriors[0].margin)
 
     def lasting_index(self, answers: Answers) -> LastingIndex:
         """After history and these answers on the candidates."""
-        return lasting_index(
-            self.problem, self.encoding, Round(self.encoding, self._prior, answers, in_sequence=False)
-        )
-
-    def _terms(self, current: RoundPosterior, rows: Ints) -> Contributions:
-        encoding, problem = self.encoding, self.problem
-        spread = current.spread[rows]
-        terms = self._lines.features[rows] * current.posterior.mean / spread[:, None]
-        return Contributions(
-            rows=rows,
-            base=terms[:, 0],
-            traits=terms @ (encoding.sources[:, None] == np.arange(len(self.problem.directions))),
-            sibs=terms[:, encoding.columns(Part.SIBS)].sum(axis=1),
-            family_size=terms[:, encoding.columns(Part.FAMILY_SIZE)].sum(axis=1),
-            series=terms[:, encoding.columns(Part.SERIES)].sum(axis=1),
-            family=current.posterior.family_effects()[self._lines.families[rows]] / spread,
-            markers=terms[:, encoding.columns(Part.MARKERS)].sum(axis=1),
-            other_models=np.zeros(len(rows)),
-            relatives=[()] * len(rows),
-            categories=np.zeros((len(rows), len(problem.text_columns))),
-            ancestors=np.zeros((len(rows), ANCESTORS)),
-            ancestor_verdicts=np.zeros(len(rows)),
-            earlier=np.zeros((len(rows), len(problem.earlier_names))),
-            failed=np.zeros(len(rows)),
-            sureness=np.zeros(len(rows)),
-        )
-
-    def lines_left(self, settled: Answers, recent: Answers, unreviewed: Ints) -> LinesLeft:
-        current = self.round(settled).after(recent)
-        return lines_left(self._lines, current, self._margin(settled, recent), unreviewed)
+        return lasting_index(self.problem, self.encoding, self._unordered(answers))
 
     def supposing(self, answers: Answers) -> RoundPosterior:
-        """The joint model's own, had these been the only answers, in no order. It leaves the rounds alone."""
-        return Round(self.encoding, self._prior, answers, in_sequence=False).start
+        """Under the likeliest scenario, had these been the only answers. It leaves the rounds alone."""
+        likeliest, lines = self._unordered(answers).after(()).posteriors[0], self.encoding.cohorts[-1]
+        return replace(likeliest, lines=lines, posterior=likeliest.posterior.widened(lines.features.shape[1]))
 
-    def round(self, settled: Answers) -> Round:
+    def mixture(self, settled: Answers, recent: Answers) -> Mixture:
         """The round before is kept too, for an undo across a refit."""
         for known in self._rounds:
             if known.settled == settled:
-                return known
-        new = Round(self.encoding, self._prior, settled)
-        self._rounds = (new, *self._rounds[:1])
-        return new
+                return known.after(recent)
+        self._rounds = (Round(self.encoding, self._scenarios, settled), *self._rounds[:1])
+        return self._rounds[0].after(recent)
 
-    def second_opinion(self, settled: Answers) -> Floats | float:
-        """What other models add to each candidate's probit during a round."""
-        return 0.0
+    def second_opinion(self, predictors: Predictors, seed: int) -> Floats:
+        """(candidates,) what other models add to each one's appeal."""
+        return np.zeros(len(self.problem.candidates))
+
+    def _unordered(self, answers: Answers) -> Round:
+        return Round(self.encoding, self._scenarios, answers, in_sequence=False)
 
     @cached_property
     def _relatives(self) -> Relatives:
         return Relatives(self.encoding, self.problem.history)
-
-    def _margin(self, settled: Answers, recent: Answers) -> Floats:
-        margin: Floats = self.round(settled).after(recent).margin + self.second_opinion(settled)
-        if not (self._uses_traits or has_both_answers(self.problem, settled + recent)):
-            margin = ndtri(starting_index(self.problem))
-        return margin.clip(-4 * SUREST_MARGIN, SUREST_MARGIN)

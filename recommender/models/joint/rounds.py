@@ -1,80 +1,91 @@
 """The posterior of the candidates within one round: a full fit, then one quick update per answer."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from scipy.special import ndtr
 
 from recommender.arrays import Floats
 from recommender.models.joint.encoding import Encoding
-from recommender.models.joint.inference import Prior, fit
+from recommender.models.joint.inference import Fit
+from recommender.models.joint.lines import Lines
 from recommender.models.joint.posterior import Posterior
-from recommender.models.joint.priors import SWEEPS
 from recommender.problem import Answers
 
-REFIT_SWEEPS = 6
-STRIDE = 16
-"""The lines' variances, which are costly and move slowly, are renewed after this many answers."""
+RENEWAL_WORK = 3e6
+LONGEST_STRIDE = 64
+"""The lines' variances move slowly, so the more they cost, the more answers pass before they are renewed."""
 
 
 @dataclass(frozen=True, eq=False)
 class RoundPosterior:
-    """The posterior after some answers. `margin` and `spread` have one value a candidate."""
+    """One scenario's posterior after some answers. `margin` and `spread` have one value a candidate."""
 
     answers: Answers
+    lines: Lines
     posterior: Posterior
-    weight_variance: Floats
-    spread: Floats
-    """The standard deviation of appeal plus noise."""
-    margin: Floats
-    """Expected appeal over `spread`: the probit of the breeder index."""
+    log_evidence: float
+    noise: Floats
+    renewed: "RoundPosterior | None" = None
+    """The earlier posterior whose variances stand in for this one's."""
 
-    @property
+    @cached_property
+    def weight_variance(self) -> Floats:
+        return self.renewed.weight_variance if self.renewed else self.posterior.weight_variance(self.lines)
+
+    @cached_property
+    def spread(self) -> Floats:
+        """The standard deviation of appeal plus noise."""
+        family = self.posterior.family_variance[self.lines.families]
+        spread: Floats = np.sqrt(self.noise + self.weight_variance + family)
+        return spread
+
+    @cached_property
+    def margin(self) -> Floats:
+        """Expected appeal over `spread`: the probit of the line's chance."""
+        return self.posterior.appeal(self.lines) / self.spread
+
+    @cached_property
     def index(self) -> Floats:
         index: Floats = ndtr(self.margin)
         return index
 
 
-class Round:
-    """Whatever was asked before, a round's posterior comes from the same steps in the same order."""
+class Track:
+    """One scenario through a round. Whatever was asked before, it takes the same steps in the same order."""
 
-    def __init__(
-        self, encoding: Encoding, prior: Prior, settled: Answers, *, in_sequence: bool = True
-    ) -> None:
-        self.settled = settled
-        self._lines = lines = encoding.cohorts[-1]
-        sweeps = SWEEPS if prior.covariance is None else REFIT_SWEEPS
-        answered = encoding.in_sequence(settled) if in_sequence else lines.answered(settled)
+    def __init__(self, encoding: Encoding, fitted: Fit, posterior: Posterior, log_evidence: float) -> None:
+        self.lasting = fitted.mean
+        self._encoding = encoding
+        lines = encoding.cohorts[-1].narrowed(len(posterior.mean))
         # A copy has the memory layout of all later posteriors, on which the last bit of a product can depend.
-        self.fit = fit([answered], prior, sweeps if settled else 1)
-        posterior = self.fit.posteriors[0].copy()
-        self._noise = posterior.noise(lines)
-        self.start = self._stride = self._last = self._after((), posterior, posterior.weight_variance(lines))
+        posterior = posterior.copy()
+        self.start = RoundPosterior((), lines, posterior, log_evidence, posterior.noise(lines))
+        self._renewed = self._last = self.start
+        work = lines.features.size * lines.features.shape[1]
+        self._stride = int(np.clip(work / RENEWAL_WORK, 2, LONGEST_STRIDE))
 
     def after(self, recent: Answers) -> RoundPosterior:
-        last, stride = self._last, self._stride
-        if last.answers == recent:
-            return last
-        strides = recent[: len(recent) - len(recent) % STRIDE]
-        if stride.answers != strides:
-            posterior = self._continue(strides, last, stride)
-            stride = self._stride = self._after(strides, posterior, posterior.weight_variance(self._lines))
-        last = self._last = self._after(recent, self._continue(recent, last, stride), stride.weight_variance)
-        return last
+        if self._last.answers != recent:
+            strides = recent[: len(recent) - len(recent) % self._stride]
+            if self._renewed.answers != strides:
+                self._renewed = self._continue(strides)
+            exact = len(recent) == len(strides)
+            self._last = self._renewed if exact else replace(self._continue(recent), renewed=self._renewed)
+        return self._last
 
-    def _continue(self, answers: Answers, *known: RoundPosterior) -> Posterior:
+    def _continue(self, answers: Answers) -> RoundPosterior:
         """From the known posterior that has come furthest along `answers`."""
-        passed = [each for each in known if each.answers == answers[: len(each.answers)]]
-        begin = max(passed, key=lambda each: len(each.answers), default=self.start)
-        posterior, lines = begin.posterior.copy(), self._lines
-        for row, accepted, _ in answers[len(begin.answers) :]:
-            posterior.observe(
-                lines.features[row], lines.families[row], np.array(2.0 * accepted - 1), self._noise[row]
-            )
-        return posterior
-
-    def _after(self, answers: Answers, posterior: Posterior, weight_variance: Floats) -> RoundPosterior:
-        spread = np.sqrt(self._noise + weight_variance + posterior.family_variance[self._lines.families])
-        return RoundPosterior(
-            answers, posterior, weight_variance, spread, posterior.appeal(self._lines) / spread
+        passed = (
+            each for each in (self._last, self._renewed) if each.answers == answers[: len(each.answers)]
         )
+        begin = max(passed, key=lambda each: len(each.answers), default=self.start)
+        posterior, lines, log_evidence = begin.posterior.copy(), begin.lines, begin.log_evidence
+        for row, accepted, fault in answers[len(begin.answers) :]:
+            features, sign = lines.features[row], np.array(2.0 * accepted - 1)
+            log_evidence += posterior.observe(features, lines.families[row], sign, begin.noise[row])
+            if 0 <= fault < len(self._encoding.bends):
+                named = self._encoding.fault_features(features[None], np.array([fault]))[0]
+                log_evidence += posterior.observe(named, lines.family_count, sign, 1.0)
+        return RoundPosterior(answers, lines, posterior, log_evidence, begin.noise)

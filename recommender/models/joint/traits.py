@@ -10,6 +10,7 @@ FARTHEST = 3.5
 """Scores are clipped here, so that a typing error or a failed plot cannot steer a weight."""
 STEPS = np.linspace(-1.75, 1.75, 6)
 STEP_WIDTH = 0.5
+BENDS_PER_TRAIT = 6
 _BLOCK_CELLS = 2**22
 
 
@@ -27,11 +28,16 @@ def complete(scores: Floats) -> tuple[Floats, Floats]:
     sizes, axes = np.linalg.eigh(correlation)
     precision = (axes / np.maximum(sizes, 0.1)) @ axes.T
 
-    for block in np.array_split(rows, 1 + len(rows) * precision.size // _BLOCK_CELLS):
-        missing = gaps[block]
-        spread = np.linalg.inv(np.where(missing[:, :, None] & missing[:, None], precision, np.eye(len(axes))))
-        filled[block] -= missing * np.einsum("ijk,ik->ij", spread, filled[block] @ precision)
-        unknown[block] = missing * np.einsum("ijj->ij", spread)
+    # Lines with as many gaps are solved together, and each only for its gaps.
+    counts = gaps.sum(axis=1)
+    for count in np.unique(counts[rows]):
+        alike = np.flatnonzero(counts == count)
+        for block in np.array_split(alike, 1 + len(alike) * count**2 // _BLOCK_CELLS):
+            missing = np.nonzero(gaps[block])[1].reshape(len(block), count)
+            spread = np.linalg.inv(precision[missing[:, :, None], missing[:, None]])
+            pull = np.take_along_axis(filled[block] @ precision, missing, axis=1)
+            filled[block[:, None], missing] = -np.einsum("ijk,ik->ij", spread, pull)
+            unknown[block[:, None], missing] = np.einsum("ijj->ij", spread)
     return filled.clip(-FARTHEST, FARTHEST), unknown
 
 

@@ -7,13 +7,20 @@ import pytest
 from scipy.integrate import quad
 from scipy.stats import norm
 
-from recommender.models.joint.inference import Prior, Variances, fit
+from recommender.models.joint.inference import Prior, fit
 from recommender.models.joint.lines import Lines
+from recommender.models.joint.variances import Firmness, Variances
 from recommender.models.probit import evidence
 
 GROUPS = np.array([0, 1, 1, 1, 2, 2])
 VARIANCES = Variances(np.array([0.2, 0.5, 0.1]), np.array([1.0, 0.1, 0.3]), 0.4)
-FIXED = Prior(GROUPS, VARIANCES, np.full(3, 1e12), 1e12, np.array([-1, 0.5, 0, 0, 0.2, 0]))
+
+
+def firmness(of_groups, of_families):
+    return Firmness(np.arange(3), np.full(3, 1e9), np.full(3, of_groups), of_families)
+
+
+FIXED = Prior(GROUPS, VARIANCES, firmness(1e9, 1e9), np.array([-1, 0.5, 0, 0, 0.2, 0]))
 
 
 def cohort(rng, size, families):
@@ -91,6 +98,15 @@ def test_several_cohorts_agree_with_the_dense_formula(seed):
     )
 
 
+def test_the_evidence_is_the_share_of_draws_from_the_prior_that_give_these_answers():
+    rng = np.random.default_rng(0)
+    cohorts = [cohort(rng, 5, 2), cohort(rng, 4, 3)]
+    lines, signs = zip(*cohorts, strict=True)
+    draws = rng.multivariate_normal(*dense_prior(lines), 100_000)
+    chance = norm.cdf(draws * np.concatenate(signs)).prod(axis=1).mean()
+    assert fit(cohorts, FIXED, 10).log_evidence == pytest.approx(np.log(chance), abs=0.05)
+
+
 def test_rank_one_updates_agree_with_the_dense_formula():
     lines, signs = cohort(np.random.default_rng(0), 50, 7)
     (posterior,) = fit([lines.answered(())], FIXED, 1).posteriors
@@ -112,6 +128,6 @@ def test_variances_are_learnt_from_the_answers(family_variance):
         cohorts.append(
             (lines, np.sign(lines.features @ weights + families[lines.families] + rng.normal(size=400)))
         )
-    learnt = fit(cohorts, replace(FIXED, firmness=np.full(3, 0.5), family_firmness=1.0), 25).variances
+    learnt = fit(cohorts, replace(FIXED, firmness=firmness(0.5, 1.0)), 25).variances
     assert learnt.family == pytest.approx(family_variance, abs=0.04, rel=0.2)
     assert learnt.seasonal[1] < 0.04 < 0.15 < learnt.seasonal[2]

@@ -8,7 +8,7 @@ from scipy.special import ndtr
 
 from recommender.evaluation.metrics import auc
 from recommender.loop import Loop, replay
-from recommender.models.combined import Combined
+from recommender.models.combined import Combined, earned_weights
 from recommender.models.explainer import Explainer
 from recommender.models.joint import Joint
 from recommender.problem import Answer, Predictors, answers_from
@@ -120,14 +120,17 @@ def test_the_index_and_the_range_hold_when_history_has_only_the_top_lines():
 def test_the_range_of_lines_left_is_that_of_draws_from_the_posterior():
     ranker, rng = made(Joint), np.random.default_rng(0)
     rest = np.array([answer.row for answer in ANSWERS[40:]])
-    posterior, lines = ranker.round(ANSWERS[:40]).start.posterior, ranker.encoding.cohorts[-1]
-    weights = rng.multivariate_normal(posterior.mean, posterior.covariance, 4000)
-    families = rng.normal(
-        posterior.family_mean - weights @ posterior.family_slope.T, np.sqrt(posterior.family_variance)
-    )
-    counts = (rng.normal(weights @ lines.features.T + families[:, lines.families])[:, rest] > 0).sum(axis=1)
+    mixture, counts = ranker.mixture(ANSWERS[:40], ()), []
+    for share, scenario in zip(mixture.weights, mixture.posteriors, strict=True):
+        posterior, lines = scenario.posterior, scenario.lines
+        weights = rng.multivariate_normal(posterior.mean, posterior.covariance, round(4000 * share))
+        families = rng.normal(
+            posterior.family_mean - weights @ posterior.family_slope.T, np.sqrt(posterior.family_variance)
+        )
+        appeal = weights @ lines.features.T + families[:, lines.families]
+        counts += list((rng.normal(appeal)[:, rest] > 0).sum(axis=1))
     left = ranker.lines_left(ANSWERS[:40], (), rest)
-    assert left[:3] == pytest.approx((counts.mean(), *np.quantile(counts, [0.1, 0.9])), abs=1.01)
+    assert left[:3] == pytest.approx((np.mean(counts), *np.quantile(counts, [0.1, 0.9])), abs=1.01)
     assert ranker.lines_left(ANSWERS, (), rest[:0])[:3] == (0, 0, 0)
 
 
@@ -148,7 +151,7 @@ def test_the_nearest_decided_relative_of_a_twin_is_its_twin_and_never_itself():
     first, second = (
         made(Joint, replace(PROBLEM, calls=calls)).contributions((), answers, np.arange(2)).relatives
     )
-    assert (first[0], second[0]) == ((0, *PROBLEM.history[0].answers[17]), (1, 100, True))
+    assert (first[0], second[0]) == ((0, *PROBLEM.history[0].answers[17][:2]), (1, 100, True))
     assert (1, 1, False) not in second
 
 
@@ -192,10 +195,22 @@ def test_a_major_gene_is_found_among_many_markers():
     assert combined > max(0.97, joint + 0.05)
 
 
-def test_the_second_opinion_moves_probabilities_between_lines_and_changes_none():
-    joint, combined = (made(model).index((), ()) for model in (Joint, Combined))
-    assert not np.allclose(joint, combined)
-    assert np.sort(combined) == pytest.approx(np.sort(joint))
+def test_an_opinion_gets_a_say_only_where_it_foretold_what_the_joint_model_missed():
+    rng = np.random.default_rng(0)
+    foreseen, telling, idle, misleading = rng.normal(size=(4, 3000))
+    accepted = foreseen + 0.3 * telling - 0.3 * misleading + rng.normal(size=3000) > 0
+    weights = earned_weights(np.array([telling, idle, misleading]), accepted, foreseen)
+    assert weights == pytest.approx([0.3, 0, 0], abs=0.06)
+
+
+@both
+def test_what_was_learnt_from_history_can_be_stored_and_gives_the_same_bits(model, tmp_path):
+    first = Loop(PROBLEM, model.__name__.lower())
+    np.savez(tmp_path / "kept.npz", **first.arrays())
+    with np.load(tmp_path / "kept.npz", allow_pickle=False) as kept:
+        second = Loop(PROBLEM, model.__name__.lower(), kept=dict(kept))
+    for answers in (((), ()), (ANSWERS[:30], ANSWERS[30:40])):
+        assert np.array_equal(first.index(*answers), second.index(*answers))
 
 
 @both
