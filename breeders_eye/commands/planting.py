@@ -122,6 +122,7 @@ def design_files(
     folder: Annotated[Path, typer.Argument(help="Where to write them.")],
     paper: Annotated[Literal["a4", "letter"], typer.Option(help="Of the sheets of labels.")] = "a4",
     labels_by: Annotated[Literal["plot", "line"], typer.Option(help="The order of the labels.")] = "plot",
+    site: Annotated[str | None, typer.Option(metavar="NAME", help="Only this site's plots.")] = None,
     selection: ListOption = None,
     breeder: BreederOption = None,
     database: DatabaseOption = None,
@@ -134,13 +135,18 @@ def design_files(
     workspace = open_workspace(database, programme, breeder)
     state = _list(workspace, cohort, selection)
     designs = _stored(workspace, state)
+    files = [
+        file for each in designs for file in design_files(workspace, state, each, paper, labels_by, site)
+    ]
+    if not files:
+        sites = dict.fromkeys(field.site for each in designs for field in each.fields)
+        raise UserError(f"No design has the site {site}. Choose from: {', '.join(sites)}.")
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise UserError(f"The folder {folder} cannot be made: {error.strerror}. Choose another.") from None
-    for each in designs:
-        for file in design_files(workspace, state, each, paper, labels_by):
-            write_file(folder / file.name, file.content())
+    for file in files:
+        write_file(folder / file.name, file.content())
     if stale := out_of_date(workspace, state, designs):
         say(stale)
 
@@ -161,8 +167,7 @@ def harvest(
     carried, work = filling_work(workspace, state, _stored(workspace, state), trait or ())
     if carried:
         say(carried)
-    for written in run_with_progress(work, "Analysing"):
-        say(written.sentence)
+    say("\n".join(run_with_progress(work, "Analysing")))
 
 
 def _for_each(flag: str, values: list[Any] | None, sites: list[str]) -> list[Any]:

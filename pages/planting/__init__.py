@@ -22,7 +22,7 @@ def render() -> None:
         return
     st.html(Path(__file__).with_name("planting.css"))
     with st.container(horizontal=True, vertical_alignment="center"):
-        heading = st.container()
+        heading = st.container(key="planting-heading")
         state = _choose_list(workspace)
     with heading:
         text.heading("Next trial", lists.described(workspace, state) if state else "", workspace.programme)

@@ -37,7 +37,7 @@ def show(workspace: Workspace, state: State, stored: Sequence[TrialDesign]) -> N
         # Whichever is next in the season comes first.
         first, second = st.container(border=True), st.container(border=True)
         with second if files else first:
-            _downloads(workspace, state, design)
+            _downloads(workspace, state, design, done=bool(files))
         with first if files else second, text.mendable():
             if files:
                 _harvested(workspace, state, stored, files)
@@ -47,19 +47,20 @@ def show(workspace: Workspace, state: State, stored: Sequence[TrialDesign]) -> N
             _change(state, design, has_data=bool(files))
 
 
-def _downloads(workspace: Workspace, state: State, design: TrialDesign) -> None:
+def _downloads(workspace: Workspace, state: State, design: TrialDesign, *, done: bool) -> None:
     text.subheading("For the field")
     buttons = st.container(gap="xsmall")
-    with st.expander("Paper and order of the labels"):
+    with st.expander("One site only, and the labels' paper"):
+        site = st.selectbox("Files for", [each.site for each in design.fields], None, placeholder="All sites")
         paper = st.selectbox("Sheets", SHEETS, format_func=lambda each: SHEETS[each].title)
         order = st.selectbox("Order", _ORDERS, format_func=_ORDERS.__getitem__)
     with buttons:
-        for number, file in enumerate(design_files(workspace, state, design, paper, order)):
+        for number, file in enumerate(design_files(workspace, state, design, paper, order, site)):
             downloads.button(
                 file.label,
                 file.content,
                 file.name,
-                type="secondary" if number else "primary",
+                type="secondary" if number or done else "primary",
                 help=file.purpose,
                 icon=":material/download:",
                 on_click="ignore",
@@ -89,7 +90,7 @@ def _harvested(workspace: Workspace, state: State, stored: Sequence[TrialDesign]
     session.link("trials", "See the trial results")
     if not (traits and workspace.may_decide):
         return
-    if cohorts := harvest.carried_to(workspace, state, stored):
+    if cohorts := harvest.carried_to(workspace, state):
         text.paragraph(
             f"Filling gives cohort {some(each.name for each in cohorts)} the lines' values.", quiet=True
         )
@@ -109,7 +110,7 @@ def _harvested(workspace: Workspace, state: State, stored: Sequence[TrialDesign]
             jobs.start(workspace, job, work)
     if filled := jobs.follow(workspace, job, "Analysing", changes_data=True):
         jobs.forget(workspace, job)
-        text.tell_after_rerun(" ".join(each.sentence for each in filled))
+        text.tell_after_rerun("\n".join(filled))
         session.go("home")
 
 

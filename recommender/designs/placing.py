@@ -32,20 +32,16 @@ class FieldShape:
         return row, np.where(serpentine & (row % 2 == 1), self.cols - 1 - col, col)
 
 
-def usual_columns(blocked: BlockedPlots, most_places: int | None = None) -> int:
-    """For a field that is about square, with few fillers, in which replicates and blocks fill whole rows."""
-    plots, parts = len(blocked.lines), np.bincount(blocked.replicates)
-    ends = np.cumsum(np.bincount(blocked.blocks))
-
-    def cost(cols: int) -> float:
-        rows = math.ceil(plots / cols)
-        aligned = int(np.ceil(parts / cols).sum())
-        if rows * cols > (most_places or math.inf):
-            return math.inf
-        ragged = (aligned > rows) + 0.5 * np.mean((ends % cols > 0) & (cols % ends[0] > 0))
-        return float(abs(math.log(rows / cols)) + 20 * (rows * cols / plots - 1) + 0.6 * ragged)
-
-    return min(range(1, 2 * math.isqrt(plots) + 3), key=cost)
+def usual_size(blocked: BlockedPlots, most_places: int | None = None) -> tuple[int, int]:
+    """The rows and columns of a field that is about square, with few fillers and tidy blocks."""
+    plots, costs = len(blocked.lines), {}
+    for cols in range(1, 2 * math.isqrt(plots) + 3):
+        for untidy, steps in _layings(blocked, cols).items():
+            rows = int(steps[-1]) // cols + 1
+            if rows * cols <= (most_places or math.inf):
+                cost = abs(math.log(rows / cols)) + 20 * (rows * cols / plots - 1) + 0.6 * untidy
+                costs[cost, cols] = rows, cols
+    return costs[min(costs)]
 
 
 def place(
@@ -53,16 +49,32 @@ def place(
 ) -> tuple[Ints, Ints, Ints]:
     """Each plot's line, row and column. A plot stays in its block.
 
-    Blocks wind through the field however its plots are numbered, so that each is one piece of ground. Where
-    there is room, every replicate starts a row.
+    Blocks wind through the field however its plots are numbered, so that each is one piece of ground.
     """
-    sizes = np.bincount(blocked.replicates)
-    spare = -sizes % shape.cols
-    steps = np.arange(len(blocked.lines))
-    if (sizes + spare).sum() <= shape.places:
-        steps = steps + (np.cumsum(spare) - spare)[blocked.replicates]
+    steps = next(each for each in _layings(blocked, shape.cols).values() if each[-1] < shape.places)
     row, col = (each[steps] for each in shape.walk(serpentine=True))
     return _spread(blocked, is_check, row, col, rng), row, col
+
+
+def _layings(blocked: BlockedPlots, cols: int) -> dict[int, Ints]:
+    """Each plot's step along the winding path, for each way to lay them, the tidiest first.
+
+    Fillers make each block a rectangle (0), or start each replicate on a new row (1), or come last (2).
+    """
+    running = np.arange(len(blocked.lines))
+
+    def padded(steps: Ints, parts: Ints, unit: int) -> Ints:
+        sizes = np.bincount(parts)
+        starts, ends = steps[np.cumsum(sizes) - sizes], steps[np.cumsum(sizes) - 1] + 1
+        lengths = ends - starts + (starts - ends) % unit
+        moved: Ints = steps + (np.cumsum(lengths) - lengths - starts)[parts]
+        return moved
+
+    largest = int(np.bincount(blocked.blocks).max())
+    layings = {}
+    if largest >= cols or cols % largest == 0:
+        layings[0] = padded(padded(running, blocked.blocks, min(largest, cols)), blocked.replicates, cols)
+    return layings | {1: padded(running, blocked.replicates, cols), 2: running}
 
 
 def _spread(blocked: BlockedPlots, is_check: Bools, row: Ints, col: Ints, rng: np.random.Generator) -> Ints:

@@ -7,12 +7,13 @@ from typing import Literal, NamedTuple
 
 from storage.database import now
 from storage.formats.out.tables import csv_bytes
+from storage.formats.words import folded
 from workflows.catalogue.cohorts import load_cohort
 from workflows.core.wording import file_stem
 from workflows.core.workspace import Workspace
 from workflows.exporting.field_books import FILLER, app_table, design_workbook, seed_table
 from workflows.exporting.report import rendered
-from workflows.planting.design import FieldPlot, SownField, TrialDesign
+from workflows.planting.design import FieldPlot, SownField, TrialDesign, plots_by_line
 from workflows.selections.state import State
 
 Paper = Literal["a4", "letter"]
@@ -50,28 +51,37 @@ class DesignFile:
 
 
 def design_files(
-    workspace: Workspace, state: State, design: TrialDesign, paper: Paper = "a4", order: LabelOrder = "plot"
+    workspace: Workspace,
+    state: State,
+    design: TrialDesign,
+    paper: Paper = "a4",
+    order: LabelOrder = "plot",
+    site: str | None = None,
 ) -> list[DesignFile]:
+    """With `site`, the plots of that field alone. The seed needs are always those of all."""
+    fields = [each for each in design.fields if site is None or folded(each.site) == folded(site)]
+    if not fields:
+        return []
     cohort = load_cohort(workspace, state.selection.cohort_id)
-    stem = file_stem(workspace.programme.label, design.year, design.code)
+    stem = file_stem(workspace.programme.label, design.year, design.code, site or "")
     return [
         DesignFile(
             "Field book (Excel)",
             "Every plot, and the seed needs. Write the harvest in it and upload it again.",
             f"{stem}-field-book.xlsx",
-            lambda: design_workbook(workspace, cohort, design),
+            lambda: design_workbook(workspace, cohort, design, fields),
         ),
         DesignFile(
             "For the Field Book app",
             "Choose plot_id as the unique identifier.",
             f"{stem}-fieldbook.csv",
-            lambda: csv_bytes(*app_table(workspace, cohort, state, [design]), for_spreadsheet=False),
+            lambda: csv_bytes(*app_table(workspace, cohort, state, fields), for_spreadsheet=False),
         ),
         DesignFile(
             "Printable map",
             "Open it in a browser and print it.",
             f"{stem}-map.html",
-            lambda: _map(workspace, design, design.fields, printed=True),
+            lambda: _map(workspace, design, fields, printed=True),
         ),
         DesignFile(
             "Seed needs (CSV)",
@@ -83,7 +93,7 @@ def design_files(
             "Printable labels",
             "One for each plot, with its id as a QR code. Print them at 100%, without margins.",
             f"{stem}-labels.html",
-            lambda: _labels(workspace, design, paper, order),
+            lambda: _labels(workspace, design, fields, paper, order),
         ),
     ]
 
@@ -107,13 +117,16 @@ def _map(workspace: Workspace, design: TrialDesign, fields: Iterable[SownField],
 
 def _strips(field: SownField, most_columns: int) -> list[list[list[tuple[FieldPlot, str]]]]:
     """Parts of the map as seen from the first plot, so the last row is on top. Plots have CSS classes."""
-    at = {(plot.row, plot.col): plot for plot in field.plots}
+    at, counts = {(plot.row, plot.col): plot for plot in field.plots}, plots_by_line([field])
+    unreplicated = all(plot.rep == 1 for plot in field.sown)
 
     def classes(plot: FieldPlot) -> str:
         beyond = {"top": at.get((plot.row + 1, plot.col)), "left": at.get((plot.row, plot.col - 1))}
         edges = [side for side, other in beyond.items() if other and other.block != plot.block]
-        tint = "filler" if plot.line is None else "check" if plot.is_check else f"rep{(plot.rep or 0) % 2}"
-        return " ".join([tint, *edges])
+        if plot.line is None or plot.is_check:
+            return " ".join(["check" if plot.line else "filler", *edges])
+        second = counts[plot.line] > 1 if unreplicated else (plot.rep or 0) % 2 == 0
+        return " ".join(["blue" if second else "green", *edges])
 
     parts = -(-field.shape.cols // most_columns)
     width = -(-field.shape.cols // parts)
@@ -126,10 +139,12 @@ def _strips(field: SownField, most_columns: int) -> list[list[list[tuple[FieldPl
     ]
 
 
-def _labels(workspace: Workspace, design: TrialDesign, paper: Paper, order: LabelOrder) -> bytes:
+def _labels(
+    workspace: Workspace, design: TrialDesign, fields: Iterable[SownField], paper: Paper, order: LabelOrder
+) -> bytes:
     """By plot, each site starts a sheet. By line, they come as the packets are filled."""
     sheet = SHEETS[paper]
-    runs = [[(field, plot) for plot in field.plots] for field in design.fields]
+    runs = [[(field, plot) for plot in field.plots] for field in fields]
     if order == "line":
         every = (label for run in runs for label in run)
         runs = [sorted(every, key=lambda label: (label[1].line is None, label[1].line))]

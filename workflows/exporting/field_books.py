@@ -37,10 +37,8 @@ def plots_table(design: TrialDesign) -> Table:
 
 def field_table(workspace: Workspace, cohort: CohortData, state: State) -> Table:
     """For the Field Book app: the list's stored designs, or else one plot a line in a random order."""
-    designs = designs_of(workspace, state)
-    return (
-        app_table(workspace, cohort, state, designs) if designs else _unreplicated(workspace, cohort, state)
-    )
+    fields = [field for design in designs_of(workspace, state) for field in design.fields]
+    return app_table(workspace, cohort, state, fields) if fields else _unreplicated(workspace, cohort, state)
 
 
 def field_remark(workspace: Workspace, state: State) -> str:
@@ -51,9 +49,7 @@ def field_remark(workspace: Workspace, state: State) -> str:
     return "No design is stored, so each line has one plot, in a random order. The command design makes one."
 
 
-def app_table(
-    workspace: Workspace, cohort: CohortData, state: State, designs: Sequence[TrialDesign]
-) -> Table:
+def app_table(workspace: Workspace, cohort: CohortData, state: State, fields: Sequence[SownField]) -> Table:
     """Fillers are left out, since there is nothing to score in them."""
     row_of = {name: row for row, name in enumerate(cohort.names)}
     rows = [
@@ -64,8 +60,7 @@ def app_table(
             *_about(cohort, state, row_of.get(p.line or ""), p.is_check),
             *_place(field, p),
         ]
-        for design in designs
-        for field in design.fields
+        for field in fields
         for p in field.sown
     ]
     return labelled(
@@ -127,14 +122,16 @@ def seed_table(workspace: Workspace, design: TrialDesign) -> Table:
     return labelled(workspace, Table(header, rows))
 
 
-def design_workbook(workspace: Workspace, cohort: CohortData, design: TrialDesign) -> bytes:
+def design_workbook(
+    workspace: Workspace, cohort: CohortData, design: TrialDesign, fields: Sequence[SownField]
+) -> bytes:
     """Its first sheet has an empty column for each of the programme's traits, and can be imported again."""
     traits = traits_in_order(trial_data(workspace))[:_MOST_TRAITS]
     family = dict(zip(cohort.names, cohort.families, strict=True))
     header = ["plot_id", "plot", "line", "family", "is_check", "env", "rep", "block", "row", "col"]
     rows = [
         [p.plot_id, p.plot, p.line or FILLER, family.get(p.line or ""), int(p.is_check), *_place(field, p)]
-        for field in design.fields
+        for field in fields
         for p in field.plots
     ]
     book = labelled(workspace, Table(header, rows))

@@ -7,7 +7,17 @@ from dataclasses import dataclass
 from recommender.errors import UserError
 from storage.database import Connection
 from storage.formats.words import some
-from storage.queries import cohorts, imports, lines, markers, prediction_runs, selections, traits, trials
+from storage.queries import (
+    cohorts,
+    designs,
+    imports,
+    lines,
+    markers,
+    prediction_runs,
+    selections,
+    traits,
+    trials,
+)
 from storage.queries.cohorts import CohortInfo
 from storage.queries.lines import Listing
 from storage.queries.selections import Selection, Subject
@@ -35,6 +45,9 @@ def remove_import(workspace: Workspace, import_id: int, *, confirmed: bool) -> l
                 f"It was used for the values of import {some(runs)}. Those stay until you predict again or "
                 "remove them too."
             )
+        if known[import_id].kind == "design" and (harvests := designs.harvests_of(connection, import_id)):
+            files = some(known[each].file_name for each in harvests)
+            said.append(f"Only this design says which lines the values of {files} are of. They will be lost.")
         remove_import_in(workspace, connection, import_id)
         return said
 

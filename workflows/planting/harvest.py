@@ -6,16 +6,16 @@ from itertools import islice
 from recommender.errors import UserError
 from recommender.prediction.predicting import PredictionSettings
 from storage.formats.words import some
-from storage.queries.carries import read_carried
 from storage.queries.cohorts import CohortInfo
-from workflows.catalogue.cohorts import FIRST_YEAR, cohort_with_id, list_cohorts, year_in
+from workflows.catalogue.cohorts import FIRST_YEAR, cohort_with_id, list_cohorts, load_cohort, year_in
 from workflows.core.jobs import Work
 from workflows.core.workspace import Workspace
-from workflows.planting.design import TrialDesign, plots_by_line
+from workflows.planting.design import TrialDesign
 from workflows.prediction.destinations import CohortChoice
 from workflows.prediction.predicting import prediction_work
 from workflows.prediction.records import plot_data
-from workflows.prediction.writing import WrittenValues, write_outcome
+from workflows.prediction.writing import not_in_use, write_outcome
+from workflows.selections import lists
 from workflows.selections.state import State
 from workflows.shortlist import stages
 
@@ -27,13 +27,14 @@ def harvested_traits(workspace: Workspace, designs: Sequence[TrialDesign]) -> li
     return [trait for trait in held.best_traits if own[trait].nunique() > 1]
 
 
-def carried_to(workspace: Workspace, state: State, designs: Sequence[TrialDesign]) -> list[CohortInfo]:
-    """The cohorts that the designs' lines have been carried into."""
-    sown, known = plots_by_line(field for each in designs for field in each.fields), list_cohorts(workspace)
+def carried_to(workspace: Workspace, state: State) -> list[CohortInfo]:
+    """The cohorts that the list has been carried into. There are none if it has changed since."""
+    if stages.out_of_date(workspace, load_cohort(workspace, state.selection.cohort_id), state):
+        return []
+    states = lists.selections_of(workspace, state.selection.cohort_id)
     with workspace.read() as connection:
-        carried = read_carried(connection, state.selection.cohort_id)
-    ids = dict.fromkeys(each.cohort_id for each in carried if each.name in sown and not each.is_check)
-    return [cohort_with_id(known, each) for each in ids]
+        ids = dict.fromkeys(each.cohort_id for each in stages.carried_before(connection, state, states))
+    return [cohort_with_id(list_cohorts(workspace), each) for each in ids]
 
 
 def next_stage(workspace: Workspace, state: State, designs: Sequence[TrialDesign]) -> stages.NextStage:
@@ -46,22 +47,20 @@ def next_stage(workspace: Workspace, state: State, designs: Sequence[TrialDesign
 
 def filling_work(
     workspace: Workspace, state: State, designs: Sequence[TrialDesign], traits: Sequence[str] = ()
-) -> tuple[str, Work[list[WrittenValues]]]:
+) -> tuple[str, Work[list[str]]]:
     """Carry the list on, unless that has been done. Returns what was done, and the work that follows.
 
-    It analyses the plots, and puts the lines' values on show in each cohort that they went to.
+    That analyses the plots, gives each cohort that the lines went to their values, and says so.
     """
     harvested = harvested_traits(workspace, designs)
     if not harvested:
         raise UserError("The design's plots have no values yet. Import the harvest file first.")
     traits = plot_data(workspace).find_traits(traits) if traits else harvested
     carried = ""
-    if not carried_to(workspace, state, designs):
+    if not carried_to(workspace, state):
         done = stages.carry(workspace, state.selection, next_stage(workspace, state, designs))
         carried = done.removesuffix(stages.AWAITING_RESULTS).strip()
-    year, cohorts = min(each.year for each in designs), carried_to(workspace, state, designs)
-    if not cohorts:
-        raise UserError("None of the design's lines is in the list any longer, so no cohort has them.")
+    year, cohorts = min(each.year for each in designs), carried_to(workspace, state)
     if early := [each.name for each in cohorts if FIRST_YEAR <= each.year < year]:
         raise UserError(f"Cohort {some(early)} learns from no trial of {year}. Change its year to that.")
     works = [
@@ -69,11 +68,13 @@ def filling_work(
         for each in cohorts
     ]
 
-    def write(results: list[object]) -> list[WrittenValues]:
-        parts = iter(results)
-        outcomes = [work.assemble(list(islice(parts, len(work.tasks)))) for work in works]
-        return [
-            write_outcome(workspace, each, each.scope, "both", use=True) for each in outcomes if each.scope
-        ]
+    def write(results: list[object]) -> list[str]:
+        parts, said = iter(results), []
+        for work in works:
+            outcome = work.assemble(list(islice(parts, len(work.tasks))))
+            if outcome.scope:
+                written = write_outcome(workspace, outcome, outcome.scope, "both")
+                said += [written.sentence, not_in_use(workspace, written)[1], *outcome.warnings]
+        return list(filter(None, dict.fromkeys(said)))
 
     return carried, Work([task for work in works for task in work.tasks], write)

@@ -93,9 +93,9 @@ def _at_each_site(
         )
         small = lines + checks <= _LARGEST_COMPLETE_BLOCK
         why = (
-            f"{lines + checks} plots are few enough to lie on even ground, so blocks can be complete."
+            f"A replicate of {lines + checks} plots is small enough to be one block of even ground."
             if small
-            else f"{lines + checks:,} plots seldom lie on even ground, so each is cut into small blocks."
+            else f"A replicate of {lines + checks:,} plots is seldom even, so it is cut into small blocks."
         )
         kind = DesignKind.RCBD if small else DesignKind.ALPHA
         return {"kind": kind, "replicates": replicates}, f"{enough}. {why}"
@@ -146,7 +146,12 @@ def _usual_block_size(request: DesignRequest, entries: int) -> int:
     widths = [each.cols for each in request.fields if each.cols]
 
     def cost(size: int) -> float:
-        return abs(math.log(size / root)) + 0.3 * bool(entries % size) + 0.5 * any(w % size for w in widths)
+        return (
+            abs(math.log(size / root))
+            + 0.1 * bool(entries % size)
+            + 6 * (-entries % size) / entries
+            + 0.5 * any(w % size for w in widths)
+        )
 
     return min(range(2, _LARGEST_USUAL_BLOCK + 1), key=cost)
 

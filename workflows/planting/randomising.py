@@ -12,7 +12,7 @@ from recommender.arrays import Ints
 from recommender.designs.allocation import DesignKind, TrialPlan, allocate
 from recommender.designs.blocking import BlockedPlots, put_in_blocks
 from recommender.designs.efficiency import a_efficiency
-from recommender.designs.placing import FieldShape, place, usual_columns
+from recommender.designs.placing import FieldShape, place, usual_size
 from recommender.errors import UserError
 from storage.formats.plots.design_ids import design_code
 from storage.formats.plots.records import dated
@@ -64,7 +64,7 @@ def randomise(
             efficiencies.append(a_efficiency(lines, blocked.blocks))
     if 0 in efficiencies:
         raise UserError(
-            "With so little seed, some lines of an alpha design could not be compared with the others. "
+            "These blocks share too few lines for all of them to be compared, perhaps for lack of seed. "
             "Choose larger blocks, or an augmented design."
         )
     envs = _trial_names(request.fields, year, taken)
@@ -90,11 +90,11 @@ def _trial_names(fields: Sequence[FieldChoice], year: int, taken: Collection[str
 
 
 def _shape(choice: FieldChoice, blocked: BlockedPlots, most_places: int | None) -> FieldShape:
-    plots = len(blocked.lines)
-    cols = choice.cols or (
-        math.ceil(plots / choice.rows) if choice.rows else usual_columns(blocked, most_places)
-    )
-    return FieldShape(choice.rows or math.ceil(plots / cols), cols, choice.serpentine, choice.first_plot)
+    plots, rows, cols = len(blocked.lines), choice.rows, choice.cols
+    if not (rows or cols):
+        rows, cols = usual_size(blocked, most_places)
+    cols = cols or math.ceil(plots / (rows or 1))
+    return FieldShape(rows or math.ceil(plots / cols), cols, choice.serpentine, choice.first_plot)
 
 
 def _refuse_unfit(request: DesignRequest, plan: TrialPlan, entries: TrialEntries, plots: Ints) -> None:

@@ -83,7 +83,7 @@ def carry(workspace: Workspace, selection: Selection, to: NextStage, *, with_che
             raise UserError(
                 f"{final.selection.name} has taken the place of {selection.name}. Carry that list."
             )
-        before = _carried_before(connection, state, states)
+        before = carried_before(connection, state, states)
         onward, again, parents = (_lines(cohort, state, each) for each in Destination)
         if not (onward or again or before):
             raise UserError("No line has been accepted for another trial, so there is nothing to carry on.")
@@ -132,7 +132,7 @@ def out_of_date(workspace: Workspace, cohort: CohortData, state: State) -> str:
     """Sentences on how the list differs from what was carried on. Nothing if it does not, or nothing was."""
     states, known = lists.selections_of(workspace, cohort.info.id), list_cohorts(workspace)
     with workspace.read() as connection:
-        before = [each for each in _carried_before(connection, state, states) if not each.is_check]
+        before = [each for each in carried_before(connection, state, states) if not each.is_check]
     if not before:
         return ""
     onward, again, _ = (set(_lines(cohort, state, each)) for each in Destination)
@@ -169,7 +169,7 @@ def superseded(state: State, states: Sequence[State]) -> set[int]:
     return found
 
 
-def _carried_before(connection: Connection, state: State, states: Sequence[State]) -> list[CarriedLine]:
+def carried_before(connection: Connection, state: State, states: Sequence[State]) -> list[CarriedLine]:
     ours = {None, *superseded(state, states)}
     return [each for each in read_carried(connection, state.selection.cohort_id) if each.selection_id in ours]
 

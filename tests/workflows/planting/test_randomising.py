@@ -78,7 +78,7 @@ def test_each_line_has_its_plots_and_no_place_or_id_repeats(
     for field in made.fields:
         grid = [(row + 1, col + 1) for row in range(field.shape.rows) for col in range(field.shape.cols)]
         assert sorted((plot.row, plot.col) for plot in field.plots) == grid
-        assert len(field.plots) - len(field.sown) < field.shape.cols
+        assert len(field.plots) - len(field.sown) < (cols or len(field.sown) / 8)
         assert [plots_by_line([field])[check.name] for check in given.checks] == [replicates] * checks
         part = "rep" if kind in ("rcbd", "alpha") else "block"
         assert len({(plot.line, getattr(plot, part)) for plot in field.sown}) == len(field.sown)
@@ -177,6 +177,12 @@ def test_the_proposal_suits_the_plots_and_says_why(lines, plots, kind, sown, why
     assert (made.kind, [len(field.sown) for field in made.fields]) == (kind, [sown] * 3)
     assert max(len(field.plots) for field in made.fields) <= plots
     assert why in made.reason
+
+
+def test_a_field_left_to_the_app_has_each_block_in_one_row():
+    (field,) = design(entries(67), "alpha", "A").fields
+    assert {len({plot.row for plot in block}) for block in by_block(field)} == {1}
+    assert len(field.plots) == 140
 
 
 def test_the_proposal_asks_no_more_of_the_seed_than_there_is():

@@ -237,6 +237,7 @@ def test_a_design_moves_with_its_programme_and_outlives_its_cohort(listed, desig
     there = moved(listed)
     assert replace(stored(there)[0], import_id=0) == replace(design, import_id=0)
     assert held(there) == as_designed(design)
+    assert "harvest.csv" in removal.remove_import(there, stored(there)[0].import_id, confirmed=False)[1]
     removal.remove_import(there, list_imports(there)[-1].id, confirmed=True)
     assert storing.designed_cohorts(there) == {find_cohort(there, "2024").id: False}
     removal.remove_import(there, stored(there)[0].import_id, confirmed=True)
@@ -259,8 +260,8 @@ def test_the_harvest_is_analysed_by_its_blocks_and_fills_the_next_cohort(listed,
     upload("harvest.csv", "\n".join(["plot_id,grain", *rows]))
 
     _, work = filling_work(listed, the_list(listed), [design])
-    (written,) = work.assemble([task() for task in work.tasks])
-    cohort = load_cohort(listed, written.cohort_id)
+    work.assemble([task() for task in work.tasks])
+    cohort = load_cohort(listed, find_cohort(listed, "2025 Stage 2").id)
     assert (cohort.info.year, cohort.info.stage, set(cohort.names)) == (2025, "Stage 2", set(merit))
     # Plain means reach about 0.5, since blocks differ five times as much as lines.
     assert np.corrcoef(cohort.values[:, 0], [merit[name] for name in cohort.names])[0, 1] > 0.95
