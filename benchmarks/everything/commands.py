@@ -5,17 +5,17 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from threading import Timer
 from time import perf_counter
 
 from benchmarks.everything.inputs import TRAIT, Inputs
 from benchmarks.everything.results import Timed
-from recommender.models.registry import MODELS
 from tests.needs import ROOT
 
 PATIENCE_SECONDS = 180
+_OF_PLOTS = ("trials", "means", "gain", "predict", "validate")
 # Linux hands a child its parent's peak memory, so a small process stands in between.
 _STOPWATCH = """
 import resource, subprocess, sys
@@ -69,18 +69,22 @@ def time_imports(database: Path, inputs: Inputs) -> Iterator[tuple[str, Timed]]:
         yield "`import` plots", run(database, "import", inputs.plots)[0]
 
 
-def time_commands(database: Path, inputs: Inputs) -> Iterator[tuple[str, Timed]]:
+def time_commands(database: Path, inputs: Inputs, models: Iterable[str]) -> Iterator[tuple[str, Timed]]:
     *_, decided, cohort = inputs.cohorts
-    for model in MODELS:
+    for model in models:
         timed, printed = run(database, "rank", cohort, "--model", model)
         if printed:
             best = printed.splitlines()[1].split(",")[0]
         yield f"`rank --model {model}`", timed
     folder = database.parent
     commands: dict[str, list[object]] = {
+        "`rank` again": ["rank", cohort],
         "`decide`": ["decide", cohort, best, "reject"],
         "`undo`": ["undo", cohort],
         "`decide` again": ["decide", cohort, best, "accept"],
+        "`rank` after a decision": ["rank", cohort],
+        "`second-look`": ["second-look", cohort],
+        "`learnt`": ["learnt", cohort],
         "`export --all`": ["export", cohort, "--all"],
         "`export` workbook": ["export", cohort, "-o", folder / "list.xlsx"],
         "`export` report": ["export", cohort, "-o", folder / "list.html"],
@@ -89,7 +93,13 @@ def time_commands(database: Path, inputs: Inputs) -> Iterator[tuple[str, Timed]]
         },
         "`replay`": ["replay", decided],
         "`evaluate`": ["evaluate"],
-        **({f"`{name}`": [name, "--trait", TRAIT] for name in ("predict", "validate") if inputs.plots}),
+        **({f"`{name}`": [name, "--trait", TRAIT] for name in _OF_PLOTS if inputs.plots}),
+        "`crosses`": ["crosses", decided],
+        "`plan-crosses`": ["plan-crosses", decided, "--crosses", 5],
+        **{
+            f"`design --design {kind}`": ["design", decided, "--design", kind, "--site", f"{kind} 1", "--site", f"{kind} 2"]
+            for kind in ("alpha", "p-rep")
+        },
         "`backup`": ["backup"],
         "`archive`": ["archive", folder / "programme.zip"],
     }

@@ -1,7 +1,7 @@
 """A season in the browser, from an empty app, each step timed from the click until the screen is at rest."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
@@ -14,11 +14,13 @@ from app import PAGES
 from benchmarks.everything.inputs import Inputs
 from benchmarks.everything.results import Timed
 from benchmarks.key_press import waits_ms
-from recommender.models.registry import MODELS
+from recommender.models.registry import DEFAULT_MODEL
 from storage.database import Database
+from storage.queries.selections import Decision, Verdict
 from tests.browser.desk import Desk
 from tests.browser.navigating import at_rest, visit
 from tests.browser.server import Server
+from workflows.catalogue.cohorts import load_cohort
 from workflows.core.workspace import LocalOwner, open_programme
 from workflows.selections import log
 
@@ -26,12 +28,14 @@ PATIENCE_MS = 300_000
 Timings = Iterator[tuple[str, Timed]]
 
 
-def time_screens(browser: Browser, database: Path, inputs: Inputs) -> Timings:
+def time_screens(browser: Browser, database: Path, inputs: Inputs, models: Iterable[str]) -> Timings:
     with season_in_browser(browser, Server(database), inputs) as season:
         for part in (season.importing, season.starting, season.selecting, season.restarting):
             yield from part()
-        for part in (season.looking, season.waiting, season.rounds):
+        for part in (season.looking, season.waiting):
             yield from part()
+        yield from season.rounds(models)
+        yield from season.next_season()
 
 
 @contextmanager
@@ -107,11 +111,11 @@ class Season:
         visit(self._page, "backups")
         yield "Back up now", self._timed(lambda: at_rest(self._page, lambda: self._click("Back up now")))
 
-    def rounds(self) -> Timings:
+    def rounds(self, models: Iterable[str]) -> Timings:
         workspace = open_programme(Database(self.server.database), LocalOwner())
         selection = log.list_selections(workspace)[-1]
         visit(self._page, "review")
-        for model in MODELS:
+        for model in models:
             # With a size of its own, the screen shows the rounds of the usual model too.
             log.change_settings(workspace, selection, model=model, round_size=100)
             self._desk.press("x")
@@ -119,6 +123,23 @@ class Season:
             timed = self._timed(lambda: (self._click("Retrain now"), self._settle()))
             yield f"New round, {model}", Timed(timed.seconds, timed.gigabytes, "refused" * refused)
         workspace.database.close()
+
+    def next_season(self) -> Timings:
+        """With every eighth candidate accepted."""
+        page, workspace = self._page, open_programme(Database(self.server.database), LocalOwner())
+        selection = log.list_selections(workspace)[-1]
+        cohort = load_cohort(workspace, selection.cohort_id)
+        log.change_settings(workspace, selection, model=DEFAULT_MODEL)
+        kept = cohort.entry_ids[~cohort.is_check][::8].tolist()
+        log.mark(workspace, selection, [Decision(entry, Verdict.ACCEPT) for entry in kept])
+        workspace.database.close()
+        visit(page, "crosses")
+        card = page.locator(".card .bell").first
+        yield "Plan the crosses", self._timed(lambda: (self._click("Plan the crosses"), _poll(page, card.is_visible)))
+        visit(page, "planting")
+        (sites := page.get_by_label("Sites, one in each row")).fill("North\nSouth")
+        yield "Design a trial at two sites", self._timed(lambda: at_rest(page, sites.blur))
+        yield "Store the design", self._timed(lambda: self._click("Store this design"), "Add a trial")
 
     def _timed(self, step: Callable[[], object], until_button: str = "") -> Timed:
         before, start = self._cpu_seconds(), perf_counter()
