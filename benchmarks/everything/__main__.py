@@ -20,7 +20,9 @@ def main(
     seed: int = 2027,
     commands: bool = True,
     browser: bool = True,
-    quick: Annotated[bool, typer.Option("--quick", help="Only the default model, and one format of markers.")] = False,
+    quick: Annotated[
+        bool, typer.Option("--quick", help="Only the default model, and one format of markers.")
+    ] = False,
 ) -> None:
     models = [DEFAULT_MODEL] if quick else list(MODELS)
     on_the_command_line, in_the_browser = Results("Command"), Results("In the browser")
@@ -35,7 +37,9 @@ def main(
                 on_the_command_line.add(SIZES[size], time_commands(database, inputs, models))
             if browser:
                 with launched_chromium() as chromium:
-                    in_the_browser.add(SIZES[size], time_screens(chromium, folder / "app.sqlite", inputs, models))
+                    in_the_browser.add(
+                        SIZES[size], time_screens(chromium, folder / "app.sqlite", inputs, models)
+                    )
     on_the_command_line.print()
     in_the_browser.print()
 

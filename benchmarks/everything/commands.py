@@ -97,7 +97,16 @@ def time_commands(database: Path, inputs: Inputs, models: Iterable[str]) -> Iter
         "`crosses`": ["crosses", decided],
         "`plan-crosses`": ["plan-crosses", decided, "--crosses", 5],
         **{
-            f"`design --design {kind}`": ["design", decided, "--design", kind, "--site", f"{kind} 1", "--site", f"{kind} 2"]
+            f"`design --design {kind}`": [
+                "design",
+                decided,
+                "--design",
+                kind,
+                "--site",
+                f"{kind} 1",
+                "--site",
+                f"{kind} 2",
+            ]
             for kind in ("alpha", "p-rep")
         },
         "`backup`": ["backup"],

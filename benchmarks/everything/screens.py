@@ -135,7 +135,10 @@ class Season:
         workspace.database.close()
         visit(page, "crosses")
         card = page.locator(".card .bell").first
-        yield "Plan the crosses", self._timed(lambda: (self._click("Plan the crosses"), _poll(page, card.is_visible)))
+        yield (
+            "Plan the crosses",
+            self._timed(lambda: (self._click("Plan the crosses"), _poll(page, card.is_visible))),
+        )
         visit(page, "planting")
         (sites := page.get_by_label("Sites, one in each row")).fill("North\nSouth")
         yield "Design a trial at two sites", self._timed(lambda: at_rest(page, sites.blur))
