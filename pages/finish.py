@@ -111,6 +111,7 @@ def _downloads(opened: OpenSelection) -> None:
                 on_click="ignore",
                 width="stretch",
             )
+    _way_to(opened, "planting", "Design the next trial")
     if opened.workspace.may_decide:
         _way_to(opened, "bring_back", "Bring back a marked-up workbook")
 

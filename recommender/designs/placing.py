@@ -39,7 +39,7 @@ def usual_size(blocked: BlockedPlots, most_places: int | None = None) -> tuple[i
         for untidy, steps in _layings(blocked, cols).items():
             rows = int(steps[-1]) // cols + 1
             if rows * cols <= (most_places or math.inf):
-                cost = abs(math.log(rows / cols)) + 20 * (rows * cols / plots - 1) + 0.6 * untidy
+                cost = abs(math.log(rows / cols)) / 2 + 20 * (rows * cols / plots - 1) + 0.6 * untidy
                 costs[cost, cols] = rows, cols
     return costs[min(costs)]
 

@@ -51,6 +51,8 @@ def test_every_printed_label_is_read_by_another_library_and_lies_on_its_sticker(
                 left, top = sheet.left + across * (sheet.width + sheet.gap), sheet.top + down * sheet.height
                 edges = np.array([left, -top - sheet.height, left + sheet.width, -top]) * 72 / 25.4
                 sticker = text.get_text_bounded(*(edges + np.array([0, 1, 0, 1]) * leaf.get_height()))
+                # PDFium gives a hyphen that ends a row as a control character.
+                sticker = sticker.replace("\x02", "-")
                 found[number * size + down * sheet.across + across] = code.text, "".join(sticker.split())
     plots = every_plot(design)
     assert [found[at][0] for at in sorted(found)] == [plot.plot_id for plot in plots]

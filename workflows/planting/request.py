@@ -79,7 +79,7 @@ class DesignRequest:
 def check(request: DesignRequest) -> None:
     """What can be refused without a look at the lines."""
     sites = [folded(each.site).strip() for each in request.fields]
-    if not sites or not all(0 < len(site) <= 100 for site in sites):
+    if not sites or not all(0 < len(site) <= 100 and site.isprintable() for site in sites):
         raise UserError("Name each site of the trial, in at most 100 letters.")
     if twice := [each.site for at, each in enumerate(request.fields) if sites[at] in sites[:at]]:
         raise UserError(f"{twice[0]} is named twice. Give two fields at one site a name each.")
