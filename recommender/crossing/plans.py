@@ -81,9 +81,12 @@ class Planner:
         self._wanted, self._merit = crosses, merit
         self._allowed = np.ones(len(merit), bool) if allowed is None else allowed
         self._crosses = np.column_stack([model.places(female), model.places(male)])
-        first, second = self._crosses.T
         self._pair_of = np.full(model.coancestries.shape, -1, np.int32)
-        self._pair_of[first, second] = self._pair_of[second, first] = np.arange(len(merit))
+        # Where a cross and its reciprocal are both listed, the allowed one stands for the two.
+        for pairs in (np.flatnonzero(~self._allowed), np.flatnonzero(self._allowed)):
+            first, second = self._crosses[pairs].T
+            self._pair_of[np.minimum(first, second), np.maximum(first, second)] = pairs
+        self._pair_of = np.maximum(self._pair_of, self._pair_of.T)
 
         scores = np.full(len(merit) + 1, -np.inf, np.float32)
         if len(usable := merit[self._allowed]):
@@ -157,7 +160,7 @@ class Planner:
         verdicts = dict(decisions)
         accepted = [pair for pair, verdict in verdicts.items() if verdict]
         proposed = self._pair_of[*proposal.free.T]
-        decided = np.isin(proposed, list(verdicts))
+        decided = np.isin(proposed, self._pair_of[*self._crosses[list(verdicts)].T])
         free, wanted = proposal.free[~decided], max(self._wanted - len(accepted), 0)
         uses = np.bincount(np.vstack([free, self._crosses[accepted]]).ravel(), minlength=len(self._pair_of))
         if len(free) == wanted and not np.any(uses[free] > self._mating.cap):
@@ -181,6 +184,7 @@ class Planner:
         crosses, merit = self._crosses[pairs], float(self._merit[pairs].sum() / max(len(pairs), 1))
         plan = CrossPlan(pairs, merit, self._mating.group_coancestry(crosses), len(np.unique(crosses)))
         if len(pairs) < self._wanted:
-            unused = self._allowed.sum() - self._allowed[list(verdicts)].sum() - len(proposed)
+            decided = np.unique(self._pair_of[*self._crosses[list(verdicts)].T])
+            unused = self._allowed.sum() - self._allowed[decided].sum() - len(proposed)
             raise UnmetPlanError(self._wanted, self._mating.cap if unused else None, plan)
         return plan

@@ -84,6 +84,14 @@ def test_any_decisions_leave_a_whole_plan_within_the_rules(scored, planner, seed
             assert all(uses[parent] <= 2 for parent in [*scores.female[proposed], *scores.male[proposed]])
 
 
+def test_the_breeders_own_reciprocal_takes_the_place_of_a_proposed_cross(scored):
+    model, _ = scored
+    female, male = model.parents[[[0, 2, 0, 1, 1], [1, 3, 2, 3, 0]]]
+    planner = Planner(model, female, male, np.array([4.0, 3, 2, 1, 4]), 2, None, np.arange(5) < 4)
+    assert planner.plan(0).pairs.tolist() == [0, 1]
+    assert planner.plan(0, [(4, True)]).pairs.tolist() == [4, 1]
+
+
 def test_a_plan_is_found_where_taking_the_best_cross_first_leaves_none(scored):
     assert planner_for(scored, 2, 1, [(1, 2), (0, 1), (2, 3)]).plan().pairs.tolist() == [1, 2]
 
