@@ -54,7 +54,12 @@ def whole_effects(problem: Problem, terms: Contributions) -> list[Effect]:
 def level_chances(problem: Problem, terms: Contributions, column: int) -> LevelChances:
     assert problem.candidates.categories is not None
     codes, own = problem.candidates.categories[:, column], terms.categories[:, column]
-    rest = terms.base + sum(table.sum(axis=1) for table in _parts(problem, terms).values()) - own
+    rest = (
+        terms.base
+        + terms.other_models
+        + sum(table.sum(axis=1) for table in _parts(problem, terms).values())
+        - own
+    )
     present, lines = np.unique(codes[codes >= 0], return_counts=True)
     chances = np.array([ndtr(rest + own[codes == code].mean()).mean() for code in present])
     order = np.argsort(-chances, kind="stable")

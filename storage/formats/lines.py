@@ -110,7 +110,7 @@ def _interpret(table: SheetTable, layout: Layout, columns: list[Column]) -> Line
         checks=entries.checks.tolist(),
         notes=entries.labels(labels("note")),
         traits=traits,
-        texts={c.name: entries.labels(table.texts(c.name)) for c in columns if c.role == "text"},
+        texts={c.name: entries.labels(table.categories(c.name)) for c in columns if c.role == "text"},
         blanks_rejected=rejected,
         assumed=table.assumed,
         questions=table.questions,

@@ -107,6 +107,14 @@ class SheetTable:
         missing = {cell for cell in set(cells) if words.is_missing(cell)}
         return ["" if cell in missing else cell for cell in cells] if missing - {""} else cells.copy()
 
+    def categories(self, column: str) -> list[str]:
+        """`texts`, but a word for "absent" is a value: no awns, a null allele, or a minus beside a plus."""
+        cells = self.columns[column]
+        absent = {"none", "None", "null", "Null", *(("-", "–") if "+" in cells else ())}
+        return [
+            cell if cell in absent else text for cell, text in zip(cells, self.texts(column), strict=True)
+        ]
+
     def is_numeric(self, column: str) -> bool:
         """Whether most of what the column holds is numbers. The rest are then mistakes."""
         return numbers.are_numbers(self.columns[column])

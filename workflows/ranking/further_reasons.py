@@ -8,7 +8,6 @@ import numpy as np
 from recommender.arrays import Bools, Ints
 from recommender.models.explainer import Contributions
 from recommender.problem import Answers, Cohort, answer_columns
-from storage.formats.words import some
 from workflows.core.wording import counted
 from workflows.ranking.past import TAGGED, tag_in
 from workflows.ranking.text_columns import NO_REMARK
@@ -79,7 +78,8 @@ class FurtherReasons:
         if (failed := self._problem.candidates.failed) is None:
             return ""
         if names := [trait.name for trait, gap in zip(self._inputs.traits, failed[row], strict=True) if gap]:
-            return f"It has no {some(names, 3)}, which most lines have."
+            more = f" or {counted(len(names) - 2, 'other trait')}" if len(names) > 2 else ""
+            return f"It has no {(', ' if more else ' or ').join(names[:2])}{more}, which most lines have."
         return "It lacks no trait that the others were measured for."
 
     def _sureness(self, row: int) -> str:

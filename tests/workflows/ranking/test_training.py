@@ -58,6 +58,12 @@ def test_texts_that_repeat_teach_across_years_and_spellings_but_ids_do_not(store
     np.testing.assert_array_equal(problem.history[0].cohort.categories, problem.candidates.categories)
 
 
+def test_a_call_of_absent_is_a_level_and_a_missing_call_is_none(store, empty):
+    store(season(2022, Sr2=np.resize(["+", "-", "NA"], SIZE), awns=np.resize(["long", "none", "-"], SIZE)))
+    found = {name: cells[:3] for name, cells in texts(problem_of(empty, 2022)).items()}
+    assert found == {"Sr2": ["+", "-", None], "awns": ["long", "none", None]}
+
+
 def test_a_remark_is_set_against_no_remark_and_one_that_gives_the_verdict_is_dropped(store, empty):
     notes = np.resize(["", "lodged", "", "discard, thin", "", "", "", "", "", ""], SIZE)
     store(season(2022, notes=notes))
