@@ -71,7 +71,8 @@ def _figures(found: CrossPredictions, pairs: list[ParentPair], wanted: int) -> d
 def trait_decimals(cohort: CohortData, column: int) -> int:
     """A mean of two scores needs a decimal even where the scores are whole."""
     values = cohort.values[:, column]
-    return max(scales.decimals(values, given=False), int(np.nanstd(values) < 10))
+    known = values[~np.isnan(values)]
+    return max(scales.decimals(values, given=False), int(not len(known) or known.std() < 10))
 
 
 def cautions(

@@ -12,16 +12,14 @@ from recommender.problem import Predictors
 from workflows.core.wording import counted
 from workflows.core.workspace import Workspace
 from workflows.crossing.inputs import CrossInputs
-from workflows.crossing.parents import text_of
+from workflows.crossing.parents import texts_of
 from workflows.ranking.training import ranking_inputs
 from workflows.selections import limits, scales
 from workflows.selections.history import DecidedCohort
 from workflows.selections.settings import Limit, Scale
 from workflows.selections.state import State
 
-_HETEROZYGOUS = re.compile(
-    r"h|het\.?|hetero\w*|seg\.?|segregating|mixed|(\w+|[+-])[/:](?!\1$)(\w+|[+-])", re.I
-)
+_HETEROZYGOUS = re.compile(r"het\.?|hetero\w*|seg\.?|segregating", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,15 +68,13 @@ def breeder_goal(workspace: Workspace, source: State, inputs: CrossInputs) -> Br
         for column, allowed in settings.filters.items()
         if limits.filter_rule(cohort, column, allowed).in_force
     }
-    genes = [
-        [
-            _wanted_share(text_of(workspace, cohort, name, column), allowed)
-            for column, allowed in required.items()
-        ]
-        for name in inputs.names
-    ]
+    genes = np.empty((len(inputs.names), len(required)))
+    for at, (column, allowed) in enumerate(required.items()):
+        texts = texts_of(workspace, cohort, inputs.names, column)
+        shares = {text: wanted_share(text, allowed, texts) for text in set(texts)}
+        genes[:, at] = [shares[text] for text in texts]
     return BreederGoal(
-        CrossGoal(weights, lambda values: index.chance(values[..., columns]), lower, upper, np.array(genes)),
+        CrossGoal(weights, lambda values: index.chance(values[..., columns]), lower, upper, genes),
         len(candidates.answers) + sum(len(each.answers) for each in ranking.history),
         [rule.label for _, rule in rules if rule.in_force],
         [
@@ -98,12 +94,15 @@ def _in_own_unit(limit: Limit, base: float) -> Floats:
     return ends + base if limit.scale == Scale.DIFFERENCE else ends * base / 100
 
 
-def _wanted_share(text: str, allowed: list[str]) -> float:
-    """Of a line's alleles, by what a text column says of it. NaN for a line that was not tested."""
+def wanted_share(text: str, allowed: list[str], values: list[str]) -> float:
+    """Of a line's alleles, by what a text column with these `values` says of it. NaN if it was not tested."""
     if not text:
         return np.nan
-    if found := _HETEROZYGOUS.fullmatch(text):
-        # R/S says which alleles it has, and so may have none that is wanted.
-        alleles = {allele for each in allowed for allele in re.split("[/:]", each)}
-        return 0.5 if not found[1] or alleles & {found[1], found[2]} else 0.0
-    return float(text in allowed)
+    # Beside one other value, H is more likely to be "hard" or "high".
+    if _HETEROZYGOUS.fullmatch(text) or (text.upper() == "H" and len(set(values) - {""}) > 2):
+        return 1.0 if allowed == [text] else 0.5
+    # R/S and A:G name both alleles. So do Rr and AG, where RR or AA is wanted.
+    alleles = re.split("[/:]", text) if len(text) != 2 else [each * 2 for each in text]
+    wanted = {each for value in allowed if len(same := set(re.split("[/:]", value))) == 1 for each in same}
+    share = sum(allele in wanted for allele in alleles) / len(alleles)
+    return share or float(text in allowed)

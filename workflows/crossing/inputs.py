@@ -113,8 +113,9 @@ def _outside_values(
     """
     values = np.full((len(genotyped), len(columns)), np.nan)
     linked, unlinked = set(), set()
-    for at, (name, has_markers) in enumerate(genotyped.items()):
-        for other, row in entries_of(workspace, cohort, name):
+    entries = entries_of(workspace, cohort, list(genotyped))
+    for at, has_markers in enumerate(genotyped.values()):
+        for other, row in entries[at]:
             _, here, there = np.intersect1d(cohort.line_ids, other.line_ids, return_indices=True)
             for place, column in enumerate(columns):
                 ours, theirs = cohort.stored_values[:, column], _same_trait(other, cohort.columns[column])

@@ -1,6 +1,6 @@
 """Which lines are a plan's parents, and the selection that it rests on."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -137,7 +137,8 @@ def choose_parents(
 
     if settings.male_text:
         column, value = settings.male_text
-        texts = {name: text_of(workspace, cohort, name, column) for name in chosen - males}
+        others = list(chosen - males)
+        texts = dict(zip(others, texts_of(workspace, cohort, others, column), strict=True))
         males |= {name for name, text in texts.items() if text.casefold() == value.casefold()}
         if blank := sorted(name for name, text in texts.items() if not text):
             warnings.append(f"Without a value of {column}, and so in neither pool: {some(blank)}.")
@@ -155,16 +156,21 @@ def find_lines(workspace: Workspace, typed: Iterable[str]) -> tuple[str, ...]:
     return names
 
 
-def entries_of(workspace: Workspace, cohort: CohortData, name: str) -> list[tuple[CohortData, int]]:
-    """The line's cohorts, each with its row: this cohort first, then the latest."""
-    found = _entries(workspace).get(name, [])
-    return sorted(found, key=lambda each: each[0].info.id != cohort.info.id)
+def entries_of(
+    workspace: Workspace, cohort: CohortData, names: Sequence[str]
+) -> list[list[tuple[CohortData, int]]]:
+    """Each line's cohorts, with its row in each: this cohort first, then the latest."""
+    known = _entries(workspace) if names else {}
+    return [sorted(known.get(name, []), key=lambda each: each[0].info.id != cohort.info.id) for name in names]
 
 
-def text_of(workspace: Workspace, cohort: CohortData, name: str, column: str) -> str:
-    """What a text column says of the line in this cohort, or else in the latest that says anything."""
-    texts = (data.attributes[row].get(column) for data, row in entries_of(workspace, cohort, name))
-    return next(filter(None, texts), "")
+def texts_of(workspace: Workspace, cohort: CohortData, names: Sequence[str], column: str) -> list[str]:
+    """What a text column says of each line in this cohort, or else in the latest that says anything."""
+    said = (
+        (data.attributes[row].get(column) for data, row in entries)
+        for entries in entries_of(workspace, cohort, names)
+    )
+    return [next(filter(None, texts), "") for texts in said]
 
 
 @cached

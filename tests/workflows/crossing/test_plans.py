@@ -2,6 +2,8 @@
 
 import csv
 import io
+import json
+from collections import Counter
 from itertools import combinations
 from uuid import uuid4
 
@@ -11,10 +13,12 @@ import pytest
 from scipy.stats import norm
 
 from recommender.errors import UserError
+from tests.seasons import uncached
 from tests.work import Work
 from workflows.catalogue.cohorts import find_cohort, load_cohort
 from workflows.crossing import planning, settings, whole_plan
 from workflows.crossing.basis import basis
+from workflows.crossing.goal import wanted_share
 from workflows.crossing.screen import cross_screen
 from workflows.exporting.crossing_list import CROSSING_EXPORTS
 from workflows.importing import removal
@@ -114,6 +118,22 @@ def test_a_text_filter_is_a_required_gene(work):
     assert planned(work, crosses=7) == ["AB", "AC", "AD", "AE", "BD", "CD", "DE"]
     with pytest.raises(UserError, match="10 pairs, of which 3 are unable to give Lr34 R"):
         planned(work, crosses=8)
+
+
+@pytest.mark.parametrize(
+    ("allowed", "shares"),
+    [
+        (["R"], {"R": 1, "S": 0, "H": 0.5, "Het": 0.5, "R/S": 0.5, "R/R": 1, "S/S": 0}),
+        (["R", "H"], {"R": 1, "S": 0, "H": 0.5}),
+        (["S"], {"S": 1, "H": 0}),
+        (["A:A", "A:G"], {"A:A": 1, "A:G": 0.5, "G:G": 0}),
+        (["RR"], {"RR": 1, "Rr": 0.5, "rr": 0}),
+        (["MR", "R"], {"MR": 1, "R": 1, "MS": 0}),
+        (["Bread/Feed"], {"Bread/Feed": 1, "Feed": 0}),
+    ],
+)
+def test_how_much_of_a_wanted_gene_a_text_stands_for(allowed, shares):
+    assert {text: wanted_share(text, allowed, list(shares)) for text in shares} == shares
 
 
 def test_crosses_already_made_are_left_out_in_either_direction(work, upload):
@@ -240,6 +260,46 @@ def test_a_cross_is_not_warned_of_for_its_own_progeny(work, upload):
         desk.decide("accept", pair)
     upload("progeny.csv", "line,cohort,family,yield\nY,2026,BE2025-001,3\nZ,2026,D x A,3\n")
     assert [each["cautions"] for each in desk.screen["lines"].values()] == [[], ["Already made"]]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "line,cohort,yield\nA,2024,5\nB,2024,5\nC,2024,\n",
+        "line,cohort,is_check,yield,Height\nA,2024,0,5,\nB,2024,1,,80\n",
+        "line,cohort,pedigree,Zork\nA,2024,B/C,1\nB,2024,A/D,2\nC,2024,,4\n",
+        "line,cohort,yield\nA,2024,5\n",
+    ],
+    ids=["nothing varies", "a trait of a check alone", "own ancestor, no direction", "one line"],
+)
+def test_the_desk_and_the_list_are_drawn_however_little_there_is(empty, upload, lines):
+    upload("lines.csv", lines)
+    desk = Desk(Work(empty, "2024"), crosses=1)
+    json.dumps(desk.screen, allow_nan=False)
+    assert desk.queue or "Too few parents" in desk.screen["warning"]
+    for pair in desk.queue:
+        desk.decide("accept", pair)
+    assert all(map(desk.export, CROSSING_EXPORTS))
+
+
+def test_any_steps_leave_a_whole_plan_that_a_new_process_gives_too(work):
+    desk, rng = Desk(work, crosses=4, max_per_parent=3, checks=True, added=("F",)), np.random.default_rng(0)
+    for _ in range(25):
+        screen, queue, step = desk.screen, desk.queue, rng.choice(["accept", "reject", "undo", "planning"])
+        verdicts = {frozenset(each["pair"]): each["verdict"] for each in screen["lines"].values()}
+        plan = [pair for pair, verdict in verdicts.items() if verdict != "reject"]
+        assert len(plan) == len(queue) + list(verdicts.values()).count("accept") == 4
+        assert max(Counter(name for pair in plan for name in pair).values()) <= 3
+        if step == "planning":
+            desk.send(step, diversity=int(rng.integers(11)))
+        elif step != "undo" and queue:
+            decided, *rest = (list(queue[at]) for at in rng.permutation(len(queue)))
+            desk.decide(step, decided, upcoming=next(iter(rest), None))
+        elif screen["steps"]:
+            desk.send("undo", undoes=screen["steps"][-1]["id"])
+    queue = desk.queue
+    uncached(work.workspace)
+    assert desk.queue == queue
 
 
 def test_a_colleague_sees_the_same_plan(work):
