@@ -26,7 +26,7 @@ def choose_cohort(
         format_func="Cohort {}".format,
         label_visibility="collapsed",
         key=f"{page}-cohort-{workspace.programme.id}",
-        width=190,
+        width=160,
     )
     session.keep(cohort=name)
     return by_name[name]

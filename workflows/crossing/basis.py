@@ -19,6 +19,9 @@ _LINKAGE = {
     LinkageSource.LINES: "their correlations among the lines, since there is no map",
 }
 _VALUES: dict[str, str] = {Basis.UPLOADED: "uploaded values"}
+_UNSHRUNK = (Basis.UPLOADED, Basis.ADJUSTED_MEAN)
+_FIT_OF_A_GEBV = 0.5
+"""Values that markers predict less well than this are unlikely to have come from markers."""
 _PLOIDY = {3: "triploid", 4: "tetraploid", 6: "hexaploid", 8: "octoploid"}
 
 
@@ -61,6 +64,11 @@ def _spread(found: CrossPredictions, parents: Sequence[str]) -> list[str]:
         "A spread is that of predicted values, which is less than the true one. "
         "It is less sure than the mean.",
     ]
+    if noisy := [t.name for t in inputs.traits if t.basis in _UNSHRUNK and fits[t.name] < _FIT_OF_A_GEBV]:
+        said.append(
+            f"Markers explain little of {some(noisy)}. If these are field results, the progeny will fall back "
+            "toward the cohort's mean. GEBVs allow for that."
+        )
     if inheritance.heterozygous:
         kind = _PLOIDY.get(inheritance.lines.ploidy, "heterozygous")
         said.append(f"The parents are {kind} and their phase is not known, so spreads are approximate.")

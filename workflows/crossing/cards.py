@@ -18,6 +18,9 @@ from workflows.selections import cross_log, scales
 from workflows.selections.cross_log import ParentPair
 
 
+_MOST_DECIMALS = 6
+
+
 @dataclass(frozen=True, eq=False)
 class CrossFigures:
     """Arrays have one item for each of the predictions' traits."""
@@ -69,10 +72,10 @@ def _figures(found: CrossPredictions, pairs: list[ParentPair], wanted: int) -> d
 
 
 def trait_decimals(cohort: CohortData, column: int) -> int:
-    """A mean of two scores needs a decimal even where the scores are whole."""
+    """Enough for a spread within a cross, however few the parents' own values have."""
     values = cohort.values[:, column]
-    known = values[~np.isnan(values)]
-    return max(scales.decimals(values, given=False), int(not len(known) or known.std() < 10))
+    spread = np.nan_to_num(values - scales.known_mean(values)).std() or 1
+    return int(np.clip(np.ceil(1 - np.log10(spread / 2)), 0, _MOST_DECIMALS))
 
 
 def cautions(

@@ -7,6 +7,8 @@ import numpy as np
 
 from recommender.arrays import Floats
 from recommender.crossing.scores import CrossGoal
+from recommender.errors import UserError
+from recommender.models.features import available
 from recommender.models.joint import Joint
 from recommender.problem import Predictors
 from workflows.core.wording import counted
@@ -51,6 +53,11 @@ def breeder_goal(workspace: Workspace, source: State, inputs: CrossInputs) -> Br
         candidates,
         replace(settings, predictors=Predictors.TRAITS),
     )
+    if not available(ranking.problem, Predictors.TRAITS):
+        raise UserError(
+            f"No trait differs among the lines of cohort {cohort.info.name}, so no cross can be told from "
+            "another. Import their values first."
+        )
     index = Joint(ranking.problem, Predictors.TRAITS, 0).lasting_index(candidates.answers)
     columns = [inputs.traits.index(trait) for trait in ranking.traits]
     weights = np.zeros(len(inputs.traits))

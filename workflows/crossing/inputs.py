@@ -112,7 +112,7 @@ def _outside_values(
     show by how much. Without any, a line with markers is left to them.
     """
     values = np.full((len(genotyped), len(columns)), np.nan)
-    linked, unlinked = set(), set()
+    linked, unlinked, by_markers = set(), set(), set()
     entries = entries_of(workspace, cohort, list(genotyped))
     for at, has_markers in enumerate(genotyped.values()):
         for other, row in entries[at]:
@@ -127,9 +127,12 @@ def _outside_values(
                 elif not has_markers:
                     values[at, place] = theirs[row] + known_mean(ours) - known_mean(theirs)
                     unlinked.add(other.info.name)
+                else:
+                    by_markers.add(other.info.name)
     notes = {
         "Values from cohort {} are brought to this cohort's level by the lines that both have.": linked,
         "Cohort {} has no line in common with this one, so the two are taken to be equally good.": unlinked,
+        "Cohort {} has no line in common with this one, so markers predict its lines' values.": by_markers,
     }
     return values, [sentence.format(some(sorted(names))) for sentence, names in notes.items() if names]
 

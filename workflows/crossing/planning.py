@@ -8,6 +8,7 @@ import numpy as np
 
 from recommender.arrays import Bools, Floats
 from recommender.crossing.plans import CrossPlan, Planner, UnmetPlanError
+from recommender.errors import UserError
 from storage.queries.cohorts import CohortInfo
 from storage.queries.selections import EventKind, Verdict
 from workflows.catalogue.cohorts import cohort_with_id, list_cohorts
@@ -73,6 +74,8 @@ def inputs_for(
     source = source_selection(workspace, cohort, settings)
     pools = choose_parents(workspace, source, settings)
     marked = cross_log.marked_crosses(workspace, plan) if plan else {}
+    if pools.too_few and not marked:
+        raise UserError(pools.too_few)
     own = [each.pair for each in marked.values() if each.standing.verdict == Verdict.ACCEPT]
     predictions = predict_crosses(
         workspace, source, pools, settings.progeny, own, plan.selection.id if plan else None

@@ -13,6 +13,8 @@ import pytest
 from scipy.stats import norm
 
 from recommender.errors import UserError
+from storage.queries.traits import Basis
+from tests.estimates import write_estimates
 from tests.seasons import uncached
 from tests.work import Work
 from workflows.catalogue.cohorts import find_cohort, load_cohort
@@ -265,21 +267,39 @@ def test_a_cross_is_not_warned_of_for_its_own_progeny(work, upload):
 @pytest.mark.parametrize(
     "lines",
     [
-        "line,cohort,yield\nA,2024,5\nB,2024,5\nC,2024,\n",
-        "line,cohort,is_check,yield,Height\nA,2024,0,5,\nB,2024,1,,80\n",
+        "line,cohort,yield,Height\nA,2024,5,80\nB,2024,5,90\nC,2024,,\n",
+        "line,cohort,is_check,yield,Height\nA,2024,0,5,\nB,2024,1,,80\nC,2024,0,6,\n",
         "line,cohort,pedigree,Zork\nA,2024,B/C,1\nB,2024,A/D,2\nC,2024,,4\n",
-        "line,cohort,yield\nA,2024,5\n",
     ],
-    ids=["nothing varies", "a trait of a check alone", "own ancestor, no direction", "one line"],
+    ids=["a trait that does not vary", "a trait of a check alone", "own ancestor, no direction"],
 )
 def test_the_desk_and_the_list_are_drawn_however_little_there_is(empty, upload, lines):
     upload("lines.csv", lines)
     desk = Desk(Work(empty, "2024"), crosses=1)
     json.dumps(desk.screen, allow_nan=False)
-    assert desk.queue or "Too few parents" in desk.screen["warning"]
-    for pair in desk.queue:
-        desk.decide("accept", pair)
+    desk.decide("accept", desk.queue[0])
     assert all(map(desk.export, CROSSING_EXPORTS))
+
+
+@pytest.mark.parametrize(
+    ("lines", "why"),
+    [
+        ("line,cohort,yield\nA,2024,5\n", "Too few parents"),
+        ("line,cohort,yield\nA,2024,5\nB,2024,5\n", "No trait differs"),
+        ("line,cohort,family\nA,2024,F\nB,2024,F\n", "no trait values"),
+    ],
+)
+def test_a_cohort_that_cannot_be_planned_says_why(empty, upload, lines, why):
+    upload("lines.csv", lines)
+    with pytest.raises(UserError, match=why):
+        planned(Work(empty, "2024"), crosses=1)
+
+
+def test_values_from_plots_serve_as_well(work):
+    write_estimates(work.workspace, "2024", "Height", dict(zip("ABCDEF", range(6), strict=True)), Basis.GEBV)
+    found = inputs(work)
+    assert figure(found, "mean", "A", "D").tolist() == [10.5, 4, 1.5]
+    assert "uploaded values and values predicted from plots" in basis(found.predictions, found.pools)[1]
 
 
 def test_any_steps_leave_a_whole_plan_that_a_new_process_gives_too(work):
