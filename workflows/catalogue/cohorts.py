@@ -48,7 +48,7 @@ def load_cohort(workspace: Workspace, cohort_id: int) -> CohortData:
     with workspace.read() as connection:
         info = cohort_with_id(cohorts.list_cohorts(connection, workspace.programme.id), cohort_id)
         said = lines.listings_of_cohort_lines(connection, cohort_id)
-        origins = with_planned_parents(connection, workspace.programme.id, origins_in(said, info.year))
+        origins = with_planned_parents(connection, workspace.programme.id, origins_in(said, info.year), said)
         cohort = read_cohort(connection, workspace.programme.id, info, origins)
     return replace(
         cohort,

@@ -1,5 +1,6 @@
 """Where lines come from: their families and parents as they were known in a year, and their ancestors."""
 
+import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -18,6 +19,7 @@ from workflows.core.cache import cached
 from workflows.core.workspace import Workspace
 
 _PEDIGREE_HEADINGS = words.listed("pedigree parentage purdy cross abstammung kreuzung croisement genealogia")
+_PLANNED_FAMILY = re.compile(r"BE(\d{4})?[ _-]([1-9]?\d{3})(?!\d)", re.IGNORECASE)
 _UNKNOWN = {"", "na", "0 ", "unknown"}
 Parents = tuple[str | None, str | None]
 
@@ -88,20 +90,36 @@ def origins_in(listings: Iterable[Listing], year: int | None = None) -> dict[int
     return origins
 
 
+def planned_family(year: int, number: int) -> str:
+    """Unlike the usual X or C, its letters will not be mistaken for a family that the programme has named."""
+    return f"BE{year or ''}-{number:03}"
+
+
+def planned_family_in(text: str | None) -> str | None:
+    """The name that `planned_family` could have given, which the text is or begins with."""
+    found = _PLANNED_FAMILY.match(text or "")
+    return planned_family(int(found[1] or 0), int(found[2])) if found else None
+
+
 def with_planned_parents(
-    connection: Connection, programme_id: int, origins: Mapping[int, Origin]
+    connection: Connection, programme_id: int, origins: dict[int, Origin], listings: Iterable[Listing]
 ) -> dict[int, Origin]:
-    """A line whose family or pedigree names a planned cross has its parents, unless a file gives any."""
-    stored = crosses.read_crosses(connection, programme_id).values()
-    planned = {spelling.loose(each.family): each for each in stored if each.family}
-    completed = {}
-    for origin in set(origins.values()) if planned else ():
-        named = (planned.get(spelling.loose(each)) for each in (origin.family, origin.pedigree) if each)
+    """A line whose family, pedigree or name is a planned cross's has its parents, unless files give any."""
+    planned = {
+        each.family: each for each in crosses.read_crosses(connection, programme_id).values() if each.family
+    }
+    completed, unknown = {}, Origin()
+    for listing in listings if planned else ():
+        origin = origins.get(listing.line_id, unknown)
+        named = (
+            planned.get(planned_family_in(text) or "")
+            for text in (origin.family, origin.pedigree, listing.name)
+        )
         if (cross := next(filter(None, named), None)) and not any(parents_of(origin)):
-            completed[origin] = Origin(
+            completed[listing.line_id] = Origin(
                 origin.family or cross.family, cross.female, cross.male, origin.pedigree
             )
-    return {line: completed.get(origin, origin) for line, origin in origins.items()}
+    return origins | completed
 
 
 @cached
@@ -109,8 +127,8 @@ def load_pedigree(workspace: Workspace, year: int | None = None) -> Pedigree:
     with workspace.read() as connection:
         ids = lines.line_ids(connection, workspace.programme.id)
         spellings = lines.read_spellings(connection, workspace.programme.id)
-        by_id = origins_in(lines.read_listings(connection, workspace.programme.id), year)
-        by_id = with_planned_parents(connection, workspace.programme.id, by_id)
+        said = lines.read_listings(connection, workspace.programme.id)
+        by_id = with_planned_parents(connection, workspace.programme.id, origins_in(said, year), said)
     origins = {name: by_id[line_id] for name, line_id in ids.items() if line_id in by_id}
     return Pedigree(ids, origins, _parents(origins, ids, spellings))
 

@@ -66,8 +66,8 @@ def _spread(found: CrossPredictions, parents: Sequence[str]) -> list[str]:
     ]
     if noisy := [t.name for t in inputs.traits if t.basis in _UNSHRUNK and fits[t.name] < _FIT_OF_A_GEBV]:
         said.append(
-            f"Markers explain little of {some(noisy)}. If these are field results, the progeny will fall back "
-            "toward the cohort's mean. GEBVs allow for that."
+            f"Markers explain little of {some(noisy)}. If these are field results, the progeny will "
+            "fall back toward the cohort's mean. GEBVs allow for that."
         )
     if inheritance.heterozygous:
         kind = _PLOIDY.get(inheritance.lines.ploidy, "heterozygous")

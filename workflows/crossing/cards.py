@@ -9,14 +9,12 @@ import numpy as np
 from recommender.arrays import Floats
 from storage.queries.cohort_data import CohortData
 from workflows.catalogue.pedigree import load_pedigree
-from workflows.catalogue.spelling import loose
 from workflows.core.cache import cache
 from workflows.core.workspace import Workspace
 from workflows.crossing.planning import PlanInputs
 from workflows.crossing.predictions import CrossPredictions, to_raise
 from workflows.selections import cross_log, scales
 from workflows.selections.cross_log import ParentPair
-
 
 _MOST_DECIMALS = 6
 
@@ -90,7 +88,7 @@ def cautions(
     accepted, cap = {each.pair for each in inputs.accepted}, inputs.settings.max_per_parent
     # The progeny of a cross on this list are no reason against it.
     families = cross_log.families_in_files(workspace)
-    sown = {each.pair for each in inputs.accepted if loose(each.stored.family or "") in families}
+    sown = {each.pair for each in inputs.accepted if each.stored.family in families}
     males = None if inputs.pools.males is None else set(inputs.pools.males)
 
     def against(pair: ParentPair) -> Iterator[str]:

@@ -127,8 +127,11 @@ class ImportJob:
             for line in changed.keys() & before.keys()
         ):
             self.report.changed.append(f"The family or parents of {counted(replaced, 'line')}.")
-        planned = with_planned_parents(self.connection, self.programme_id, changed)
-        if progeny := [planned[line].family or "" for line in changed if planned[line] != changed[line]]:
+        planned = with_planned_parents(self.connection, self.programme_id, after, said)
+        known = with_planned_parents(self.connection, self.programme_id, before, earlier)
+        if progeny := [
+            new.family or "" for line, new in planned.items() if new not in (after.get(line), known.get(line))
+        ]:
             families = some(sorted(set(progeny)), 3)
             self.report.matched.append(f"{counted(len(progeny), 'line')} to planned crosses: {families}.")
         new_lines = len({each.line_id for each in said}) > len({each.line_id for each in earlier})

@@ -145,9 +145,13 @@ def _store(
         fields["data_version"] = min(max(sent.data_version, 0), writer.data_version)
     if sent.kind == EventKind.MARK:
         fields["marks"] = marks_in(message)
-        for mark in fields["marks"]:
-            if overturned := conflict(state, sent, writer.completed(mark), workspace.user):
-                return Refusal(overturned, "Apply mine", {"seen": last, "held": True})
+        overturned = [
+            conflict(state, sent, writer.completed(mark), workspace.user) for mark in fields["marks"]
+        ]
+        if any(overturned):
+            names = [f"{pair}: " for pair in pairs_in(message)] if overturned[1:] else [""]
+            why = " ".join(name + each for name, each in zip(names, overturned, strict=True) if each)
+            return Refusal(why, "Apply mine", {"seen": last, "held": True})
     elif sent.kind == EventKind.UNDO:
         if sent.undoes not in known:
             # What it takes back was refused, and the browser now drops both.

@@ -12,16 +12,12 @@ from storage.queries.cohorts import CohortInfo
 from storage.queries.crosses import StoredCross
 from storage.queries.selections import Decision, Event, EventKind, Selection, Subject, Verdict
 from workflows.catalogue.cohorts import FIRST_YEAR, cohort_with_id
-from workflows.catalogue.pedigree import Pedigree, load_pedigree
-from workflows.catalogue.spelling import loose
+from workflows.catalogue.pedigree import Pedigree, load_pedigree, planned_family, planned_family_in
 from workflows.core.cache import cached
 from workflows.core.workspace import Workspace
 from workflows.selections import log
 from workflows.selections.lists import titled
 from workflows.selections.state import Standing, State
-
-_FAMILY_PREFIX = "BE"
-"""Unlike the usual X or C, it will not be mistaken for a family that the programme has named itself."""
 
 
 class ParentPair(NamedTuple):
@@ -155,8 +151,8 @@ class PlanWriter(log.Writer):
 
     def _free_family(self) -> str:
         given = {each.family for each in self._stored.values()}
-        names = (f"{_FAMILY_PREFIX}{self._year or ''}-{number:03}" for number in count(1))
-        return next(name for name in names if name not in given and loose(name) not in self._families)
+        names = (planned_family(self._year, number) for number in count(1))
+        return next(name for name in names if name not in given and name not in self._families)
 
 
 @contextmanager
@@ -205,8 +201,10 @@ def _transaction(workspace: Workspace) -> Iterator[tuple[Connection, _NamesInUse
 
 @cached
 def families_in_files(workspace: Workspace) -> set[str]:
-    """Without case or punctuation."""
-    return set(map(loose, {each.family or "" for each in load_pedigree(workspace).origins.values()})) - {""}
+    """The names of planned crosses that the programme's lines have, or that would be mistaken for them."""
+    pedigree = load_pedigree(workspace)
+    texts = (text for each in pedigree.origins.values() for text in (each.family, each.pedigree))
+    return set(filter(None, map(planned_family_in, {*texts, *pedigree.line_ids})))
 
 
 def _pair(cross: StoredCross, pedigree: Pedigree) -> ParentPair:

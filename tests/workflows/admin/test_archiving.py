@@ -25,6 +25,8 @@ WITHOUT_IDS = {
     "call_blocks": "start stop calls",
     "cohort_listings": "year",
     "cohorts": "year",
+    "cross_marks": "tags",
+    "crosses": "year",
     "design_fields": "rows cols first_plot",
     "designs": "request summary seed_in_store",
     "entries": "attributes",

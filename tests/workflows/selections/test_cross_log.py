@@ -59,7 +59,7 @@ def test_a_colleagues_unseen_decision_is_not_overturned(sheet, plan):
     late = message(sheet, plan, "accept", AC, AB)
     cross_log.mark(sheet.acting_as("Ana"), plan, [AB], "reject")
     refusal = deliver(sheet, plan, [late]).refused[late["id"]]
-    assert refusal.why == "Meanwhile Ana has rejected it."
+    assert refusal.why == "A × B: Meanwhile Ana has rejected it."
     assert standing(sheet, plan) == {AB: ("reject", None)}
     assert deliver(sheet, plan, [late | refusal.amendment]).stored
     assert [verdict for verdict, _ in standing(sheet, plan).values()] == ["accept"] * 2
@@ -106,16 +106,17 @@ def test_progeny_that_name_a_cross_get_its_parents_for_good(sheet, plan, upload,
     report = upload(
         "progeny.csv",
         "line,cohort,family,female_parent,male_parent,yield\n"
-        "P1,2026,BE2025-001,,,1\nP2,2026,BE2025-001,C,D,2\nP3,2026,BE2025-002,,,3\n",
+        "P1,2026,BE2025-001,,,1\nP2,2026,BE2025-001,C,D,2\nP3,2026,BE2025-002,,,3\n"
+        "be2025_001_7,2026,,,,4\nbe2025_0017,2026,,,,5\n",
     )
-    assert "1 line to planned crosses: BE2025-001." in report.matched
+    assert "2 lines to planned crosses: BE2025-001." in report.matched
     copy = moved(sheet)
     assert standing(copy, cross_log.list_plans(copy)[0]) == {BA: ("accept", "BE2025-001")}
     losses = removal.remove_import(sheet, list_imports(sheet)[0].id, confirmed=True)
     assert "1 decision on 2024, made in Cross plan by Breeder, will be lost." in losses
     for workspace in (sheet, copy):
         progeny = load_cohort(workspace, find_cohort(workspace, "2026").id)
-        assert progeny.parents == [("B", "A"), ("C", "D"), (None, None)]
+        assert progeny.parents == [("B", "A"), ("C", "D"), (None, None), (None, None), ("B", "A")]
         assert load_pedigree(workspace).parents["P1"] == ("B", "A")
 
 
