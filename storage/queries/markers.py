@@ -130,9 +130,10 @@ def genotyped_lines(connection: Connection, programme_id: int) -> dict[int, str]
     return dict(plain_rows(connection, query))
 
 
-def count_genotyped(connection: Connection, import_id: int) -> int:
+def count_genotyped(connection: Connection, programme_id: int, import_id: int) -> int:
     """How many of the lines that a table names have a sample."""
-    sampled = exists().where(samples.c.line_id == listings.c.line_id)
+    standing = samples.c.import_id.not_in(replaced_imports(programme_id))
+    sampled = exists().where(samples.c.line_id == listings.c.line_id, standing)
     query = select(func.count(listings.c.line_id.distinct())).where(
         listings.c.import_id == import_id, sampled
     )

@@ -10,19 +10,16 @@ from recommender.loop import Loop, best_first
 from recommender.problem import Answers, Predictors, Problem
 from storage.formats.out.tables import Table
 from storage.queries.cohort_data import CohortData
-from workflows.catalogue import markers
 from workflows.catalogue.cohorts import load_cohort
 from workflows.core.cache import StoredArrays, cache
 from workflows.core.wording import counted
 from workflows.core.workspace import Workspace
+from workflows.ranking.stored import fitted_loop, is_large
 from workflows.ranking.text_columns import decided_before_text
 from workflows.ranking.training import RankingInputs, problem_alone, ranking_inputs, refuse_too_large
 from workflows.selections import history, limits
 from workflows.selections.history import DecidedCohort
 from workflows.selections.state import State
-
-_CALLS_A_VALUE = 50
-"""A trait value costs a model about as much time as so many marker calls."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +74,7 @@ def rank(workspace: Workspace, state: State) -> Ranking:
         return Ranking(load_cohort(workspace, selection.cohort_id), arrays["index"], *arrays["said"].tolist())
     learner = learner_for(workspace, state)
     ranking = learner.rank(state)
-    if _is_large(learner.inputs.problem):
+    if is_large(learner.inputs.problem):
         place.write({"index": ranking.index, "said": np.array([ranking.basis, ranking.warning])})
     return ranking
 
@@ -116,7 +113,9 @@ def learner_for(workspace: Workspace, state: State) -> Learner:
         breeder = workspace.acting_as(selection.breeder)
         refuse_too_large(breeder, candidates.data.info, settings)
         inputs = ranking_inputs(breeder, candidates, settings)
-        return Learner(inputs, Loop(inputs.problem, settings.model, Predictors(settings.predictors)))
+        return Learner(
+            inputs, fitted_loop(workspace, inputs.problem, settings.model, Predictors(settings.predictors))
+        )
 
     slot = (Learner, workspace.place, selection.cohort_id, selection.id, selection.breeder)
     version = (
@@ -127,12 +126,6 @@ def learner_for(workspace: Workspace, state: State) -> Learner:
         decided_before_text(workspace, candidates),
     )
     return cache.fetch_growing(slot, version, fit)
-
-
-def _is_large(problem: Problem) -> bool:
-    """Whether what is learnt from it is worth a file."""
-    values = sum(past.cohort.scores.size for past in problem.history) + problem.candidates.scores.size
-    return problem.calls.size + _CALLS_A_VALUE * values >= markers.CALLS_WORTH_STORING
 
 
 def _basis(problem: Problem, learnt: Answers) -> str:

@@ -5,6 +5,7 @@ import pytest
 
 from recommender.genomics.filters import MarkerFilters
 from recommender.loop import Loop
+from recommender.models.joint import ranker
 from storage import array_files, engines
 from storage.backups import BackupReason, restoring
 from tests.databases import on_sqlite
@@ -44,6 +45,7 @@ def test_nothing_is_worked_out_twice_and_no_bit_changes(filled, work, monkeypatc
     selecting.decide("reject", *(row[0] for row in selecting.ranked()[:3]))
     with monkeypatch.context() as without:
         without.delattr(markers, "complete")
+        without.delattr(ranker, "fit_history")
         later = restarted(selecting)
     assert later.index.tobytes() == afresh(selecting).index.tobytes() != first.index.tobytes()
 

@@ -94,7 +94,7 @@ def _store_cohorts(job: ImportJob, table: LinesTable, said: list[Listing]) -> bo
         job, {cohort.id: decisions.marks_in(new.candidates) for cohort, new in entered.items()}
     )
     if markers.list_panels(job.connection, job.programme_id):
-        genotyped = markers.count_genotyped(job.connection, job.import_id)
+        genotyped = markers.count_genotyped(job.connection, job.programme_id, job.import_id)
         job.report.matched.append(f"{genotyped:,} of {counted(len(set(line_ids)), 'line')} have markers.")
     return changed
 
