@@ -44,6 +44,9 @@ def beside_peers() -> None:
     _, lines, effects = barley(SHARED)
     parents = np.arange(len(lines.values))
     female, male = all_pairs(parents)
+    # PopVar stops at a pair with the same calls.
+    differ = (lines.calls[female] != lines.calls[male]).any(axis=1)
+    female, male = female[differ], male[differ]
 
     def ours() -> None:
         model = CrossModel(learn_inheritance(lines, effects), parents, Progeny.DH)

@@ -19,6 +19,7 @@ from workflows.catalogue.markers import load_markers
 from workflows.catalogue.pedigree import Pedigree, load_pedigree
 from workflows.core.cache import cache
 from workflows.core.workspace import Workspace
+from workflows.crossing.named_positions import named_positions
 from workflows.crossing.parents import entries_of
 from workflows.selections.scales import known_mean
 from workflows.selections.settings import Settings
@@ -87,6 +88,8 @@ def _load(
         with workspace.read() as connection:
             panels = markers.list_panels(connection, workspace.programme.id)
         positions = marker_positions(workspace, found.markers)
+        if np.isnan([positions.centimorgans, positions.base_pairs]).all():
+            positions = named_positions(found.markers) or positions
         lines = replace(
             lines,
             calls=found.calls,
