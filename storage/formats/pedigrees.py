@@ -1,6 +1,7 @@
 """Pedigree strings: Purdy's slashes, backcross doses, brackets, and the signs for "crossed with"."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 LONGEST = 2000
@@ -36,6 +37,7 @@ class _Parent(NamedTuple):
     depth: int = 0
 
 
+@lru_cache(maxsize=4096)
 def parents_in(written: str) -> tuple[str, str] | None:
     """The female and the male of the last cross; None for a plain name or a string that cannot be read.
 
