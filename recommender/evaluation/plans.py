@@ -42,9 +42,15 @@ class EvaluationPlan:
         if self.seed < 0:
             raise UserError("The seed must be 0 or more.")
 
-    def samples(self, lines: int) -> int:
+    def samples(self, study: Study, lines: int) -> int:
         """From a cohort of that size. Small samples are noisy and cheap, so a quick run takes more."""
-        return self.repeats or (PAPER_REPEATS if self.full else min(max(600 // lines, 2), 5))
+        if self.full:
+            return self.repeats or PAPER_REPEATS
+        few = min(max(600 // lines, 2), 5)
+        # A curve over sizes costs five fits a sample, where forward prediction costs one.
+        return (
+            1 if study == Study.FINE_TUNING else self.repeats or (few if study == Study.FORWARD else few // 2)
+        )
 
 
 class Score(NamedTuple):

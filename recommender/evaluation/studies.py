@@ -1,8 +1,9 @@
 """The paper's studies, each on one random sample of one cohort. Sizes count groups of eight lines."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,6 +26,18 @@ _QUICK_VALIDATION_GROUPS = 50
 """The same top eighth of more lines: as much is learnt from one fit as from five of the paper's."""
 _QUICK_CANDIDATES = 900
 _QUICK_HISTORY = 2500
+_SampledLoop = tuple[Ints, Case, Loop]
+"""The sampled rows of the cohort, the case of those, and its loop."""
+
+
+class _Point(NamedTuple):
+    """One prediction of the hidden lines."""
+
+    study: Study
+    scheme: str
+    groups: float
+    """To train on, of every cohort, or as many fewer as the cohort is small."""
+    size: int | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,55 +50,70 @@ class StudySample:
     predictors: Predictors
     repeat: int
 
-    def scores(self, study: Study) -> list[Score]:
-        studies = {
-            Study.FORWARD: self._forward,
-            Study.TRAINING_SIZE: self._training_size,
-            Study.FINE_TUNING: self._fine_tuning,
-        }
-        return list(studies[study]())
+    def scores(self, *studies: Study) -> list[Score]:
+        points = [point for point in self._points() if point.study in studies]
+        # Learning the history is the slow part, so points that have the same one follow each other.
+        pose = lru_cache(1)(self._pose)
+        found = {point: self._predict(point, pose) for point in sorted(points, key=self._history_sizes)}
+        replayed = self._fine_tuning() if Study.FINE_TUNING in studies else ()
+        return [*(score for point in points for score in found[point]), *replayed]
 
-    def _forward(self) -> Iterator[Score]:
-        yield from self._predict(Study.FORWARD, "A", TRAINING_GROUPS)
-        yield from self._predict(Study.FORWARD, "B", TRAINING_GROUPS)
-
-    def _training_size(self) -> Iterator[Score]:
-        """Both schemes with the same number of lines, which tells more lines from fresher lines."""
+    def _points(self) -> Iterator[_Point]:
+        yield from (_Point(Study.FORWARD, scheme, TRAINING_GROUPS) for scheme in "AB")
+        # Both schemes with the same number of lines, which tells more lines from fresher lines.
         for size in SIZES if self.plan.full else SIZES[::2]:
-            yield from self._predict(Study.TRAINING_SIZE, "A", size / GROUP / PAST_COHORTS, size)
-            yield from self._predict(Study.TRAINING_SIZE, "B", size / GROUP / (PAST_COHORTS + 1), size)
+            yield _Point(Study.TRAINING_SIZE, "A", size / GROUP / PAST_COHORTS, size)
+            yield _Point(Study.TRAINING_SIZE, "B", size / GROUP / (PAST_COHORTS + 1), size)
 
-    def _predict(self, study: Study, scheme: str, each: float, size: int | None = None) -> Iterator[Score]:
-        """Train on `each` groups of every cohort, or as many fewer as the cohort is small."""
-        own, share = self._groups[-1], each / TRAINING_GROUPS
-        spare = min(TRAINING_GROUPS, len(own) - min(VALIDATION_GROUPS, max(len(own) // 3, 1)))
-        known = own[: _part(spare, share) if scheme == "B" else 0].ravel()
-        hidden = own[spare:][: VALIDATION_GROUPS if self.plan.full else _QUICK_VALIDATION_GROUPS].ravel()
-        rows = self._random().permutation(np.r_[known, hidden])
-        case = narrowed(self.case, rows, self._history(share))
-
-        tested = np.isin(rows, hidden)
-        settled = tuple(Answer(int(row), bool(case.selected[row])) for row in np.flatnonzero(~tested))
-        hits = case.selected[best_first(self._loop(case).index(settled), tested)]
+    def _predict(self, point: _Point, pose: Callable[[tuple[int, ...], int], _SampledLoop]) -> list[Score]:
+        known = _part(self._spare, point.groups) if point.scheme == "B" else 0
+        # The paper's model sees only the lines that it trains on or predicts. In a quick run, as in the app,
+        # it also sees those without an answer, and one model then serves both schemes.
+        rows, case, loop = pose(self._history_sizes(point), known if self.plan.full else self._spare)
+        trained, tested = np.isin(rows, self._groups[-1][:known]), np.isin(rows, self._hidden)
+        settled = tuple(Answer(int(row), bool(case.selected[row])) for row in np.flatnonzero(trained))
+        hits = case.selected[best_first(loop.index(settled), tested)]
         lines = len(settled) + sum(len(past.answers) for past in case.problem.history)
-        for measure in (metrics.precision, metrics.mcc, metrics.auc):
-            yield Score(study, measure.__name__, measure(hits), scheme, size, lines)
+        return [
+            Score(point.study, measure.__name__, measure(hits), point.scheme, point.size, lines)
+            for measure in (metrics.precision, metrics.mcc, metrics.auc)
+        ]
+
+    def _pose(self, history_sizes: tuple[int, ...], shown: int) -> _SampledLoop:
+        rows = self._random().permutation(np.r_[self._groups[-1][:shown].ravel(), self._hidden])
+        case = narrowed(self.case, rows, self._history(history_sizes))
+        return rows, case, self._loop(case)
 
     def _fine_tuning(self) -> Iterator[Score]:
         if self.plan.full:
             rows = self._groups[-1][: TRAINING_GROUPS + VALIDATION_GROUPS].ravel()
-            case = narrowed(self.case, self._random().permutation(rows), self._history(1))
+            case = narrowed(
+                self.case,
+                self._random().permutation(rows),
+                self._history([TRAINING_GROUPS] * (len(self._groups) - 1)),
+            )
         else:
             case = thinned(self.case, _QUICK_CANDIDATES, _QUICK_HISTORY, self._random())
         replayed = replay(self._loop(case), case.selected)
         yield from _progress(case.selected[replayed.rows], replayed.rounds)
 
-    def _history(self, share: float) -> list[tuple[PastCohort, Ints]]:
-        drawn = zip(self.case.problem.history[-PAST_COHORTS:], self._groups[:-1], strict=True)
-        return [
-            (past, groups[: _part(min(len(groups), TRAINING_GROUPS), share)].ravel())
-            for past, groups in drawn
-        ]
+    def _history_sizes(self, point: _Point) -> tuple[int, ...]:
+        return tuple(_part(min(len(groups), TRAINING_GROUPS), point.groups) for groups in self._groups[:-1])
+
+    def _history(self, sizes: Sequence[int]) -> list[tuple[PastCohort, Ints]]:
+        drawn = zip(self.case.problem.history[-PAST_COHORTS:], self._groups[:-1], sizes, strict=True)
+        return [(past, groups[:size].ravel()) for past, groups, size in drawn]
+
+    @property
+    def _spare(self) -> int:
+        """How many of the cohort's own groups may be trained on."""
+        own = len(self._groups[-1])
+        return min(TRAINING_GROUPS, own - min(VALIDATION_GROUPS, max(own // 3, 1)))
+
+    @property
+    def _hidden(self) -> Ints:
+        count = VALIDATION_GROUPS if self.plan.full else _QUICK_VALIDATION_GROUPS
+        return self._groups[-1][self._spare :][:count].ravel()
 
     @cached_property
     def _groups(self) -> list[Ints]:
@@ -104,8 +132,18 @@ class StudySample:
         return Loop(case.problem, model, self.predictors, int(self._random().spawn(1)[0].integers(2**31)))
 
 
-def _part(groups: int, share: float) -> int:
-    return max(round(groups * share), 1)
+def score_rows(runs: Sequence[tuple[StudySample, Sequence[Study]]]) -> list[tuple[object, ...]]:
+    """The cohort, repeat, model and predictors, and then the fields of each score."""
+    return [
+        (sample.case.name, sample.repeat + 1, sample.model, sample.predictors, *score)
+        for sample, studies in runs
+        for score in sample.scores(*studies)
+    ]
+
+
+def _part(held: int, wanted: float) -> int:
+    """Of a cohort that holds fewer than the paper's groups, the same share."""
+    return max(round(held * (wanted / TRAINING_GROUPS)), 1)
 
 
 def _progress(hits: Bools, rounds: Ints) -> Iterator[Score]:

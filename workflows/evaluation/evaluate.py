@@ -1,18 +1,20 @@
 """How well the models would have done on the programme's own decided cohorts."""
 
-from collections.abc import Sequence
+import json
+from collections.abc import Mapping, Sequence
 from functools import partial
 
-import pandas as pd
+import numpy as np
 
 from recommender.errors import UserError
 from recommender.evaluation.cases import GROUP, Case, count_groups
-from recommender.evaluation.plans import EvaluationPlan, Score, Study
-from recommender.evaluation.studies import FEWEST_GROUPS, PAST_COHORTS, StudySample
+from recommender.evaluation.plans import EvaluationPlan, Study
+from recommender.evaluation.studies import FEWEST_GROUPS, PAST_COHORTS, StudySample, score_rows
 from recommender.models.features import available
 from recommender.problem import Predictors
 from storage.queries.cohorts import CohortInfo
 from workflows.catalogue.cohorts import list_cohorts
+from workflows.core.cache import StoredArrays
 from workflows.core.jobs import Work
 from workflows.core.workspace import Workspace
 from workflows.evaluation.results import CHANCE, Evaluation, assemble
@@ -51,7 +53,19 @@ def evaluate(
     for cohort in dict.fromkeys(cohorts):
         inputs, selected, answered = decided_inputs(workspace, cohort, needed)
         cases.append(Case(cohort.name, inputs.problem, selected, None if answered.all() else ~answered))
-    return evaluate_cases(cases, plan)
+    return _stored(evaluate_cases(cases, plan), StoredArrays(workspace, cases, plan))
+
+
+def _stored(work: Work[Evaluation], place: StoredArrays) -> Work[Evaluation]:
+    """The same cases and plan give the same scores, so they are worked out once."""
+    if found := place.read():
+        return Work([], lambda _: work.assemble(json.loads(found["scores"].tobytes())))
+
+    def finish(scores: list[object]) -> Evaluation:
+        place.write({"scores": np.frombuffer(json.dumps(scores).encode(), np.uint8)})
+        return work.assemble(scores)
+
+    return Work(work.tasks, finish)
 
 
 def evaluate_cases(cases: Sequence[Case], plan: EvaluationPlan) -> Work[Evaluation]:
@@ -59,30 +73,24 @@ def evaluate_cases(cases: Sequence[Case], plan: EvaluationPlan) -> Work[Evaluati
     asked = [Predictors(each) for each in dict.fromkeys(plan.predictors)]
     contenders = [(model, each) for model in dict.fromkeys(plan.models) if model != CHANCE for each in asked]
     remarks = [f"Tested on {', '.join(case.name for case in cases)}, each time without any later cohort."]
-    runs: list[tuple[StudySample, Study]] = []
+    tasks = []
     for case in cases:
         lacking = [each for each in asked if each != Predictors.ALL and not available(case.problem, each)]
         studies = [study for study in Study if study in plan.studies and _allows(case, plan, study)]
         remarks += _remarks(case, plan, studies, lacking)
-        samples = plan.samples(len(case.answers))
-        for study in studies:
-            once = study == Study.FINE_TUNING and not plan.full
-            runs += [
-                (StudySample(case, plan, model, predictors, repeat), study)
-                for model, predictors in contenders
-                if predictors not in lacking
-                for repeat in range(1 if once else samples)
-            ]
-            if study != Study.TRAINING_SIZE:
-                repeats = range(max(samples, _CHANCE_REPEATS))
-                runs += [
-                    (StudySample(case, plan, CHANCE, Predictors.ALL, repeat), study) for repeat in repeats
-                ]
-    if not any(sample.model == plan.models[0] for sample, _ in runs):
+        counts = {study: plan.samples(study, len(case.answers)) for study in studies}
+        for model, predictors in contenders:
+            runs = _runs(case, plan, model, predictors, {} if predictors in lacking else counts)
+            tasks += [[run] for run in runs]
+        # One task for all of a cohort's random orders, which cost little.
+        orders = {study: max(count, _CHANCE_REPEATS) for study, count in counts.items()}
+        orders.pop(Study.TRAINING_SIZE, None)
+        tasks.append(_runs(case, plan, CHANCE, Predictors.ALL, orders))
+    if not any(sample.model == plan.models[0] for task in tasks for sample, _ in task):
         raise UserError(" ".join(["Nothing is left to evaluate.", *remarks[1:]]))
     accepted = {case.name: sum(answer.accepted for answer in case.answers) for case in cases}
     decisions = {case.name: (accepted[case.name], len(case.answers) - accepted[case.name]) for case in cases}
-    return Work(_tasks(runs), partial(assemble, plan, remarks, decisions))
+    return Work([partial(score_rows, task) for task in tasks], partial(assemble, plan, remarks, decisions))
 
 
 def _allows(case: Case, plan: EvaluationPlan, study: Study) -> bool:
@@ -112,20 +120,13 @@ def _remarks(
     return remarks
 
 
-def _tasks(runs: list[tuple[StudySample, Study]]) -> list[partial[pd.DataFrame]]:
-    """A task a run, but one for all of a cohort's random orders, which cost less than sending the cohort."""
-    batches: dict[object, list[tuple[StudySample, Study]]] = {}
-    for sample, study in runs:
-        batches.setdefault(sample.case if sample.model == CHANCE else sample, []).append((sample, study))
-    return [partial(_run, batch) for batch in batches.values()]
-
-
-def _run(runs: list[tuple[StudySample, Study]]) -> pd.DataFrame:
-    return pd.DataFrame(
-        [
-            (sample.case.name, sample.repeat + 1, sample.model, sample.predictors, *score)
-            for sample, study in runs
-            for score in sample.scores(study)
-        ],
-        columns=["cohort", "repeat", "model", "predictors", *Score._fields],
-    )
+def _runs(
+    case: Case, plan: EvaluationPlan, model: str, predictors: Predictors, counts: Mapping[Study, int]
+) -> list[tuple[StudySample, list[Study]]]:
+    """The replays, which take longest, and then each repeat's predictions, which share their fits."""
+    return [
+        (StudySample(case, plan, model, predictors, repeat), studies)
+        for together in ([Study.FINE_TUNING], [Study.FORWARD, Study.TRAINING_SIZE])
+        for repeat in range(max(counts.values(), default=0))
+        if (studies := [study for study in together if repeat < counts.get(study, 0)])
+    ]

@@ -3,13 +3,14 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
 from recommender.evaluation.cases import GROUP
-from recommender.evaluation.plans import EvaluationPlan, Study
+from recommender.evaluation.plans import EvaluationPlan, Score, Study
 from recommender.models.registry import MODELS
 from recommender.problem import Predictors
 from storage.formats.out.tables import Table
@@ -119,10 +120,11 @@ def assemble(
     plan: EvaluationPlan,
     remarks: list[str],
     decisions: Mapping[str, tuple[int, int]],
-    parts: list[pd.DataFrame],
+    parts: list[list[tuple[object, ...]]],
 ) -> Evaluation:
     whole = dict.fromkeys(["size", "training_lines", "round", "percent_reviewed"], "Int64")
-    samples = pd.concat(parts).astype(whole).sort_values("study", kind="stable", ignore_index=True)
+    rows = pd.DataFrame(chain(*parts), columns=["cohort", "repeat", "model", "predictors", *Score._fields])
+    samples = rows.astype(whole).sort_values("study", kind="stable", ignore_index=True)
     return Evaluation(
         plan, samples[["cohort", "repeat", *_POINT, "training_lines", "value"]], remarks, decisions
     )

@@ -53,6 +53,16 @@ def test_forward_prediction_has_the_papers_sizes_and_tests_both_schemes_on_the_s
     assert sorted(hidden.tolist()) == sorted(scheme_a.candidates.values.tolist())
 
 
+def test_a_quick_run_learns_each_history_once_and_never_from_a_hidden_line(asked):
+    sample = studies.StudySample(LARGE, EvaluationPlan(), "bayes", Predictors.TRAITS, 0)
+    together = sample.scores(Study.FORWARD, Study.TRAINING_SIZE)
+    assert (len(asked), len({id(problem) for problem, _ in asked})) == (8, 5)
+    hidden = LARGE.problem.candidates.values[sample._hidden].tolist()
+    for problem, settled in asked:
+        assert not any(problem.candidates.values[answer.row].tolist() in hidden for answer in settled)
+    assert together == sample.scores(Study.FORWARD) + sample.scores(Study.TRAINING_SIZE)
+
+
 def test_both_schemes_of_the_size_curve_get_the_stated_number_of_lines():
     found = scores(LARGE, Study.TRAINING_SIZE)
     assert {score.size for score in found} == {400, 500, 600, 700, 800}

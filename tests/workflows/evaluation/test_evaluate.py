@@ -55,6 +55,16 @@ def test_later_cohorts_change_nothing(filled, upload):
     pd.testing.assert_frame_equal(evaluated(filled, "2022", studies=("forward",)).samples, before.samples)
 
 
+def test_an_evaluation_is_worked_out_once_until_its_plan_or_the_decisions_change(empty, upload):
+    upload("lines.csv", table(range(2018, 2021)))
+    first, plan = evaluated(empty), EvaluationPlan(("bayes",), repeats=2)
+    assert not workflow.evaluate(empty, plan).tasks
+    pd.testing.assert_frame_equal(evaluated(empty).samples, first.samples)
+    assert workflow.evaluate(empty, replace(plan, seed=1)).tasks
+    upload("later.csv", table([2021]))
+    assert workflow.evaluate(empty, plan).tasks
+
+
 def test_intervals_are_students_or_the_range_of_a_few_samples(filled):
     evaluation = evaluated(filled, studies=("forward",), repeats=5)
     chosen = "model == 'bayes' and measure == 'auc' and scheme == 'A'"
