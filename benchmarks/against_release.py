@@ -128,8 +128,21 @@ def _sheet(folder: Path, lines: int, count: int) -> Path:
     return path
 
 
+def prediction(side: Side) -> Timings:
+    side.run("import", *(SHARED / "trials" / "soynam" / f"{name}.csv.gz" for name in ("plots", "markers")))
+    yield "First `predict`, SoyNAM's yield", side.run("predict", "--trait", "yield")
+    yield "Second `predict`", side.run("predict", "--trait", "yield")
+    yield "Then `validate`", side.run("validate", "--trait", "yield")
+
+
+def evaluation(side: Side) -> Timings:
+    wheat = SHARED / "decisions" / "simulated_wheat"
+    side.run("import", wheat / "lines.csv", wheat / "markers.csv.gz")
+    yield "Quick `evaluate`, simulated wheat", side.run("evaluate")
+
+
 CASES: dict[str, Callable[[Side], Timings]] = {
-    case.__name__: case for case in (ranking, browser, imports, plots, rows, traits)
+    case.__name__: case for case in (ranking, browser, imports, plots, rows, traits, prediction, evaluation)
 }
 
 

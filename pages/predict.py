@@ -102,13 +102,15 @@ def _controls(workspace: Workspace, held: PlotData, choices: bool) -> None:
 
 def _destination(place: DeltaGenerator, workspace: Workspace, held: PlotData) -> CohortChoice | None:
     offered = likely_cohorts(workspace, held) if workspace.may_decide else {}
-    label = place.selectbox("Into cohort", [*offered, *[_NAMED] * workspace.may_decide, _NOWHERE])
+    linked = controls.linked_trials(held)
+    labels = [*offered, *[_NAMED] * workspace.may_decide, _NOWHERE]
+    label = place.selectbox("Into cohort", labels, len(offered) if linked else 0)
     if label != _NAMED:
         return offered.get(label)
     # A field of its own, since a name typed into a list without Enter never arrives.
     left, right, box = st.columns([3, 2.2, 1], vertical_alignment="bottom")
     newest_first = held.measured.sort_values(["year", "env"], ascending=[False, True])["env"].unique()
-    trials = left.multiselect("With the lines of", newest_first, placeholder="All the latest trials")
+    trials = left.multiselect("With the lines of", newest_first, linked, placeholder="All the latest trials")
     name = right.text_input("Name of the new cohort", max_chars=100)
     members: Members = "first-year" if box.checkbox("First-year lines only") else "latest"
     return CohortChoice(name, members, must_be_new=True, trials=trials)

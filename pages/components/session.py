@@ -103,9 +103,14 @@ def choose_selection(chosen: Selection) -> None:
         st.session_state["breeder"] = chosen.breeder
 
 
-def link(page: str, label: str, **query: str | list[str]) -> None:
+def link(page: str, label: str, **query: list[str]) -> None:
     """A link to the page with that address, as `app.py` lists it."""
-    st.page_link(st.session_state["pages"][page], label=label, icon=":material/arrow_forward:", query_params=query or None)
+    st.page_link(
+        st.session_state["pages"][page],
+        label=label,
+        icon=":material/arrow_forward:",
+        query_params=query or None,
+    )
 
 
 def go(page: str) -> None:

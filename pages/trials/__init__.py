@@ -41,7 +41,7 @@ def render() -> None:
             icon=":material/download:",
             on_click="ignore",
         )
-        session.link("predict", "From trials to a selection")
+        session.link("predict", "From trials to a selection", **_carried_on(held, choice))
     units.ask(workspace, results)
     for tab, module in zip(
         st.tabs(list(_VIEWS), key="trials view", on_change="rerun"), _VIEWS.values(), strict=True
@@ -49,6 +49,14 @@ def render() -> None:
         if tab.open:
             with tab, text.mendable():
                 import_module(f"pages.trials.{module}").show(workspace, results)
+
+
+def _carried_on(held: TrialData, choice: TrialChoice) -> dict[str, list[str]]:
+    """The latest year's trials, or all, need no carrying: that page offers their lines by itself."""
+    years = years_of(held, choice.trait)
+    usual = [choice_of_years(held, choice.trait, each).trial_ids for each in (years, years[-1:])]
+    trials = [] if choice.trial_ids in usual else list(map(str, choice.trial_ids))
+    return {"trait": [choice.trait], "trial": trials, "spatial": [] if choice.spatial else ["off"]}
 
 
 def _choice(workspace: Workspace, held: TrialData) -> TrialChoice:

@@ -33,7 +33,8 @@ def show(workspace: Workspace, results: TrialResults) -> None:
     else:
         text.paragraph(
             f"{counted(len(doubted), 'plot')} far from what the line and the field lead one to expect, the "
-            "furthest first. Leave one out only if you think that something went wrong with it."
+            "furthest first. Leave one out only if you think that something went wrong with it. "
+            "Breeding values do without them until you keep them."
         )
         _list(workspace, results, doubted.sort_values("residual", key=abs, ascending=False), "suspect")
     settled = plots[plots["status"].isin([PlotStatus.KEPT, PlotStatus.LEFT_OUT])]

@@ -31,8 +31,8 @@ class Plots:
     """For traits whose rows are entry means: a series named `weight` or `standard_error`, by row."""
     vouched: Mapping[str, pd.Index] = field(default_factory=dict)
     """By trait, the rows that the breeder has looked at and kept. They are never outliers."""
-    fits: Mapping[str, TrialFit] = field(default_factory=dict)
-    """Of the trials that have been fitted already, by the fingerprint of their plots."""
+    fits: dict[str, TrialFit] = field(default_factory=dict)
+    """Of the trials that have been fitted already, by the fingerprint of their plots. Validation adds to it."""
 
     def take(self, rows: Bools) -> "Plots":
         return replace(self, layout=self.layout[rows], values=self.values[rows])

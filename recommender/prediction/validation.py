@@ -80,6 +80,8 @@ def run_fold(plots: Plots, population: Population, split: Split, settings: Valid
     for trait in plots.values.columns:
         try:
             trained[trait] = train(known, population, trait, settings.filters)
+            # Where whole trials are hidden, the next fold needs most of these fits again.
+            plots.fits.update(trained[trait][0].new_fits.values())
         except UserError as problem:
             # A family or a year may lack one trait. The others are still scored.
             problems.append(problem)

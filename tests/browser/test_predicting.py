@@ -107,3 +107,21 @@ def test_predicted_values_wait_beside_uploaded_ones_until_the_breeder_takes_them
         for unit in ("t/ha", ""):
             type_in(page.get_by_label("Unit", exact=True), unit)
             assert cohort(workspace, "2024").traits[0].unit == (unit or None)
+
+
+def test_the_trait_and_trials_chosen_in_the_results_come_along(page, serve, tmp_path):
+    with closing(Database(tmp_path / "own.sqlite")) as database:
+        workspace = ensure_programme(database, LocalOwner())
+        import_files(workspace, trials().write(tmp_path)[:1])
+        page.goto(f"{serve(database.name).url}/trials")
+        main = page.get_by_test_id("stMain")
+        at_rest(page, lambda: choose(page, "Trait", "protein"))
+        at_rest(page, lambda: choose(page, "Years", "2023"))
+        at_rest(page, main.get_by_role("button", name="Remove 2024").click)
+        main.get_by_role("link", name="From trials to a selection").click()
+        page.get_by_label("Name of the new cohort").fill("Early")
+        expect(main).to_contain_text("Hill_2023Valley_2023")
+        main.get_by_role("button", name="Predict").click()
+        expect(page.get_by_text("Cohort Early now has")).to_be_visible(timeout=PATIENCE)
+        made = cohort(workspace, "Early")
+        assert (made.info.year, made.traits[0].name) == (2023, "protein genetic value")

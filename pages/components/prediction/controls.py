@@ -31,9 +31,19 @@ def plots_or_stop(workspace: Workspace) -> PlotData:
 
 
 def traits(place: DeltaGenerator, held: PlotData, offered: int) -> list[str]:
-    return place.multiselect(
-        "Traits", list(held.values.columns), held.best_traits[:offered], format_func=short_name
-    )
+    """One that a link names comes first."""
+    named = [each for each in st.query_params.get_all("trait") if each in held.values.columns]
+    usual = list(dict.fromkeys([*named, *held.best_traits]))[:offered]
+    return place.multiselect("Traits", list(held.values.columns), usual, format_func=short_name)
+
+
+def linked_trials(held: PlotData) -> list[str]:
+    """The names of those that were chosen in the trial results."""
+    ids = st.query_params.get_all("trial")
+    if held.uploaded or not ids:
+        return []
+    trials = held.measured.drop_duplicates("trial_id")
+    return sorted(trials["env"][trials["trial_id"].astype(str).isin(ids)])
 
 
 def engine_label(name: str) -> str:
@@ -56,8 +66,16 @@ def records(held: PlotData) -> RecordChoice:
 def years_and_filters(held: PlotData) -> tuple[list[int], PlotFilters]:
     years = st.multiselect("Years", held.years, placeholder="All years") if len(held.years) > 1 else []
     with st.container(horizontal=True, gap="large"):
-        spatial = st.toggle("Correct for field position", True, help="Needs each plot's row and column.")
-        outliers = st.toggle("Leave outliers out", True, help="Plots 4.5 standard deviations from their fit.")
+        spatial = st.toggle(
+            "Correct for field position",
+            st.query_params.get("spatial") != "off",
+            help="Needs each plot's row and column.",
+        )
+        outliers = st.toggle(
+            "Leave outliers out",
+            True,
+            help="The suspect plots of the trial results, unless you have kept them.",
+        )
         units = st.toggle(
             "Leave out trials in another unit", True, help="Seven times the others, or a seventh."
         )

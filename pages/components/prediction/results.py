@@ -94,8 +94,8 @@ def _lines(outcome: Outcome, trait: str) -> None:
 
 def _trials(outcome: Outcome, trait: str) -> None:
     text.paragraph(
-        "Heritability is that of a trial's corrected line means. A trial that agrees poorly with the others "
-        "counts for less.",
+        "Heritability is that of a trial's line means, as in the trial results, and needs repeated lines. "
+        "A trial that agrees poorly with the others counts for less.",
         quiet=True,
     )
     columns: dict[str, Any] = {
@@ -130,8 +130,8 @@ def _outliers(outcome: Outcome, trait: str) -> None:
         return
     done = "were kept" if outcome.settings.filters.keep_outliers else "were left out"
     text.paragraph(
-        f"These plots lie far from what their line and place suggest, and {done}. To mend a typing error, "
-        "correct it in your file and upload that again.",
+        f"These plots lie far from what their line and place suggest, and {done}. Keep a sound one under "
+        "Trial results > Suspect plots. To mend a typing error, correct your file and upload it again.",
         quiet=True,
     )
     headings = {"env": "environment", "col": "column", "trial_median": "trial's median"}
