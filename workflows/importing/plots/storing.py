@@ -168,7 +168,7 @@ def _report(job: ImportJob, table: PlotsTable, derived: DerivedPlots, traits: li
         return
     same = own < rows[0]
     had_plots = {facts.name for plot, facts in trial_of.items() if plot < rows[0]}
-    if shared := sorted(had_plots & {*trials}):
+    if (shared := sorted(had_plots & {*trials})) and not (report.harvest_of and same.all()):
         report.changed.append(
             f"{some(shared)} had plots already. Of this file's, {(~same).sum():,} are new and {same.sum():,} "
             "are the same plots: their new values stand, and blanks leave the old ones."
