@@ -4,6 +4,7 @@ from recommender.designs.allocation import DesignKind
 from workflows.catalogue.cohorts import find_cohort
 from workflows.planting import storing
 from workflows.planting.request import DesignRequest, FieldChoice
+from workflows.planting.stored import designs_of
 from workflows.selections import lists
 
 
@@ -28,7 +29,7 @@ def the_list(workspace, cohort="2024"):
 
 
 def stored(workspace, cohort="2024"):
-    return storing.designs_of(workspace, the_list(workspace, cohort))
+    return designs_of(workspace, the_list(workspace, cohort))
 
 
 def sow(workspace, *arguments, replaces=None, **options):

@@ -75,6 +75,7 @@ def design(
     from workflows.planting import storing
     from workflows.planting.entries import seed_amount as amount_in
     from workflows.planting.request import DesignRequest, FieldChoice, SeedStock
+    from workflows.planting.stored import designs_of
     from workflows.selections import lists
 
     if not site:
@@ -99,7 +100,7 @@ def design(
 
     workspace = open_workspace(database, programme, breeder)
     state = _list(workspace, cohort, selection)
-    old = None if add else next(reversed(storing.designs_of(workspace, state)), None)
+    old = None if add else next(reversed(designs_of(workspace, state)), None)
     if old:
         storing.refuse_harvested(workspace, old)
     made = storing.draft(workspace, state, request, old)
@@ -130,7 +131,7 @@ def design_files(
 ) -> None:
     """Write the stored design's field book, Field Book file, map, seed needs and labels."""
     from workflows.exporting.design_files import design_files
-    from workflows.planting.storing import out_of_date
+    from workflows.planting.stored import out_of_date
 
     workspace = open_workspace(database, programme, breeder)
     state = _list(workspace, cohort, selection)
@@ -184,7 +185,7 @@ def _list(workspace: "Workspace", cohort: str, selection: str | None) -> "State"
 
 
 def _stored(workspace: "Workspace", state: "State") -> "list[TrialDesign]":
-    from workflows.planting.storing import designs_of
+    from workflows.planting.stored import designs_of
 
     if designs := designs_of(workspace, state):
         return designs

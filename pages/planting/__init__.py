@@ -9,8 +9,8 @@ from pages.components.cohort_choice import choose_cohort
 from pages.planting import designing, sown
 from workflows.catalogue.cohorts import list_cohorts, load_cohort
 from workflows.core.workspace import Workspace
-from workflows.planting import storing
 from workflows.planting.entries import rows_to_test, usual_cohort
+from workflows.planting.stored import designs_of
 from workflows.selections import lists
 from workflows.selections.state import State
 
@@ -26,7 +26,7 @@ def render() -> None:
         state = _choose_list(workspace)
     with heading:
         text.heading("Next trial", lists.described(workspace, state) if state else "", workspace.programme)
-    stored = storing.designs_of(workspace, state) if state else []
+    stored = designs_of(workspace, state) if state else []
     if not (state and (stored or rows_to_test(load_cohort(workspace, state.selection.cohort_id), state))):
         why = "No line of this cohort has been accepted for another trial yet. A design is made of those."
         session.dead_end(why, "home", "Select some lines")

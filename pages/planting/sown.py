@@ -11,9 +11,10 @@ from storage.formats.plots.headers import short_name
 from storage.formats.words import some
 from workflows.core.workspace import Workspace
 from workflows.exporting.design_files import SHEETS, LabelOrder, design_files
-from workflows.planting import harvest, storing
+from workflows.planting import harvest
 from workflows.planting.design import TrialDesign
 from workflows.planting.simulated import simulate_harvest
+from workflows.planting.stored import harvests_of, out_of_date
 from workflows.selections.state import State
 
 _ORDERS: dict[LabelOrder, str] = {"plot": "By plot, for sowing", "line": "By line, for packing seed"}
@@ -28,11 +29,11 @@ def show(workspace: Workspace, state: State, stored: Sequence[TrialDesign]) -> N
             design = titles[
                 st.selectbox("Trial", titles, format_func=lambda code: f"{titles[code].title} ({code})")
             ]
-        if stale := storing.out_of_date(workspace, state, stored):
+        if stale := out_of_date(workspace, state, stored):
             text.message(stale, "warning")
         preview.summary(design)
         preview.maps(workspace, design)
-    files = [each.file_name for each in storing.harvests_of(workspace, design)]
+    files = [each.file_name for each in harvests_of(workspace, design)]
     with right:
         # Whichever is next in the season comes first.
         first, second = st.container(border=True), st.container(border=True)

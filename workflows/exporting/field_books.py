@@ -14,7 +14,7 @@ from workflows.core.workspace import Workspace
 from workflows.exporting.tables import labelled
 from workflows.planting.design import FieldPlot, SownField, TrialDesign, plots_by_line
 from workflows.planting.entries import rows_to_test
-from workflows.planting.storing import designs_of, out_of_date
+from workflows.planting.stored import designs_of, out_of_date
 from workflows.selections.state import State
 from workflows.trials.choosing import traits_in_order
 

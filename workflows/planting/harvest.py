@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import islice
 
 from recommender.errors import UserError
-from recommender.prediction.predicting import PredictionSettings
+from recommender.prediction.predicting import FEWEST_LINES, PredictionSettings
 from storage.formats.words import some
 from storage.queries.cohorts import CohortInfo
 from workflows.catalogue.cohorts import FIRST_YEAR, cohort_with_id, list_cohorts, load_cohort, year_in
@@ -55,7 +55,14 @@ def filling_work(
     harvested = harvested_traits(workspace, designs)
     if not harvested:
         raise UserError("The design's plots have no values yet. Import the harvest file first.")
-    traits = plot_data(workspace).find_traits(traits) if traits else harvested
+    held = plot_data(workspace)
+    wanted = held.find_traits(traits) if traits else harvested
+    scant = [t for t in wanted if held.layout["line_id"][held.values[t].notna()].nunique() < FEWEST_LINES]
+    too_few = f"Measured on fewer than {FEWEST_LINES} lines, and so not analysed: {some(scant)}." * bool(
+        scant
+    )
+    if not (traits := [trait for trait in wanted if trait not in scant]):
+        raise UserError(too_few)
     carried = ""
     if not carried_to(workspace, state):
         done = stages.carry(workspace, state.selection, next_stage(workspace, state, designs))
@@ -75,6 +82,6 @@ def filling_work(
             if outcome.scope:
                 written = write_outcome(workspace, outcome, outcome.scope, "both")
                 said += [written.sentence, not_in_use(workspace, written)[1], *outcome.warnings]
-        return list(filter(None, dict.fromkeys(said)))
+        return list(filter(None, dict.fromkeys([*said, too_few])))
 
     return carried, Work([task for work in works for task in work.tasks], write)

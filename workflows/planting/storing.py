@@ -1,4 +1,4 @@
-"""A list's designs. Each is stored as an import of plots, and is analysed, moved and removed as one."""
+"""Drafting a design, and storing it as an import of plots, which is analysed, moved and removed as any."""
 
 import secrets
 from collections.abc import Sequence
@@ -6,58 +6,32 @@ from dataclasses import replace
 
 import numpy as np
 
-from recommender.designs.allocation import DesignKind
-from recommender.designs.placing import FieldShape
 from recommender.errors import UserError
 from storage.database import Connection, now
 from storage.formats.plots.records import PlotsTable, TrialFacts
 from storage.formats.words import folded, some
-from storage.queries import designs, imports, trials
-from storage.queries.designs import DesignRecord, FieldRecord
-from storage.queries.imports import Import
+from storage.queries import designs, trials
+from storage.queries.designs import DesignRecord
 from workflows.catalogue.cohorts import FIRST_YEAR, load_cohort
-from workflows.core.cache import cache, cached
+from workflows.catalogue.trials import trial_data
+from workflows.core.cache import cache
 from workflows.core.workspace import Workspace
 from workflows.importing import plots
 from workflows.importing.job import Options, importing
 from workflows.importing.removal import remove_import_in
 from workflows.importing.report import Report
 from workflows.planting import request as requests
-from workflows.planting.design import SownField, TrialDesign, plots_by_line, with_fillers
-from workflows.planting.entries import rows_to_test, trial_entries
+from workflows.planting.design import TrialDesign, plots_by_line
+from workflows.planting.entries import trial_entries
 from workflows.planting.randomising import randomise
 from workflows.planting.request import SEEDS, DesignRequest, FieldChoice
-from workflows.selections import lists
+from workflows.planting.stored import designs_of
 from workflows.selections.state import State
 from workflows.shortlist import stages
 
 
 def new_seed() -> int:
     return secrets.randbelow(SEEDS)
-
-
-def designs_of(workspace: Workspace, state: State) -> list[TrialDesign]:
-    """Oldest first: those made from this list, and from the ones whose place it has taken."""
-    states = lists.selections_of(workspace, state.selection.cohort_id)
-    imported = {each.selection.id for each in states if each.selection.import_id}
-    ours = {None, *imported, *stages.superseded(state, states)}
-    with workspace.read() as connection:
-        records = designs.list_designs(connection, workspace.programme.id)
-    return [
-        _load(workspace, each.import_id)
-        for each in records
-        if each.cohort_id == state.selection.cohort_id and each.selection_id in ours
-    ]
-
-
-def designed_cohorts(workspace: Workspace) -> dict[int, bool]:
-    """The ids of the cohorts that have a design, and whether any of its plots have values."""
-    found: dict[int, bool] = {}
-    with workspace.read() as connection:
-        for each in designs.list_designs(connection, workspace.programme.id):
-            if each.cohort_id and not found.get(each.cohort_id):
-                found[each.cohort_id] = bool(designs.harvests_of(connection, each.import_id))
-    return found
 
 
 def usual_fields(workspace: Workspace) -> tuple[FieldChoice, ...]:
@@ -84,7 +58,7 @@ def draft(
     taken = plots_by_line(field for each in others for field in each.fields)
     entries = trial_entries(cohort, state, request.stock, taken)
     with workspace.read() as connection:
-        names = _trial_names(connection, workspace, replaces)
+        names = _trial_names(connection, workspace) - _going_with(workspace, replaces)
     return cache.fetch(
         (draft, workspace.place, state.selection.id),
         (request, entries, year, names),
@@ -110,7 +84,7 @@ def save(workspace: Workspace, state: State, design: TrialDesign, replaces: Tria
             remove_import_in(workspace, connection, replaces.import_id)
         elif replaces:
             raise UserError("The design that this one was to replace has gone meanwhile. Look at it again.")
-        if _trial_names(connection, workspace, None).intersection(table.trials):
+        if _trial_names(connection, workspace).intersection(table.trials):
             raise UserError("A trial of the same name has been stored meanwhile. Look at the design again.")
         if not set(table.lines) <= set(cohort.names):
             raise UserError("Some of these lines have left the cohort meanwhile. Look at the design again.")
@@ -143,13 +117,6 @@ def replacement(old: TrialDesign, new: TrialDesign) -> str:
     )
 
 
-def harvests_of(workspace: Workspace, design: TrialDesign) -> list[Import]:
-    """The files that gave its plots values."""
-    with workspace.read() as connection:
-        found = designs.harvests_of(connection, design.import_id)
-        return [each for each in imports.list_imports(connection, workspace.programme.id) if each.id in found]
-
-
 def refuse_harvested(workspace: Workspace, design: TrialDesign) -> None:
     with workspace.read() as connection:
         _refuse(designs.harvests_of(connection, design.import_id))
@@ -163,29 +130,16 @@ def _refuse(harvests: Sequence[int]) -> None:
         )
 
 
-def out_of_date(workspace: Workspace, state: State, stored: Sequence[TrialDesign]) -> str:
-    """Sentences on how the list differs from what its designs hold. Nothing if it does not."""
-    cohort = load_cohort(workspace, state.selection.cohort_id)
-    wanted = {cohort.names[row] for row in rows_to_test(cohort, state)}
-    sown = {
-        str(plot.line) for each in stored for field in each.fields for plot in field.sown if not plot.is_check
-    }
-    no_seed = {
-        name
-        for each in stored
-        for name, amount in each.seed_in_store.items()
-        if amount < (each.request.stock.per_plot or 0)
-    }
-    found = {
-        "In the design, but no longer in the list": sown - wanted,
-        "In the list, but not in the design": wanted - sown - no_seed,
-    }
-    return " ".join(f"{what}: {some(sorted(lines))}." for what, lines in found.items() if lines)
+def _trial_names(connection: Connection, workspace: Workspace) -> frozenset[str]:
+    return frozenset(each.name for each in trials.list_trials(connection, workspace.programme.id))
 
 
-def _trial_names(connection: Connection, workspace: Workspace, less: TrialDesign | None) -> frozenset[str]:
-    names = frozenset(each.name for each in trials.list_trials(connection, workspace.programme.id))
-    return names.difference(each.env for each in less.fields) if less else names
+def _going_with(workspace: Workspace, design: TrialDesign | None) -> set[str]:
+    """The names of its trials, but for those to which another file has added plots."""
+    if design is None:
+        return set()
+    sizes = trial_data(workspace).layout["env"].value_counts()
+    return {each.env for each in design.fields if sizes.get(each.env) == len(each.sown)}
 
 
 def _as_plots(design: TrialDesign, stage: str) -> PlotsTable:
@@ -218,30 +172,3 @@ def _as_plots(design: TrialDesign, stage: str) -> PlotsTable:
         observations={},
         assumed=[],
     )
-
-
-@cached
-def _load(workspace: Workspace, import_id: int) -> TrialDesign:
-    with workspace.read() as connection:
-        known = {each.import_id: each for each in designs.list_designs(connection, workspace.programme.id)}
-        stored = designs.read_fields(connection, import_id)
-    if import_id not in known:
-        raise UserError("That design has been removed meanwhile. Try again.")
-    record, facts = known[import_id], stored[0].facts
-    return TrialDesign(
-        record.code,
-        DesignKind(facts.design or ""),
-        facts.year or 0,
-        DesignRequest.from_json(record.request),
-        [_field(record.code, site, each) for site, each in enumerate(stored, start=1)],
-        record.summary,
-        record.reason,
-        record.seed_in_store,
-        import_id,
-    )
-
-
-def _field(code: str, site: int, stored: FieldRecord) -> SownField:
-    shape = FieldShape(stored.rows, stored.cols, stored.serpentine, stored.first_plot)
-    placed = with_fillers(code, site, shape, stored.plots.values())
-    return SownField(stored.facts.location or "", stored.facts.name, shape, placed)

@@ -21,6 +21,7 @@ from workflows.planting import storing
 from workflows.planting.design import plots_by_line
 from workflows.planting.harvest import filling_work
 from workflows.planting.request import SeedStock
+from workflows.planting.stored import designed_cohorts, designs_of, harvests_of, out_of_date
 
 pytestmark = on_sqlite
 
@@ -88,7 +89,7 @@ def test_a_design_is_read_back_as_it_was_shown_and_is_the_field_book(listed):
         4,
         4,
     ]
-    assert storing.out_of_date(listed, state, [design]) == ""
+    assert out_of_date(listed, state, [design]) == ""
     book = rows_of(EXPORTS["fieldbook"].content(listed, state.selection))
     assert [(row["plot_id"], row["line"]) for row in book] == [
         (p.plot_id, p.line) for p in every_plot(design) if p.line
@@ -186,7 +187,7 @@ def test_a_plot_named_twice_is_asked_about_and_strange_ids_are_refused(listed, d
 def test_ids_of_the_plots_that_seed_came_from_are_no_harvest(listed, design, upload):
     rows = (f"{p.line},Hill,2026,{p.rep},{p.plot_id},{p.plot / 7}" for p in design.fields[0].sown)
     upload("next.csv", "\n".join(["line,location,year,rep,source,grain", *rows]))
-    assert storing.harvests_of(listed, design) == []
+    assert harvests_of(listed, design) == []
 
 
 @on_both
@@ -211,6 +212,14 @@ def test_only_a_design_without_data_is_replaced(listed, design, upload):
     assert held(listed) == as_designed(new) | as_designed(design)
 
 
+def test_a_design_is_replaced_beside_plots_that_another_file_put_in_its_trial(listed, design, upload):
+    upload("strip.csv", "plot_id,env,line,grain\nstrip-a,North_2025,L28,5\nstrip-b,North_2025,L29,6\n")
+    assert [each.env for each in sow(listed, "alpha", replaces=design).fields] == [
+        "North_2025 (2)",
+        "South_2025",
+    ]
+
+
 def test_a_further_trial_takes_only_the_seed_that_is_left(listed):
     stock = SeedStock(300, "seed")
     first, second = (sow(listed, "rcbd", ["North"], stock=stock) for _ in range(2))
@@ -224,11 +233,9 @@ def test_a_colleagues_list_has_its_own_design_and_a_changed_list_is_told(listed)
     hers.mark("L06", "accept", destination="parent")
     design = sow(hers.workspace, "rcbd")
     assert set(plots_by_line(design.fields)) == {"L03", "L04", "L05", "Apache", "Julius"}
-    assert storing.designs_of(his.workspace, his.state) == []
+    assert designs_of(his.workspace, his.state) == []
     hers.mark("L03", "reject")
-    assert (
-        storing.out_of_date(listed, hers.state, [design]) == "In the design, but no longer in the list: L03."
-    )
+    assert out_of_date(listed, hers.state, [design]) == "In the design, but no longer in the list: L03."
 
 
 @on_both
@@ -239,7 +246,7 @@ def test_a_design_moves_with_its_programme_and_outlives_its_cohort(listed, desig
     assert held(there) == as_designed(design)
     assert "harvest.csv" in removal.remove_import(there, stored(there)[0].import_id, confirmed=False)[1]
     removal.remove_import(there, list_imports(there)[-1].id, confirmed=True)
-    assert storing.designed_cohorts(there) == {find_cohort(there, "2024").id: False}
+    assert designed_cohorts(there) == {find_cohort(there, "2024").id: False}
     removal.remove_import(there, stored(there)[0].import_id, confirmed=True)
     assert (stored(there), trial_data(there).trials) == ([], {})
     removal.remove_cohort(listed, find_cohort(listed, "2024").id, confirmed=True)
@@ -258,9 +265,10 @@ def test_the_harvest_is_analysed_by_its_blocks_and_fills_the_next_cohort(listed,
             f"{p.plot_id},{merit[p.line] + ground[p.block] + rng.normal(0, 0.3):.2f}" for p in field.sown
         ]
     upload("harvest.csv", "\n".join(["plot_id,grain", *rows]))
+    upload("rust.csv", "\n".join(["plot_id,rust", *rows[:3]]))
 
     _, work = filling_work(listed, the_list(listed), [design])
-    work.assemble([task() for task in work.tasks])
+    assert work.assemble([task() for task in work.tasks])[-1].endswith("not analysed: rust.")
     cohort = load_cohort(listed, find_cohort(listed, "2025 Stage 2").id)
     assert (cohort.info.year, cohort.info.stage, set(cohort.names)) == (2025, "Stage 2", set(merit))
     # Plain means reach about 0.5, since blocks differ five times as much as lines.
