@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from itertools import islice
 
 from recommender.errors import UserError
-from recommender.prediction.predicting import FEWEST_LINES, PredictionSettings
+from recommender.prediction.means import FEWEST_LINES
+from recommender.prediction.predicting import PredictionSettings
 from storage.formats.words import some
 from storage.queries.cohorts import CohortInfo
 from workflows.catalogue.cohorts import FIRST_YEAR, cohort_with_id, list_cohorts, load_cohort, year_in

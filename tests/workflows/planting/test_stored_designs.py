@@ -8,6 +8,7 @@ import pytest
 
 from recommender.errors import UserError
 from storage.formats.contents import Hints
+from tests.awkward import CHECK, NAMES, accept_awkward, import_awkward
 from tests.databases import on_both, on_sqlite
 from tests.planting import every_plot, lines_text, request, sow, stored, the_list
 from tests.work import Work
@@ -218,6 +219,24 @@ def test_a_design_is_replaced_beside_plots_that_another_file_put_in_its_trial(li
         "North_2025 (2)",
         "South_2025",
     ]
+
+
+def test_awkward_names_stay_text_in_every_file_and_come_back(empty, tmp_path):
+    import_awkward(empty, tmp_path)
+    state = accept_awkward(empty).state
+    storing.save(empty, state, storing.draft(empty, state, request("rcbd", NAMES), None), None)
+    (design,) = designs_of(empty, state)
+    book, app, printed_map, seed, labels = (file.content() for file in design_files(empty, state, design))
+    assert {row["line"] for row in rows_of(app)} == {*NAMES, CHECK}
+    assert b"\n'=1+1," in seed
+    assert all(b"<b>" not in page and b"&lt;b&gt;x&lt;/b&gt; A*B*C" in page for page in (printed_map, labels))
+    sheets = openpyxl.load_workbook(io.BytesIO(book))
+    assert {cell.data_type for sheet in sheets for row in sheet for cell in row} <= {"s", "n"}
+    for at, row in enumerate(list(sheets.active.values), start=1):
+        sheets.active.cell(at, len(row) + 1, values_of(design).get(row[0], "grain"))
+    sheets.save(tmp_path / "book.xlsx")
+    (report,) = run.import_files(empty, [tmp_path / "book.xlsx"])
+    assert (report.warnings, trial_data(empty).values.count().to_dict()) == ([], {"grain": 60})
 
 
 def test_a_further_trial_takes_only_the_seed_that_is_left(listed):
