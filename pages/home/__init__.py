@@ -1,4 +1,4 @@
-"""The first page: the welcome while there is no data, then the programme's cohorts and selections."""
+"""The first page: the welcome while there is no data, then where each cohort stands and its next step."""
 
 from dataclasses import replace
 
@@ -12,20 +12,31 @@ from pages.home.welcome import programme_menu, welcome
 from storage.queries.selections import Selection, Verdict
 from workflows.core.wording import counted
 from workflows.core.workspace import Workspace, is_admin
+from workflows.planting.season import CohortSeason, NextStep, seasons
 from workflows.selections import adjusting, lists, log, lookup
-from workflows.selections.overview import CohortSummary, overview
+from workflows.selections.overview import CohortSummary
 from workflows.selections.state import State
+
+_PAGE_OF = {
+    NextStep.RESULTS: "upload",
+    NextStep.MEETING: "meeting",
+    NextStep.DESIGN: "planting",
+    NextStep.CROSSES: "crosses",
+    NextStep.HARVEST: "planting",
+    NextStep.CARRY_ON: "planting",
+}
 
 
 def render() -> None:
     workspace = session.find_workspace()
-    cohorts = overview(workspace) if workspace else []
+    every = seasons(workspace) if workspace else []
+    cohorts = [each.cohort for each in every]
     if workspace is None or (not cohorts and is_admin(session.user())):
         welcome(workspace)
         return
     deciding = workspace.may_decide
     with st.container(horizontal=True, vertical_alignment="center"):
-        purpose = "Choose a cohort and start selecting." if deciding else "You may only view."
+        purpose = "Where each cohort stands, and what comes next." if deciding else "You may only view."
         text.heading(workspace.programme.name, purpose, workspace.programme)
         programme_menu(workspace)
     if not cohorts:
@@ -42,12 +53,21 @@ def render() -> None:
         for cohort, state in reversed(under_way):
             _under_way(cohort, state, "Continue" if deciding else "Look")
         if deciding:
-            with st.expander("Start another selection") if under_way else st.container(border=True):
-                _start(workspace, cohorts, first=not under_way)
+            onward = [each for each in reversed(every) if set(each.next_steps) & set(_PAGE_OF)]
+            waiting = any(NextStep.SELECT in each.next_steps and not each.cohort.selections for each in every)
+            first = not under_way and (waiting or not onward)
+            if first:
+                with st.container(border=True):
+                    _start(workspace, cohorts, first=True)
+            for each in onward:
+                _onward(each)
+            if not first:
+                with st.expander("Start another selection"):
+                    _start(workspace, cohorts, first=False)
         elif not under_way:
             text.message("No selection is under way.")
     with right:
-        _cohorts(cohorts)
+        _cohorts(every)
         if deciding:
             rename_or_delete(workspace, cohorts)
             session.link("upload", "Upload more lines, markers or decisions")
@@ -65,6 +85,21 @@ def _under_way(cohort: CohortSummary, state: State, action: str) -> None:
         key = f"continue-{state.selection.id}"
         if st.button(action, key=key, type="secondary" if replaced else "primary", width="stretch"):
             _open(state.selection, "meeting" if state.joins else "review")
+
+
+def _onward(season: CohortSeason) -> None:
+    cohort = season.cohort
+    with st.container(border=True):
+        text.subheading(cohort.info.name)
+        kept = f" · {cohort.accepted:,} accepted" if cohort.accepted else ""
+        text.paragraph(season.reached + kept, quiet=True)
+        with st.container(horizontal=True):
+            for step in season.next_steps:
+                if st.button(step.value, key=f"{step.name}-{cohort.info.id}", width="stretch"):
+                    if cohort.selections:
+                        session.choose_selection((cohort.final or cohort.selections[-1]).selection)
+                    session.keep(cohort=cohort.info.name)
+                    session.go(_PAGE_OF[step])
 
 
 def _start(workspace: Workspace, cohorts: list[CohortSummary], *, first: bool) -> None:
@@ -111,23 +146,26 @@ def _ask_breeder(place: DeltaGenerator, workspace: Workspace) -> str:
     return lookup.breeder_named(workspace, typed)
 
 
-def _cohorts(cohorts: list[CohortSummary]) -> None:
+def _cohorts(every: list[CohortSeason]) -> None:
     text.subheading("Cohorts")
+    cohorts = [each.cohort for each in every]
     staged = any(cohort.info.stage for cohort in cohorts)
-    text.table(
-        ["Cohort", *["Stage"] * staged, "Lines", "Accepted", "List", "Status"],
-        [
+    with st.container(key="cohorts"):
+        text.table(
+            ["Cohort", *["Stage"] * staged, "Lines", "Accepted", "Status", "Next step", "List"],
             [
-                each.info.name,
-                *[each.info.stage or ""] * staged,
-                each.info.candidates,
-                each.accepted,
-                each.final and lists.titled(each.final.selection),
-                each.status,
-            ]
-            for each in reversed(cohorts)
-        ],
-    )
+                [
+                    cohort.info.name,
+                    *[cohort.info.stage or ""] * staged,
+                    cohort.info.candidates,
+                    cohort.accepted,
+                    season.reached,
+                    next(iter(season.next_steps), ""),
+                    cohort.final and lists.titled(cohort.final.selection),
+                ]
+                for cohort, season in zip(reversed(cohorts), reversed(every), strict=True)
+            ],
+        )
     finished = labelled(cohorts, lambda state: state.finished)
     if finished:
         chosen = st.selectbox(

@@ -11,7 +11,7 @@ from workflows.importing.inventory import list_imports
 _STEPS = {
     "1. Review": "One line at a time, each trait against the cohort. Press A to accept and X to reject.",
     "2. It learns": "Every decision is saved at once, and the lines you have not seen are ranked again.",
-    "3. Export": "Take the final list to Excel or your database. Next year starts from what it has learnt.",
+    "3. Carry on": "Export the list, design its next trial and plan the crosses. Next year builds on it all.",
 }
 
 

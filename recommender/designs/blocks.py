@@ -54,7 +54,7 @@ def _search(lines: int, replicates: int, count: int, rng: np.random.Generator) -
     """Climbs from the better of two alpha designs, then shakes the best design and climbs again."""
     lattice = np.outer(np.arange(replicates), np.arange(lines))
     starts = (lattice, rng.integers(count, size=(replicates, lines)))
-    best = now = min((_Design(_cyclic(lines, count, shifts), count) for shifts in starts), key=_cost)
+    best = now = min((_Blocking(_cyclic(lines, count, shifts), count) for shifts in starts), key=_cost)
     rows = min(lines, max(_PAIRS_A_STEP // lines, 20))
     work = rows * lines + _STEP_OVERHEAD + (replicates * count) ** 3 / 1_000
     stalled = 0
@@ -67,11 +67,11 @@ def _search(lines: int, replicates: int, count: int, rng: np.random.Generator) -
     return best.blocks
 
 
-def _cost(design: "_Design") -> float:
+def _cost(design: "_Blocking") -> float:
     return design.cost
 
 
-class _Design:
+class _Blocking:
     def __init__(self, blocks: Ints, count: int) -> None:
         self.blocks, self._count = blocks, count
         replicates, total = len(blocks), len(blocks) * count
@@ -85,7 +85,7 @@ class _Design:
         self._inverse = inverse(information)
         self.cost = float(self._inverse.diagonal() @ sizes)
 
-    def improved(self, replicate: int, lines: Ints) -> "_Design | None":
+    def improved(self, replicate: int, lines: Ints) -> "_Blocking | None":
         """After the best exchanges of `lines` with any others in one replicate, if any is a gain."""
         gains = self._gains(replicate, lines)
         partners = gains.argmax(axis=1)
@@ -104,15 +104,15 @@ class _Design:
             pairs = pairs[: len(pairs) // 2]
         return None
 
-    def shaken(self, rng: np.random.Generator) -> "_Design":
+    def shaken(self, rng: np.random.Generator) -> "_Blocking":
         replicates, lines = self.blocks.shape
         pairs = rng.permutation(lines)[: 2 * min(lines // 2, 3)].reshape(-1, 2)
         return self._exchanged(int(rng.integers(replicates)), pairs)
 
-    def _exchanged(self, replicate: int, pairs: Ints) -> "_Design":
+    def _exchanged(self, replicate: int, pairs: Ints) -> "_Blocking":
         blocks = self.blocks.copy()
         blocks[replicate, pairs] = blocks[replicate, pairs[:, ::-1]]
-        return _Design(blocks, self._count)
+        return _Blocking(blocks, self._count)
 
     def _gains(self, replicate: int, lines: Ints) -> Floats:
         """(len(lines), all lines) how far each exchange would lower the cost."""

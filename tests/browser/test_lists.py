@@ -116,7 +116,9 @@ def test_after_a_meeting_its_list_is_counted_exported_and_carried(page, server, 
     expect(page.get_by_role("textbox", name="Cohort")).to_have_value("AYT 2025")
     visit(page, "home")
     cells = page.get_by_role("row", name="2024").get_by_role("cell")
-    expect(cells).to_have_text(["2024", "", "5", "2", "Meeting (the programme's)", "Decided"])
+    expect(cells).to_have_text(
+        ["2024", "", "5", "2", "Decided", "Design the next trial", "Meeting (the programme's)"]
+    )
 
 
 def test_what_is_typed_in_libreoffice_reaches_the_screen(page, server, workspace, tmp_path):

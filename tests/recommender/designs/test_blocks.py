@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from recommender.designs.blocks import _Design, resolvable_blocks
+from recommender.designs.blocks import _Blocking, resolvable_blocks
 from recommender.designs.efficiency import a_efficiency
 from recommender.designs.sibs import part_sibs
 
@@ -39,7 +39,7 @@ def test_lines_that_cannot_be_compared_have_no_efficiency():
 
 def test_an_exchange_gains_what_was_foreseen():
     rng = np.random.default_rng(0)
-    design = _Design(np.array([rng.permutation(23) % 4 for _ in range(3)]), 4)
+    design = _Blocking(np.array([rng.permutation(23) % 4 for _ in range(3)]), 4)
     lines = np.array([3, 17])
     found = [[design._exchanged(1, np.array([[i, j]])).cost for j in range(23)] for i in lines]
     assert design._gains(1, lines) == pytest.approx(design.cost - np.array(found), abs=1e-7)
