@@ -39,8 +39,10 @@ class RememberingServer(BrapiServer):
     """It works each reply out once, so that only its delay counts afterwards."""
 
     _replies: ClassVar[dict[str, Any]] = {}
+    times: ClassVar[list[float]] = []
 
     def answer(self, asked: Any) -> Any:
+        self.times.append(time.monotonic())
         if (key := repr(asked[:4])) not in self._replies:
             status, reply = super().answer(asked)
             self._replies[key] = status, json.dumps(reply).encode()
@@ -53,7 +55,8 @@ def serve(pipe: Connection) -> None:
     with RememberingServer(held, Habits(), sent=None) as server:
         pipe.send(server.url)
         while (delay := pipe.recv()) is not None:
-            pipe.send((len(server.asked), server.most_at_once))
+            pipe.send((len(server.asked), server.most_at_once, max(server.times) - min(server.times) + DELAY))
+            server.times.clear()
             server.habits.delay, server.asked, server.most_at_once = delay, [], 0
 
 
@@ -75,33 +78,36 @@ def pull(url: str, options: list[str], at_once: int) -> tuple[float, float, floa
 def rows(pipe: Connection) -> Iterator[list[object]]:
     url = pipe.recv()
 
-    def counts(delay: float) -> tuple[int, int]:
-        """The requests since the last call, and the most at once."""
+    def counts(delay: float) -> tuple[int, int, float]:
+        """Since the last call: the requests, the most at once, and the seconds from first to last."""
         pipe.send(delay)
-        found: tuple[int, int] = pipe.recv()
+        found: tuple[int, int, float] = pipe.recv()
         return found
 
     pull(url, CASES["both"], 8)
     counts(DELAY)
     for name, options in CASES.items():
         seconds, cpu, memory = pull(url, options, 8)
-        requests, at_once = counts(DELAY)
+        requests, at_once, asking = counts(DELAY)
         one_by_one = pull(url, options, 1)[0]
-        counts(DELAY)
-        yield [name, requests, at_once, round(memory), cpu, seconds, one_by_one, one_by_one / seconds]
+        slowly = counts(DELAY)[2]
+        yield [
+            name,
+            requests,
+            at_once,
+            round(memory),
+            cpu,
+            asking,
+            slowly,
+            slowly / asking,
+            seconds,
+            one_by_one,
+        ]
 
 
 if __name__ == "__main__":
     ours, theirs = multiprocessing.Pipe()
     multiprocessing.Process(target=serve, args=[theirs], daemon=True).start()
-    header = [
-        "Pull",
-        "Requests",
-        "Most at once",
-        "Peak MB",
-        "CPU s",
-        "Seconds",
-        "Page by page, s",
-        "Times faster",
-    ]
+    header = ["Pull", "Requests", "Most at once", "Peak MB", "CPU s", "Fetching, s", "Page by page, s"]
+    header += ["Times faster", "Whole command, s", "Whole command page by page, s"]
     print_table(header, rows(ours))

@@ -172,7 +172,9 @@ def read_unit(row: Json) -> ObservationUnit:
         text(row, "germplasmDbId"),
         text(row, "germplasmName") or text(row, "crossName"),
         text(position, "entryType").lower(),
-        levels.get("rep") or levels.get("replicate", ""),
+        levels.get("rep")
+        or levels.get("replicate")
+        or (levels.get("block", "") if "sub-block" in levels else ""),
         levels.get("sub-block") or levels.get("block", ""),
         levels.get("plot", ""),
         y,

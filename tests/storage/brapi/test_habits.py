@@ -272,3 +272,18 @@ def test_breedbase_s_own_replies_are_read_rightly(brapi, shared):
     assert found.calls[0].tolist() == [120 * int(each["genotype"]["values"]) for each in calls]
     parents = germplasm.read_accession(said["/germplasm/38876/pedigree"]["result"])
     assert (parents.female, parents.male) == ("test_accession4", "test_accession5")
+
+
+def test_levels_and_coordinates_are_read_by_what_they_say_they_are():
+    def read(x_type, y_type, **levels):
+        position = {"positionCoordinateX": "3", "positionCoordinateXType": x_type}
+        position |= {"positionCoordinateY": 5, "positionCoordinateYType": y_type}
+        position["observationLevelRelationships"] = [
+            {"levelName": name.replace("_", "-"), "levelCode": code} for name, code in levels.items()
+        ]
+        unit = studies.read_unit({"observationUnitPosition": position})
+        return unit.rep, unit.block, unit.row, unit.col
+
+    assert read("GRID_ROW", "GRID_COL", REPLICATE="2") == ("2", "", "3", "5")
+    assert read(None, None, block="1", sub_block="4") == ("1", "4", "5", "3")
+    assert read("LONGITUDE", "LATITUDE", block=7) == ("", "7", "", "")
