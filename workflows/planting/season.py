@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from storage.queries import designs
 from storage.queries.selections import Verdict
 from workflows.catalogue.cohorts import load_cohort
 from workflows.core.wording import counted
 from workflows.core.workspace import Workspace
 from workflows.planting.entries import rows_to_test
-from workflows.planting.storing import designed_cohorts
 from workflows.selections import cross_log, log
 from workflows.selections.overview import CohortSummary, overview
 
@@ -33,7 +33,7 @@ class CohortSeason:
 
 def seasons(workspace: Workspace) -> list[CohortSeason]:
     """Earliest first. A decided cohort has no next step once a later year has results to select on."""
-    cohorts, harvested = overview(workspace), designed_cohorts(workspace)
+    cohorts, harvested = overview(workspace), _designed_cohorts(workspace)
     plans = [log.load(workspace, plan.id) for plan in cross_log.list_plans(workspace)]
     # Only the latest cohorts are loaded: lines that were carried on have no values until their harvest.
     awaited, this_year = set(), 0
@@ -68,4 +68,14 @@ def seasons(workspace: Workspace) -> list[CohortSeason]:
             if key in harvested:
                 steps.append(NextStep.CARRY_ON if harvested[key] else NextStep.HARVEST)
         found.append(CohortSeason(each, ", ".join(reached), tuple(steps)))
+    return found
+
+
+def _designed_cohorts(workspace: Workspace) -> dict[int, bool]:
+    """The ids of the cohorts that have a design, and whether any of its plots have values."""
+    found: dict[int, bool] = {}
+    with workspace.read() as connection:
+        for each in designs.list_designs(connection, workspace.programme.id):
+            if each.cohort_id and not found.get(each.cohort_id):
+                found[each.cohort_id] = bool(designs.harvests_of(connection, each.import_id))
     return found
