@@ -13,7 +13,7 @@ from recommender.crossing.progeny import CrossModel
 
 BEST_TENTH = 1.7549833193248685
 """How far the best tenth of a normal distribution lies above its mean, in standard deviations."""
-LEAST_SHARE = 0.01
+LEAST_SHARE = 0.05
 """A cross can meet the limits if this share of its progeny does."""
 
 

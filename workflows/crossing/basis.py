@@ -18,7 +18,12 @@ _LINKAGE = {
     LinkageSource.FAMILIES: "the linkage seen within families, since there is no map",
     LinkageSource.LINES: "their correlations among the lines, since there is no map",
 }
-_VALUES: dict[str, str] = {Basis.UPLOADED: "uploaded values"}
+_VALUES: dict[str, str] = {
+    Basis.UPLOADED: "uploaded values",
+    Basis.ADJUSTED_MEAN: "adjusted means of plots",
+    Basis.GENETIC_VALUE: "genetic values predicted from plots",
+    Basis.GEBV: "GEBVs predicted from plots",
+}
 _UNSHRUNK = (Basis.UPLOADED, Basis.ADJUSTED_MEAN)
 _FIT_OF_A_GEBV = 0.5
 """Values that markers predict less well than this are unlikely to have come from markers."""
@@ -27,13 +32,18 @@ _PLOIDY = {3: "triploid", 4: "tetraploid", 6: "hexaploid", 8: "octoploid"}
 
 def basis(found: CrossPredictions, pools: ParentPools) -> list[str]:
     inputs, wanted = found.inputs, found.wanted
-    values = dict.fromkeys(_VALUES.get(trait.basis, "values predicted from plots") for trait in inputs.traits)
+    values = dict.fromkeys(_VALUES[trait.basis] for trait in inputs.traits)
     said = [
         f"{pools.sentence} The progeny are {PROGENY[found.model.progeny]}.",
         f"Means are the parents' means, from {' and '.join(values)}.",
         *_spread(found, pools.names),
         wanted.basis,
     ]
+    with_gebvs = {each.trait_id for each in inputs.cohort.columns if each.basis == Basis.GEBV}
+    if any(each.basis != Basis.GEBV and each.trait_id in with_gebvs for each in inputs.cohort.traits):
+        said.append(
+            "The cohort also has GEBVs, which count only what is inherited. Show those to plan by them."
+        )
     if wanted.limits:
         said.append(f"Progeny do not count with {'; or '.join(wanted.limits)}.")
     if wanted.genes:

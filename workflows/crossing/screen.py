@@ -108,10 +108,10 @@ def _plain(figures: CrossFigures, columns: list[int]) -> dict[str, Any]:
         "mean": _numbers(figures.mean[columns]),
         "sd": _numbers(figures.sd[columns]),
         "best": _numbers(figures.usefulness[columns]),
-        "merit": round(figures.merit, 3),
-        "coancestry": round(figures.coancestry, 3),
-        "carriers": round(figures.carriers, 4),
-        "share": round(figures.share_accepted, 4),
+        "merit": figures.merit,
+        "coancestry": figures.coancestry,
+        "carriers": figures.carriers,
+        "share": figures.share_accepted,
         "toRaise": figures.to_raise,
     }
 

@@ -76,7 +76,7 @@ class CrossingList:
         traits = range(len(self.cohort.traits))
         return [
             *(found.share_accepted, found.to_raise, found.merit, found.coancestry, found.carriers),
-            *(float(getattr(found, part)[at]) for at in traits for part in _OF_A_TRAIT),
+            *(float(f"{getattr(found, part)[at]:.7g}") for at in traits for part in _OF_A_TRAIT),
         ]
 
 

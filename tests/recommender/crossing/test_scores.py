@@ -63,8 +63,8 @@ def test_a_cross_cannot_meet_a_limit_far_beyond_its_progeny(model):
     best = np.quantile(model.inheritance.values[:, 0], 0.9)
     scores = score_crosses(model, *PAIRS, CrossGoal(WEIGHTS, lower=np.array([best, -np.inf, -np.inf])))
     expected = norm.sf(best, scores.mean[:, 0], scores.sd[:, 0])
-    assert scores.possible[expected > 0.012].all()
-    assert not scores.possible[expected < 0.008].any()
+    assert scores.possible[expected > 0.052].all()
+    assert not scores.possible[expected < 0.048].any()
     assert 0 < scores.possible.sum() < len(expected)
 
 

@@ -30,6 +30,9 @@ from workflows.selections import cross_log, log
 from workflows.selections.cross_log import ParentPair
 from workflows.selections.settings import Limit, Scale
 
+# What is stored is tested on both kinds of database in test_cross_log.py.
+pytestmark = pytest.mark.on("sqlite")
+
 LINES = """line,cohort,is_check,female_parent,male_parent,yield,rust,Lr34,sex
 A,2024,0,P,Q,12,1,R,f
 B,2024,0,P,Q,11,5,S,f
@@ -299,7 +302,7 @@ def test_values_from_plots_serve_as_well(work):
     write_estimates(work.workspace, "2024", "Height", dict(zip("ABCDEF", range(6), strict=True)), Basis.GEBV)
     found = inputs(work)
     assert figure(found, "mean", "A", "D").tolist() == [10.5, 4, 1.5]
-    assert "uploaded values and values predicted from plots" in basis(found.predictions, found.pools)[1]
+    assert "uploaded values and GEBVs predicted from plots" in basis(found.predictions, found.pools)[1]
 
 
 def test_any_steps_leave_a_whole_plan_that_a_new_process_gives_too(work):
