@@ -53,17 +53,14 @@ def render() -> None:
         for cohort, state in reversed(under_way):
             _under_way(cohort, state, "Continue" if deciding else "Look")
         if deciding:
-            onward = [each for each in reversed(every) if set(each.next_steps) & set(_PAGE_OF)]
+            upper, lower = st.container(), st.container()
             waiting = any(NextStep.SELECT in each.next_steps and not each.cohort.selections for each in every)
-            first = not under_way and (waiting or not onward)
-            if first:
-                with st.container(border=True):
-                    _start(workspace, cohorts, first=True)
-            for each in onward:
-                _onward(each)
-            if not first:
-                with st.expander("Start another selection"):
-                    _start(workspace, cohorts, first=False)
+            starting, onward = (upper, lower) if waiting and not under_way else (lower, upper)
+            with starting, st.expander("Start another selection") if under_way else st.container(border=True):
+                _start(workspace, cohorts, first=not under_way)
+            for each in reversed(every):
+                if set(each.next_steps) & set(_PAGE_OF):
+                    _onward(onward, each)
         elif not under_way:
             text.message("No selection is under way.")
     with right:
@@ -87,10 +84,10 @@ def _under_way(cohort: CohortSummary, state: State, action: str) -> None:
             _open(state.selection, "meeting" if state.joins else "review")
 
 
-def _onward(season: CohortSeason) -> None:
+def _onward(place: DeltaGenerator, season: CohortSeason) -> None:
     cohort = season.cohort
-    with st.container(border=True):
-        text.subheading(cohort.info.name)
+    with place.container(border=True):
+        text.subheading(f"Cohort {cohort.info.name}")
         kept = f" · {cohort.accepted:,} accepted" if cohort.accepted else ""
         text.paragraph(season.reached + kept, quiet=True)
         with st.container(horizontal=True):
