@@ -49,12 +49,15 @@ def measured(model: CrossModel, scores: CrossScores, plans: Ints) -> tuple[Float
     return scores.merit[plans].mean(axis=1), coancestry, uses.max(axis=1)
 
 
-def shortfalls(parents: int, crosses: int, cap: int, seed: int) -> list[float]:
+def shortfalls(parents: int, crosses: int, cap: int, allowed_percent: int, seed: int) -> list[float]:
     """At each step, against every possible plan: the share lost of the best gain over the cohort."""
     model, scores = best_lines_scored(parents, seed)
-    every = np.array(list(combinations(range(len(scores.female)), crosses)))
+    allowed = np.random.default_rng(seed).permutation(len(scores.female)) < allowed_percent / 100 * len(
+        scores.female
+    )
+    every = np.array(list(combinations(np.flatnonzero(allowed), crosses)))
     merit, coancestry, uses = measured(model, scores, every)
-    planner = Planner(model, scores.female, scores.male, scores.merit, crosses, cap)
+    planner = Planner(model, scores.female, scores.male, scores.merit, crosses, cap, allowed)
     curve = planner.curve()
     bounds = np.linspace(curve[-1].coancestry, curve[0].coancestry, 5)[1:]
     found = [(plan, plan.coancestry) for plan in curve] + [(planner.within(bound), bound) for bound in bounds]
@@ -101,11 +104,15 @@ def main() -> None:
         lost = np.concatenate([beaten(*case, seed) for seed in range(3)])
         return [*case, len(lost), int(lost.sum())]
 
-    sizes = ["Parents", "Crosses", "Most per parent", "Plans"]
-    small = [(8, 4, 1), (8, 5, 2), (10, 4, 4), (7, 7, 3), (14, 3, 2)]
-    print_table([*sizes, "Exactly the best", "Largest shortfall"], (exact(*case) for case in small))
+    sizes = ["Parents", "Crosses", "Most per parent"]
+    small = [(8, 4, 1, 100), (8, 5, 2, 100), (10, 4, 4, 100), (7, 7, 3, 100), (14, 3, 2, 100)]
+    small += [(12, 5, 1, 40), (14, 5, 2, 25), (20, 4, 4, 10)]
+    print_table(
+        [*sizes, "Pairs allowed, %", "Plans", "Exactly the best", "Largest shortfall"],
+        (exact(*case) for case in small),
+    )
     large = [(40, 10, 2), (60, 20, 20), (150, 30, 3), (250, 50, 1), (250, 100, 5)]
-    print_table([*sizes, "Beaten by a greedy plan"], (against_greedy(*case) for case in large))
+    print_table([*sizes, "Plans", "Beaten by a greedy plan"], (against_greedy(*case) for case in large))
 
 
 if __name__ == "__main__":

@@ -25,6 +25,8 @@ from recommender.genomics.doses import signed
 
 _TILE = 256
 """Pairs are worked out for this many females by this many males at a time."""
+_MOST_AT_ONCE = 8_000_000
+"""Covariances, so that very many traits take time and not memory."""
 _MOST_EXACT_CELLS = 10_000_000
 """Beyond this many parents x markers x traits, single precision halves the time and the memory."""
 _REFERENCE_LINES = 500
@@ -91,8 +93,9 @@ class CrossModel:
         first, second = self.places(female), self.places(male)
         tiles = first // _TILE * len(self.parents) + second // _TILE
         order = np.argsort(tiles, kind="stable")
-        for pairs in np.split(order, np.flatnonzero(np.diff(tiles[order])) + 1) if len(order) else ():
-            yield pairs, self._covariance(first[pairs], second[pairs])
+        for tile in np.split(order, np.flatnonzero(np.diff(tiles[order])) + 1) if len(order) else ():
+            for pairs in np.array_split(tile, 1 + len(tile) * self._among_unrelated.size // _MOST_AT_ONCE):
+                yield pairs, self._covariance(first[pairs], second[pairs])
 
     def _covariance(self, first: Ints, second: Ints) -> Floats:
         found = self._own.take(first, axis=2) + self._own.take(second, axis=2)

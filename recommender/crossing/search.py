@@ -1,8 +1,8 @@
 """The search for the crosses with the most merit at a bound on their parents' group coancestry.
 
 Coancestry is given a price, which rises while the plan is over the bound and falls while it is under. Each
-move changes one parent of a cross, or lets two crosses exchange partners. The best move is taken even if it
-loses, and a cross that has just left may not return at once (tabu search). The best plan seen within the
+move changes a parent or a whole cross, or lets two crosses exchange partners. The best move is taken even if
+it loses, and a cross that has just left may not return at once (tabu search). The best plan seen within the
 bound is kept.
 """
 
@@ -50,7 +50,7 @@ class PlanSearch:
 
     def resize(self, wanted: int, price: float) -> None:
         """Bring the free crosses within the cap and to this number, or as near to it as can be."""
-        coancestry, price = self._mating.coancestry, price / (4 * (wanted + len(self._fixed)) or 1)
+        price /= 4 * (wanted + len(self._fixed)) or 1
         while len(self.free):
             over = (self._uses[self.free] > self._mating.cap).any(axis=1)
             if len(self.free) <= wanted and not over.any():
@@ -58,18 +58,7 @@ class PlanSearch:
             worth = self._merits() - 2 * price * self._related[self.free].sum(axis=1)
             self._keep(np.delete(self.free, np.lexsort((worth, ~over))[0], axis=0))
         while len(self.free) < wanted:
-            cost = np.where(self._uses < self._mating.cap, price * (2 * self._related + self._own), np.inf)
-            promising = np.argsort(2 * cost - self._mating.best, kind="stable")
-            for rows in (promising[:_ENDS_AT_ONCE], promising):
-                worth = self._open[rows] - cost[rows, None] - cost - 2 * price * coancestry[rows]
-                row, partner = divmod(int(worth.argmax()), len(cost))
-                if worth[row, partner] > -np.inf:
-                    self.free = np.vstack([self.free, [rows[row], partner]])
-                    self._close(rows[row], partner)
-                    self._add_use(rows[row], 1)
-                    self._add_use(partner, 1)
-                    break
-            else:
+            if not self._add_best(price):
                 self._fit_most(wanted)
                 return
 
@@ -110,15 +99,19 @@ class PlanSearch:
             row, parent = divmod(int(worth.argmax()), worth.shape[1])
             one, other = divmod(int(exchanges.argmax()), exchanges.shape[1])
             replacing, exchanging = worth[row, parent], exchanges[one, other]
-            if max(replacing, exchanging) <= 1e-6:
+            stuck = max(replacing, exchanging) <= 1e-6
+            if stuck:
                 price *= np.exp(rng.uniform(0, 0.4) * (1 if total > bound else -1))
             # Exchanges leave the coancestry alone, so taking every small loss among them would lead nowhere.
-            if exchanging > replacing and (exchanging > 1e-6 or replacing == -np.inf or rng.random() < 0.2):
-                changes = [(ends[one], self.free.flat[other]), (other, self.free.flat[ends[one]])]
+            if exchanging > replacing and (not stuck or rng.random() < 0.2):
+                changes = (ends[one], self.free.item(other)), (other, self.free.item(ends[one]))
+                left = [self._replace(*change) for change in changes]
+            elif stuck and (replacing == -np.inf or rng.random() < 0.3):
+                left = self._renew(int(rng.integers(len(self.free))), price)
             else:
-                changes = [(ends[row], parent)] if replacing > -np.inf else []
-            resting.extend(self._replace(end, parent) for end, parent in changes)
-            for _ in range(len(resting) - rng.integers(1, 8) if changes else len(resting)):
+                left = [self._replace(ends[row], parent)]
+            resting.extend(left)
+            for _ in range(len(resting) - rng.integers(1, 8) if left else len(resting)):
                 self._reopen(*resting.popleft())
         for cross in resting:
             self._reopen(*cross)
@@ -138,6 +131,35 @@ class PlanSearch:
         rises += 2 * self._related + self._own
         rises += (self._own - 2 * self._related)[leaving, None]
         return gains, rises, exchanges
+
+    def _add_best(self, price: float) -> bool:
+        """False if no cross can enter."""
+        cost = np.where(self._uses < self._mating.cap, price * (2 * self._related + self._own), np.inf)
+        promising = np.argsort(2 * cost - self._mating.best, kind="stable")
+        for rows in (promising[:_ENDS_AT_ONCE], promising):
+            worth = self._open[rows] - cost[rows, None] - cost - 2 * price * self._mating.coancestry[rows]
+            row, partner = divmod(int(worth.argmax()), len(cost))
+            if worth[row, partner] > -np.inf:
+                self._add(rows[row], partner)
+                return True
+        return False
+
+    def _add(self, first: int, second: int) -> None:
+        self.free = np.vstack([self.free, [first, second]])
+        self._close(first, second)
+        self._add_use(first, 1)
+        self._add_use(second, 1)
+
+    def _renew(self, at: int, price: float) -> list[tuple[int, int]]:
+        """Replace a whole cross, since with few pairs allowed one parent at a time leads nowhere."""
+        first, second = self.free[at].tolist()
+        self.free = np.delete(self.free, at, axis=0)
+        self._add_use(first, -1)
+        self._add_use(second, -1)
+        if self._add_best(price):
+            return [(first, second)]
+        self._add(first, second)
+        return []
 
     def _fit_most(self, wanted: int) -> None:
         """Where the best crosses first lead into a corner, find how many can be made at all."""

@@ -28,7 +28,7 @@ def planner_for(scored, crosses, cap, pairs):
     return Planner(model, female, male, np.arange(len(pairs), 0, -1.0), crosses, cap)
 
 
-@pytest.mark.parametrize("case", [(8, 4, 1), (7, 5, 2), (9, 3, 3)])
+@pytest.mark.parametrize("case", [(8, 4, 1, 100), (7, 5, 2, 100), (20, 4, 4, 10)])
 def test_small_plans_are_within_a_hundredth_of_the_best_of_all(case):
     assert max(shortfalls(*case, seed=11)) < 0.01
 
