@@ -73,7 +73,7 @@ def show(workspace: Workspace, state: State, stored: Sequence[TrialDesign]) -> N
             text.message(problem)
         if _buttons(state, opened, "Replace the design" if replaces else "Store this design") and design:
             with text.mendable():
-                if design != seen:
+                if not (seen and seen.code == design.code):
                     raise UserError(
                         "The design has changed since you saw it. Look it over, and store it then."
                     )
@@ -88,8 +88,10 @@ def show(workspace: Workspace, state: State, stored: Sequence[TrialDesign]) -> N
 def _buttons(state: State, opened: _Form, storing_label: str) -> bool:
     """Returns whether the design is to be stored."""
     with st.container(horizontal=True):
-        pressed = st.button(storing_label, type="primary", icon=":material/check:", disabled=not opened.shown)
-        if st.button("Randomise again", icon=":material/shuffle:", disabled=not opened.shown):
+        # While there is no design, the button only hands over what has been typed.
+        label = storing_label if opened.shown else "Show the design"
+        pressed = st.button(label, type="primary", icon=":material/check:")
+        if opened.shown and st.button("Randomise again", icon=":material/shuffle:"):
             opened.saved = replace(opened.saved, seed=storing.new_seed())
             st.rerun()
         if opened.beside_stored and st.button("Cancel"):

@@ -55,8 +55,8 @@ def usual_cohort(workspace: Workspace, selection: Selection | None) -> CohortInf
     return known[0]
 
 
-def trial_entries(cohort: CohortData, state: State, stock: SeedStock, taken: dict[str, int]) -> TrialEntries:
-    """`taken` are the plots that the list's other trials already need seed for, by line."""
+def trial_entries(cohort: CohortData, state: State, stock: SeedStock, taken: dict[str, float]) -> TrialEntries:
+    """`taken` is the seed that the list's other trials need, by line."""
     tested, checks = rows_to_test(cohort, state), np.flatnonzero(cohort.is_check).tolist()
     if not tested:
         raise UserError(f"No line of cohort {cohort.info.name} has been accepted for another trial yet.")
@@ -65,7 +65,7 @@ def trial_entries(cohort: CohortData, state: State, stock: SeedStock, taken: dic
     def entry(row: int) -> TrialEntry:
         name, amount, most = cohort.names[row], amounts.get(row), MOST_PLOTS
         if amount is not None and stock.per_plot:
-            amount = max(amount - taken.get(name, 0) * stock.per_plot, 0)
+            amount = max(amount - taken.get(name, 0), 0)
             # Rounded first, since 0.3 / 0.1 is a little under 3.
             most = math.floor(round(min(amount / stock.per_plot, most), 6))
         return TrialEntry(name, cohort.families[row], amount, most)

@@ -1,6 +1,7 @@
 """Drafting a design, and storing it as an import of plots, which is analysed, moved and removed as any."""
 
 import secrets
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -55,7 +56,10 @@ def draft(
     if year < cohort.info.year:
         raise UserError(f"A trial of cohort {cohort.info.name} cannot be before {cohort.info.year}.")
     others = [each for each in designs_of(workspace, state) if each != replaces and each.year == year]
-    taken = plots_by_line(field for each in others for field in each.fields)
+    taken: dict[str, float] = defaultdict(float)
+    for other in others:
+        for line, count in plots_by_line(other.fields).items():
+            taken[line] += count * (other.request.stock.per_plot or request.stock.per_plot or 0)
     entries = trial_entries(cohort, state, request.stock, taken)
     with workspace.read() as connection:
         names = _trial_names(connection, workspace) - _going_with(workspace, replaces)

@@ -240,8 +240,7 @@ def test_awkward_names_stay_text_in_every_file_and_come_back(empty, tmp_path):
 
 
 def test_a_further_trial_takes_only_the_seed_that_is_left(listed):
-    stock = SeedStock(300, "seed")
-    first, second = (sow(listed, "rcbd", ["North"], stock=stock) for _ in range(2))
+    first, second = (sow(listed, "rcbd", ["North"], stock=SeedStock(each, "seed")) for each in (400, 100))
     assert [plots_by_line(each.fields)["L05"] for each in (first, second)] == [2, 1]
     assert [each.fields[0].env for each in stored(listed)] == ["North_2025", "North_2025 (2)"]
 
