@@ -26,6 +26,9 @@ from workflows.planting.simulated import simulated_harvest
 
 DOTS_AN_INCH = 150
 PATIENCE = 180_000
+MAP_CELLS = """
+[...document.querySelectorAll(".be-map td")].map((cell) => [...cell.childNodes].map((n) => n.textContent))
+"""
 
 
 @on_sqlite
@@ -67,8 +70,9 @@ def press(page, label):
 
 def on_the_map(page):
     """Each plot's line, by its number."""
-    cells = (cell.partition("\n") for cell in page.locator(".be-map td").all_inner_texts())
-    return {int(number): line for number, _, line in cells}
+    expect(page.get_by_role("button", name="Randomise again")).to_be_visible()
+    at_rest(page)
+    return {int(number): line for number, line in page.evaluate(MAP_CELLS)}
 
 
 def downloaded(page, label):
@@ -159,8 +163,8 @@ def test_two_years_from_the_first_selection_to_the_crosses(page, serve, tmp_path
         press(page, "Change the design")
         before = on_the_map(page)
         press(page, "Randomise again")
-        assert on_the_map(page) != before
         expect(page.get_by_text(f"whose plot ids begin with {void.code}")).to_be_visible()
+        assert on_the_map(page) != before
         unfold(page, "Year and randomisation")
         type_in(page.get_by_role("spinbutton", name="Random seed"), 2)
         press(page, "Replace the design")

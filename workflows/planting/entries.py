@@ -55,7 +55,9 @@ def usual_cohort(workspace: Workspace, selection: Selection | None) -> CohortInf
     return known[0]
 
 
-def trial_entries(cohort: CohortData, state: State, stock: SeedStock, taken: dict[str, float]) -> TrialEntries:
+def trial_entries(
+    cohort: CohortData, state: State, stock: SeedStock, taken: dict[str, float]
+) -> TrialEntries:
     """`taken` is the seed that the list's other trials need, by line."""
     tested, checks = rows_to_test(cohort, state), np.flatnonzero(cohort.is_check).tolist()
     if not tested:
