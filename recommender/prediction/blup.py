@@ -10,7 +10,7 @@ from recommender.arrays import Floats, Ints
 Covariance = Callable[[Ints, Ints], Floats]
 """Between two sets of lines, given by their numbers, as a new array."""
 
-BLOCK = 500
+BLOCK = 200
 
 
 def covariance_matrix(covariance: Covariance, lines: Ints) -> Floats:

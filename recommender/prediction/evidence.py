@@ -39,7 +39,7 @@ def weigh_evidence(corrected: Corrected, population: Population) -> TrialEvidenc
         )
         records = _with_stated_errors(records.join(cells.sum().rename("precision"), on=["trial", "line"]))
     checks = plots["line_id"][population.is_check[plots["line"]]]
-    series = fit_series(records.assign(is_check=records["line"].isin(checks)))
+    series = fit_series(records.assign(is_check=records["line"].isin(checks)), with_means=False)
     years = records.groupby("line")["year"].nunique().clip(lower=1)
     contrasts = (years - 1).sum() - max(records["year"].nunique() - 1, 0)
     assumed = ASSUMED_YEAR_SHARE if contrasts < FEWEST_YEAR_CONTRASTS else 0.0

@@ -98,8 +98,8 @@ def _times_centred(kernel: Floats, share: Floats, root: Floats, rows: Floats) ->
 
 def _by_markers(features: Floats, factor: Floats, ratio: float) -> Floats:
     unexplained = np.zeros(len(features))
-    for start in range(0, len(features), 4 * BLOCK):
-        rows = slice(start, start + 4 * BLOCK)
+    for start in range(0, len(features), 10 * BLOCK):
+        rows = slice(start, start + 10 * BLOCK)
         whitened = solve_triangular(factor, features[rows].T, lower=True, check_finite=False).T
         unexplained[rows] = ratio * np.vecdot(whitened, whitened)
     priors = np.vecdot(features, features)

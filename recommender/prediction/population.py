@@ -11,7 +11,7 @@ from recommender.arrays import Bools, Calls, Floats, Ints
 from recommender.genomics.components import principal_components
 from recommender.genomics.doses import signed
 from recommender.genomics.kernels import linear_kernel, relationship_features
-from recommender.prediction.blup import Covariance
+from recommender.prediction.blup import BLOCK, Covariance
 from recommender.prediction.mixed import DesignMatrix, indicators
 
 COMPONENTS = 30
@@ -102,8 +102,11 @@ def make_population(
     features = np.zeros((len(rows), count), np.float32)
     components = np.zeros((len(rows), COMPONENTS), np.float32)
     if count and genotyped.any():
-        features = relationship_features(signed(calls[rows]), genotyped)
-        leading = principal_components(calls[rows[genotyped]], COMPONENTS, sweeps=2)
+        in_order = np.array_equal(rows[genotyped], np.arange(len(calls)))
+        leading = principal_components(calls if in_order else calls[rows[genotyped]], COMPONENTS, sweeps=2)
+        for start in range(0, len(rows), BLOCK):
+            features[start : start + BLOCK] = signed(calls[rows[start : start + BLOCK]])
+        relationship_features(features, genotyped)
         sizes = leading.shares * np.vecdot(features, features).sum()
         scores = leading.scores / np.linalg.norm(leading.scores, axis=0) * np.sqrt(sizes)
         components[genotyped, : len(sizes)] = scores

@@ -32,7 +32,7 @@ class Plots:
     vouched: Mapping[str, pd.Index] = field(default_factory=dict)
     """By trait, the rows that the breeder has looked at and kept. They are never outliers."""
     fits: dict[str, TrialFit] = field(default_factory=dict)
-    """Of the trials that have been fitted already, by the fingerprint of their plots. Validation adds to it."""
+    """Of the trials fitted already, by the fingerprint of their plots. Validation adds to it."""
 
     def take(self, rows: Bools) -> "Plots":
         return replace(self, layout=self.layout[rows], values=self.values[rows])

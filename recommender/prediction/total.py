@@ -22,7 +22,7 @@ DEFAULT_PARTS = ("additive", "epistatic", "family", "parents", "check", "ungenot
 RKHS_PARTS = ("gaussian", "check", "ungenotyped")
 MOST_LINES = 10_000
 """With plots. Memory grows with their square and time with their cube."""
-GROUP = 700
+GROUP = 500
 """The variances are learnt within groups of up to so many lines, with relatives together."""
 LEAST_NOISE = 1e-4
 PRIOR_PRECISION = 1 / 1.5**2

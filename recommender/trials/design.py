@@ -17,6 +17,8 @@ from recommender.trials.reml import Likelihood
 FEWEST_REPEATS = 2
 """Degrees of freedom among repeated plots, below which error cannot be told from genetics."""
 SMALLEST_FAMILY = 5
+ERROR_PRIOR = 2.0
+"""Degrees of freedom. Without it a surface can run through a few checks' plots, and leave them no error."""
 SURFACE_GAIN = 2.0
 """The log likelihood that positions must add, so that an even field is left to its blocks."""
 
@@ -59,7 +61,13 @@ def fit_design(
     model = PlotModel(y, line, fixed, blocks | genetics)
     fit = _estimate(model, held)
     if surface := _surface(plots, field, blocking, bool(blocks)):
-        larger = PlotModel(y, line, fixed, blocks | surface | genetics)
+        larger = PlotModel(
+            y,
+            line,
+            fixed,
+            blocks | surface | genetics,
+            0 if replicated or not measures_error else ERROR_PRIOR,
+        )
         if (better := _estimate(larger, held)).log > fit.log + SURFACE_GAIN:
             model, fit = larger, better
     layout = [name for name in model.names if name not in genetics]

@@ -17,6 +17,9 @@ from recommender.arrays import Bools, Floats, Ints
 from recommender.prediction.mixed import DesignMatrix, sum_over_lines
 from recommender.trials.reml import Likelihood
 
+USUAL_ERROR = 0.25
+"""As a share of the variance of a trial's plots."""
+
 
 @dataclass(frozen=True)
 class PlotEffects:
@@ -31,8 +34,14 @@ class PlotEffects:
 class PlotModel:
     """Call it with the variances of the random terms, then of the lines, then of the error."""
 
-    def __init__(self, y: Floats, line: Ints, fixed: Floats, random: Mapping[str, DesignMatrix]) -> None:
-        """`line` counts from zero without gaps, and `fixed` has full rank."""
+    def __init__(
+        self, y: Floats, line: Ints, fixed: Floats, random: Mapping[str, DesignMatrix], error_prior: float = 0
+    ) -> None:
+        """`line` counts from zero without gaps, and `fixed` has full rank.
+
+        `error_prior` is the degrees of freedom of a belief that the error variance is `USUAL_ERROR`.
+        """
+        self._error_prior = error_prior
         self.y, self.line, self.names = y, line, list(random)
         self.line_term, self.error_term = len(random), len(random) + 1
         self._terms = [sparse.csr_array(z) for z in random.values()]
@@ -70,6 +79,8 @@ class PlotModel:
         squares = residuals @ residuals + penalties @ effects**2 + ratios[-1] * lines @ lines
         log_determinant += (len(self.y) - fixed) * np.log(error) - sizes @ np.log(ratios[:-1])
         log_determinant -= np.log(share * ratios[-1]).sum()
+        prior, usual = self._error_prior, USUAL_ERROR / error
+        log_determinant += prior * (usual - 1 - np.log(usual))
 
         @cache
         def slopes() -> tuple[Floats, Floats]:
@@ -82,7 +93,10 @@ class PlotModel:
             gradient = (np.array([u @ u for u in own]) / variances - used) / variances / 2
             parts = [z @ u for z, u in zip(self._terms, own, strict=False)]
             working = np.column_stack([*parts, lines[self.line], residuals]) / variances
-            return gradient, working.T @ solve(working)[2] / error / 2
+            information = working.T @ solve(working)[2] / error / 2
+            gradient[-1] += prior * (usual - 1) / error / 2
+            information[-1, -1] += prior * max(usual, 1) / error**2 / 2
+            return gradient, information
 
         solution = PlotEffects(effects, covariance, lines, residuals)
         return Likelihood(variances, -float(log_determinant + squares / error) / 2, solution, slopes)

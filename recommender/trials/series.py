@@ -110,8 +110,8 @@ def standardise(records: pd.DataFrame, column: str, alike: float = 1) -> Standar
     return Standardised(scaled, lines, trials, centres, scale, pooled, float(freedom.sum()))
 
 
-def fit_series(records: pd.DataFrame) -> SeriesFit:
-    """`records` are those of `gather`, with `is_check`."""
+def fit_series(records: pd.DataFrame, *, with_means: bool = True) -> SeriesFit:
+    """`records` are those of `gather`, with `is_check`. The variances and reliabilities need no means."""
     data = standardise(records, "deregressed")
     line, trial = (data.records[name].to_numpy() for name in ("line", "trial"))
     incidence = sparse.csr_array((np.ones(len(line)), (trial, line)))
@@ -123,8 +123,10 @@ def fit_series(records: pd.DataFrame) -> SeriesFit:
     model = SeriesModel(data.records, data.error_freedom, groups, random=True)
     best = model.estimate() if estimable else None
     variances = {} if best is None else dict(zip(model.names, best.variances.tolist(), strict=True))
-    blues, errors, levels = _blues(records, networks, variances, data.scale)
-    unknown = np.full(len(blues), np.nan)
+    unknown = np.full(len(data.lines), np.nan)
+    blues, errors, levels = (
+        _blues(records, networks, variances, data.scale) if with_means else (unknown, unknown, data.centres)
+    )
     fit = SeriesFit(data.lines, blues, errors, unknown, unknown, data.trials, levels, networks)
     if best is None:
         return fit

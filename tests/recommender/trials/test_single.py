@@ -5,8 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
+from recommender.simulation.trials import NOISE
 from recommender.trials.series import fit_series
+from recommender.trials.single import fit_trial
 from tests.series import SeriesPlan, fit_trials, simulate_series
+from tests.trials import trials
 
 
 def fit_one(plots, **options):
@@ -100,3 +103,12 @@ def test_few_families_do_not_inflate_heritability():
         found.append((fit.heritability, np.corrcoef(best, truth + merit)[0, 1] ** 2))
     promised, realised = np.mean(found, axis=0)
     assert promised == pytest.approx(realised, abs=0.05)
+
+
+@pytest.mark.parametrize("site", ["Hill_2023", "Valley_2023"])
+def test_a_surface_does_not_run_through_the_few_checks_of_an_unreplicated_trial(site):
+    sown = trials()
+    plots = sown.plots.of("yield").query("env == @site")
+    fit = fit_trial(plots.assign(family=sown.families[plots["line"]]))
+    assert "patches" in fit.terms
+    assert 0.3 < fit.error_variance / (NOISE**2 * sown.truth["yield"].var()) < 3
