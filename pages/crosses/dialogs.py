@@ -18,7 +18,8 @@ from workflows.core.workspace import Workspace
 from workflows.crossing import parents
 from workflows.crossing.settings import PROGENY, CrossMerit, PlanSettings, change_settings
 from workflows.exporting import crossing_list as exports
-from workflows.selections import lists, log
+from workflows.selections import lists, log, managing
+from workflows.selections.state import State
 
 _MERITS: dict[str, str] = {
     CrossMerit.USEFULNESS: "The best tenth of the progeny, on your index",
@@ -35,11 +36,11 @@ def buttons(workspace: Workspace, cohort: CohortInfo, plan: Selection) -> None:
             st.rerun()
     else:
         # Fields of their own at each opening, or what was typed and never saved would show as if it had been.
-        now = PlanSettings.of(log.load(workspace, plan.id))
+        state = log.load(workspace, plan.id)
         if st.button("Parents", icon=":material/group:"):
-            _parents(workspace, cohort, plan, now, uuid4().hex)
+            _parents(workspace, cohort, plan, PlanSettings.of(state), uuid4().hex)
         if st.button("Settings", icon=":material/tune:"):
-            _settings(workspace, plan, now, uuid4().hex)
+            _settings(workspace, state, uuid4().hex)
     if st.button("Crossing list", icon=":material/download:"):
         _crossing_list(workspace, plan)
 
@@ -95,7 +96,8 @@ def _parents(workspace: Workspace, cohort: CohortInfo, plan: Selection, now: Pla
 
 
 @st.dialog("Settings")
-def _settings(workspace: Workspace, plan: Selection, now: PlanSettings, form: str) -> None:
+def _settings(workspace: Workspace, shown: State, form: str) -> None:
+    plan, now = shown.selection, PlanSettings.of(shown)
     with text.mendable():
         left, right = st.columns(2)
         with left:
@@ -136,6 +138,11 @@ def _settings(workspace: Workspace, plan: Selection, now: PlanSettings, form: st
             "wanted": wanted,
         }
         _save(workspace, plan, {name: value for name, value in chosen.items() if value != getattr(now, name)})
+        with st.expander("Delete this plan"):
+            text.paragraph(" ".join([*managing.losses(workspace, shown), "Its families keep their names."]))
+            if st.button("Delete it", key=f"{form}-delete"):
+                managing.delete(workspace, shown)
+                st.rerun()
 
 
 def _save(workspace: Workspace, plan: Selection, changes: dict[str, Any]) -> None:

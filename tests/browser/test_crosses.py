@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from storage.database import Database
 from tests.browser.crossing import CrossDesk
 from tests.browser.desk import cut_off
-from tests.browser.navigating import at_rest
+from tests.browser.navigating import at_rest, unfold
 from tests.programmes import fill
 from tests.seasons import TINY
 from tests.work import Work
@@ -63,4 +63,12 @@ def test_from_accepted_lines_to_a_crossing_list(page, serve, tmp_path):
     assert [row["family"] for row in rows] == [f"BE2023-00{number}" for number in range(1, 7)]
     desk.finish()
     assert log.load(workspace, plan.id).finished
+
+    at_rest(page, page.get_by_role("button", name="Reopen to change").click)
+    page.get_by_role("button", name="Settings").click()
+    unfold(page, "Delete this plan")
+    expect(page.get_by_role("dialog")).to_contain_text("with its 7 decisions")
+    page.get_by_role("button", name="Delete it").click()
+    expect(page.get_by_role("button", name="Plan the crosses")).to_be_visible()
+    assert cross_log.list_plans(workspace) == []
     workspace.database.close()
