@@ -9,7 +9,7 @@ from tests.work import Work
 def test_the_page_shows_preferences_explains_variance_and_exports_the_index(filled, serve, page):
     page.goto(f"{serve(filled.database.name).url}/learnt")
     expect(page.get_by_text("Decisions in 2 cohorts")).to_be_visible()
-    expect(page.locator(".js-plotly-plot")).to_have_count(9)
+    expect(page.locator(".js-plotly-plot")).to_have_count(10)
     expect(page.locator(".js-plotly-plot").first).to_contain_text("Fusarium")
     page.get_by_text("Selection differentials", exact=True).click()
     expect(page.locator(".js-plotly-plot").last).to_contain_text("Standard deviations")
