@@ -75,15 +75,16 @@ def imports(side: Side) -> Timings:
     """Seasons of three small files each."""
     files = _seasons(side.inputs)
     for place, earlier, timed in (("10th", files[:9], files[9:12]), ("200th", files[12:198], files[198:])):
-        side.run("import", *earlier)
+        for start in range(0, len(earlier), 48):
+            side.run("import", *earlier[start : start + 48])
         for path in timed:
             yield f"About the {place} `import`: {path.stem.split('-')[0]}", side.run("import", path)
 
 
 @cache
-def _seasons(folder: Path, seasons: int = 67, size: int = 200) -> list[Path]:
+def _seasons(folder: Path, seasons: int = 67, size: int = 150) -> list[Path]:
     random, files = np.random.default_rng(SEED), []
-    markers = [f"SNP{number}" for number in range(500)]
+    markers = [f"SNP{number}" for number in range(200)]
     for year in range(1960, 1960 + seasons):
         names = [f"L{year}-{number:03}" for number in range(size)]
         lines = {"line": names, "cohort": year, "family": [f"F{year}-{at % 10}" for at in range(size)]}
@@ -91,7 +92,7 @@ def _seasons(folder: Path, seasons: int = 67, size: int = 200) -> list[Path]:
         sown = [*names, "Check A", "Check B"]
         plots = {"line": sown * 2, "location": "Hill", "year": year, "rep": np.repeat([1, 2], len(sown))}
         plots |= {"yield": random.normal(60, 5, 2 * len(sown)).round(1)}
-        calls = pd.DataFrame(2 * (random.random((size, 500)) < np.linspace(0.1, 0.5, 500)), names, markers)
+        calls = pd.DataFrame(2 * (random.random((size, 200)) < np.linspace(0.1, 0.5, 200)), names, markers)
         tables = {"lines": lines, "plots": plots, "markers": calls.reset_index(names="line")}
         for kind, table in tables.items():
             files.append(folder / f"{kind}-{year}.csv")
