@@ -1,22 +1,26 @@
-"""One refit of each model beside R, at the paper's 800 + 480 lines and 2,219 markers, on simulated wheat.
+"""The first fit of each model beside R, at the paper's 800 + 480 lines and 2,219 markers, on simulated wheat.
+
+Usage: python -m benchmarks.model_speed [peers] [waits]
 
 Each R peer that takes many seconds runs once. Without Rscript on the PATH this stops.
 """
 
-from collections.abc import Iterator
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import count
 
 import numpy as np
-from sklearn.ensemble import RandomForestClassifier
 
 from benchmarks.programmes import case
 from benchmarks.timing import cpu_seconds, print_table, r_seconds
 from recommender.evaluation.cases import Case, draw_groups, narrowed
-from recommender.loop import Loop, best_first, replay
+from recommender.loop import Loop, best_first
 from recommender.models.features import features, training_lines
 from recommender.models.registry import DEFAULT_MODEL, MODELS, ranker_type
 from recommender.problem import Answer, Predictors, Problem
+from recommender.simulation import Design, as_problem, simulate
 
 PEERS = {
     "ranger": (
@@ -37,13 +41,12 @@ colnames(X) <- colnames(New) <- paste0('m', seq_len(ncol(X)))
 """
 # Model, what is timed, the peer, and how many times faster than it the model should be.
 RACES = [
-    (DEFAULT_MODEL, "refit", "ranger", 2),
-    (DEFAULT_MODEL, "refit", "randomForest", 40),
+    (DEFAULT_MODEL, "first fit", "ranger", 1),
     ("forest", "first fit", "randomForest", 15),
     ("forest", "first fit", "ranger", 2),
     ("bayes", "first fit", "BGLR", 20),
     ("elastic-net", "first fit", "cv.glmnet", 2),
-    ("elastic-net", "refit", "one glmnet path", 5),
+    ("elastic-net", "first fit", "one glmnet path", 5),
 ]
 
 
@@ -80,38 +83,41 @@ def races(sample: Case, own: dict[str, dict[str, float]]) -> Iterator[list[objec
         yield [f"`{model}`, {step}", ours, peer, peers[peer], f"{peers[peer] / ours:.1f}×", f"{target}×"]
 
 
-def whole_replay(whole: Case) -> list[object]:
-    arrays, done = marker_arrays(whole.problem), []
-    seconds = cpu_seconds(lambda: done.append(replay(Loop(whole.problem), whole.selected)))
-    per_round = seconds / done[0].rounds.max()
-    forest = cpu_seconds(partial(RandomForestClassifier(500, max_samples=0.5).fit, arrays["X"], arrays["y"]))
-    return [per_round, forest, per_round / forest, "under 0.5"]
+def waits() -> Iterator[list[object]]:
+    """The default through four rounds, at the paper's size and at ten times it, with and without history."""
+    for times in 1, 10:
+        programme = simulate(Design(sizes=tuple(times * size for size in Design().sizes)))
+        whole, selected = as_problem(programme), programme.cohorts["2019"].selected
+        for problem in whole, replace(whole, history=()):
+            loop = Loop(problem)
+            shown = best_first(loop.index(), np.ones(len(selected), bool))
+            answers = tuple(Answer(int(row), bool(selected[row])) for row in shown)
+            refits, updates = [], []
+            for end in (round(share * problem.target) for share in (0, 1, 1.75, 2.25)):
+                refits.append(cpu_seconds(partial(loop.index, answers[:end])))
+                steps = (partial(loop.index, answers[:end], answers[end : end + n]) for n in range(1, 65))
+                updates.append(cpu_seconds(partial(_run_all, list(steps))) / 64)
+            yield [len(selected), len(problem.history), np.mean(refits[1:]), 1000 * np.mean(updates)]
 
 
-def one_decision(large: Case) -> list[object]:
-    loop = Loop(large.problem)
-    shown = best_first(loop.index(), np.ones(len(large.selected), bool))[:51]
-    answers = tuple(Answer(int(row), bool(large.selected[row])) for row in shown)
-    seen = count(1)
-    return [
-        len(large.selected),
-        1000 * cpu_seconds(lambda: loop.index((), answers[: next(seen)]), len(answers)),
-    ]
+def _run_all(steps: Iterable[Callable[[], object]]) -> None:
+    for step in steps:
+        step()
 
 
-def main() -> None:
+def main(parts: list[str]) -> None:
     for model in MODELS:
         ranker_type(model)
-    whole = case("simulated_wheat", 2017)
-    sample = paper_sized(whole)
-    own = {model: own_seconds(sample, model) for model in MODELS if model != "random"}
-    print_table(["Model", "First fit (s)", "Refit (s)"], ([f"`{name}`", *own[name].values()] for name in own))
-    print_table(["Model", "Seconds", "Peer", "Seconds", "Faster by", "Target"], races(sample, own))
-    header = ["Replay of 2017, a round (s)", "scikit-learn forest (s)", "Ratio", "Target"]
-    print_table(header, [whole_replay(whole)])
-    large = case("simulated_wheat", 2019)
-    print_table(["Candidates", "Update after one decision (ms)"], [one_decision(large)])
+    if "peers" in parts:
+        sample = paper_sized(case("simulated_wheat", 2017))
+        own = {model: own_seconds(sample, model) for model in MODELS if model != "random"}
+        print_table(
+            ["Model", "First fit (s)", "Refit (s)"], ([f"`{name}`", *own[name].values()] for name in own)
+        )
+        print_table(["Model", "Seconds", "Peer", "Seconds", "Faster by", "Target"], races(sample, own))
+    if "waits" in parts:
+        print_table(["Candidates", "Earlier cohorts", "Refit (s)", "Update after a decision (ms)"], waits())
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1:] or ["peers", "waits"])

@@ -1,48 +1,51 @@
-"""Simulated seasons played through the loop, and what the breeder was shown on the way."""
+"""A season played through the loop, and what the breeder was shown on the way."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from recommender.arrays import Bools, Floats
-from recommender.evaluation.cases import Case
-from recommender.loop import Loop, Replay, replay
+from recommender.arrays import Bools, Floats, Ints
+from recommender.loop import Loop
 from recommender.models.explainer import Explainer
-from recommender.problem import Answer, Answers
-from recommender.simulation import SimulatedProgramme, as_problem
+from recommender.problem import Problem
+from recommender.rounds import RoundRule, Rounds
 
-STOPS = (0.05, 0.15, 0.3, 0.45)
-"""The shares of a cohort reviewed at which the estimate of lines left is checked."""
+STOPS = (0.05, 0.1, 0.15, 0.25, 0.45)
+"""The shares of a cohort reviewed at which the estimate of lines left is checked. The last ends the season."""
+TURN = 0.08
+"""The share reviewed at which a breeder may change their mind."""
+SMALLEST_ROUND = 20
 
 
 @dataclass(frozen=True, eq=False)
 class Played:
-    hits: Bools
-    """Whether each line, in the order of review, was accepted."""
     shown: Floats
-    answers: Answers
-    """On the lines that were reviewed."""
-    covered: list[bool]
-    """Whether the 80% range of lines left held the true number, at each stop."""
+    hits: Bools
+    """The index of each reviewed line when it was shown, and whether it was accepted."""
+    moves: Floats
+    """After each decision, the largest change in an unreviewed line's index."""
+    ends_round: Bools
+    left: Ints
+    covered: Bools
+    """At each stop where a number was shown: the true number of lines left, and whether the range held it."""
 
 
-def simulated_case(programme: SimulatedProgramme, year: str) -> Case:
-    return Case(year, as_problem(programme, year), programme.cohorts[year].selected)
-
-
-def play(case: Case, model: str, max_rounds: int = 20) -> Played:
-    loop = Loop(case.problem, model)
-    order = replay(loop, case.selected, max_rounds=max_rounds)
-    hits = case.selected[order.rows]
-    answers = tuple(map(Answer, order.rows[order.rounds > 0].tolist(), hits.tolist()))
-    stops = [seen for share in STOPS if (seen := round(share * len(hits))) < len(answers)]
-    covered = []
-    if isinstance(loop.ranker, Explainer):
-        covered = [_covers(loop.ranker, order, answers[:seen], int(hits[seen:].sum())) for seen in stops]
-    return Played(hits, order.shown_index, answers, covered)
-
-
-def _covers(model: Explainer, order: Replay, answers: Answers, truth: int) -> bool:
-    settled = int(np.argmax(order.rounds == order.rounds[len(answers)]))
-    left = model.lines_left(answers[:settled], answers[settled:], order.rows[len(answers) :])
-    return left.low <= truth <= left.high
+def play(problem: Problem, selected: Bools, selected_later: Bools) -> Played:
+    loop, rounds = Loop(problem), Rounds(RoundRule(problem.target, SMALLEST_ROUND))
+    assert isinstance(loop.ranker, Explainer)
+    unseen, index = np.ones(len(selected), bool), loop.index()
+    stops = [round(share * len(selected)) for share in STOPS]
+    steps, checks = [], []
+    for seen in range(1, stops[-1] + 1):
+        wanted = selected if seen <= TURN * len(selected) else selected_later
+        row = int(np.argmax(np.where(unseen, index, -1)))
+        unseen[row] = False
+        rounds.decide([(row, bool(wanted[row]))])
+        before, index = index, loop.index(rounds.settled, rounds.recent)
+        steps.append((before[row], wanted[row], np.abs(index - before)[unseen].max(), not rounds.recent))
+        if seen in stops:
+            left = loop.ranker.lines_left(rounds.settled, rounds.recent, np.flatnonzero(unseen))
+            if left.supported:
+                checks.append((truth := wanted[unseen].sum(), left.low <= truth <= left.high))
+    (shown, hits, moves, ends), (counts, covered) = np.array(steps).T, np.array(checks, int).reshape(-1, 2).T
+    return Played(shown, hits > 0, moves, ends > 0, counts, covered > 0)

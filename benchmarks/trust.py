@@ -1,92 +1,70 @@
-"""Whether the breeder index and the range of lines left can be believed, also on history that the loop made.
+"""Whether the default's breeder index and its range of lines left can be believed.
 
-Usage: python -m benchmarks.trust [shared] [seasons]
+Usage: python -m benchmarks.trust [shared] [breeders]
 """
 
 import sys
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 
 from benchmarks.programmes import SCORED, cases
-from benchmarks.seasons import Played, play, simulated_case
+from benchmarks.seasons import Played, play
 from benchmarks.timing import print_table
-from recommender.evaluation.metrics import auc, work_saved
-from recommender.models.registry import DEFAULT_MODEL
-from recommender.simulation import Breeder, Design, simulate
+from recommender.simulation.sheets import Manner, simulated_sheet
 
 BANDS = (0, 0.05, 0.15, 0.3, 0.5, 1)
-SEASONS = 5
-SEEDS = range(200, 202)
-ROUNDS = 5
-"""The simulated breeder stops after this many rounds, having seen about a third of the lines."""
-CALIBRATION = [*(f"Index {low:.0%} to {high:.0%}" for low, high in pairwise(BANDS)), "Range covers"]
+SEEDS = range(200, 240)
+LARGE = 10
+"""A range of whole numbers must cover more than it promises where fewer lines than this are left."""
+HEADER = [
+    *(f"Index {low:.0%} to {high:.0%}" for low, high in pairwise(BANDS)),
+    "Range covers",
+    f"With {LARGE} or more left",
+    "Move at a round's end",
+    "At other decisions",
+]
 
 
 def calibration(played: list[Played]) -> list[str]:
-    """Predicted against actual acceptance in each band of the index, and the range's coverage."""
-    shown, hits, covered = (
-        np.concatenate([getattr(each, name) for each in played]) for name in ("shown", "hits", "covered")
+    shown, hits, moves, ends, left, covered = map(
+        np.concatenate, zip(*(vars(each).values() for each in played), strict=True)
     )
     bands = [(low < shown) & (shown <= high) for low, high in pairwise(BANDS)]
     cells = [
-        f"{shown[band].mean():.1%} / {hits[band].mean():.1%} ({band.sum():,})" if band.any() else ""
+        f"{100 * shown[band].mean():.0f} / {100 * hits[band].mean():.0f} ({band.sum():,})"
+        if band.any()
+        else ""
         for band in bands
     ]
-    return [*cells, f"{covered.mean():.0%} of {len(covered)}"]
+    ranges = [
+        f"{each.mean():.0%} of {len(each)}" if len(each) else "" for each in (covered, covered[left >= LARGE])
+    ]
+    return [*cells, *ranges, *(f"{100 * moves[which].mean():.1f}" for which in (ends, ~ends))]
 
 
 def shared_rows() -> Iterator[list[str]]:
     everything = []
     for name in SCORED:
-        played = [play(case, DEFAULT_MODEL) for case in cases(name)]
+        played = [play(case.problem, case.selected, case.selected) for case in cases(name)]
         everything += played
         yield [name, *calibration(played)]
     yield ["all", *calibration(everything)]
 
 
-def in_a_row(breeder: Breeder, seed: int) -> Iterator[tuple[Played, Played]]:
-    """Each season on the history that the loop made, and on a history in which every line was decided."""
-    programme = simulate(Design(sizes=(400,) * SEASONS, markers=500, breeder=breeder), seed)
-    made: list[Played] = []
-    for year in programme.cohorts:
-        case = simulated_case(programme, year)
-        history = tuple(
-            replace(past, answers=own.answers) for past, own in zip(case.problem.history, made, strict=True)
-        )
-        made.append(
-            play(replace(case, problem=replace(case.problem, history=history)), DEFAULT_MODEL, ROUNDS)
-        )
-        yield made[-1], play(case, DEFAULT_MODEL, ROUNDS) if history else made[-1]
-
-
-def season_rows() -> Iterator[list[object]]:
-    runs = [list(in_a_row(breeder, seed + 10 * at)) for at, breeder in enumerate(Breeder) for seed in SEEDS]
-    for number, season in enumerate(zip(*runs, strict=True), start=1):
-        own, full = zip(*season, strict=True)
-        scores = [
-            np.mean([measure(each.hits) for each in side])
-            for measure in (auc, work_saved)
-            for side in (own, full)
-        ]
-        yield [
-            number,
-            "{:.3f} ({:.3f})".format(*scores[:2]),
-            "{:.3f} ({:.3f})".format(*scores[2:]),
-            *calibration(list(own)),
-        ]
-    yield ["all", "", "", *calibration([own for run in runs for own, _ in run])]
+def breeder_rows() -> Iterator[list[object]]:
+    for manner in Manner.RULE, Manner.LIMITS, Manner.NOISY, Manner.CHANGING:
+        for seasons in 0, 2:
+            sheets = (simulated_sheet(manner, (300,) * seasons + (400,), seed) for seed in SEEDS)
+            played = [play(sheet.problem, sheet.selected, sheet.selected_later) for sheet in sheets]
+            yield [manner, seasons, *calibration(played)]
 
 
 if __name__ == "__main__":
-    parts = sys.argv[1:] or ["shared", "seasons"]
-    print("Mean index when shown / share accepted (lines)")
+    parts = sys.argv[1:] or ["shared", "breeders"]
+    print("Mean index when shown / share accepted, in percent (lines)")
     if "shared" in parts:
-        print_table(["Programme", *CALIBRATION], shared_rows())
-    if "seasons" in parts:
-        print_table(
-            ["Season", "AUC (with full history)", "Work saved (with full history)", *CALIBRATION],
-            season_rows(),
-        )
+        print_table(["Programme", *HEADER], shared_rows())
+    if "breeders" in parts:
+        print_table(["Breeder", "Earlier cohorts", *HEADER], breeder_rows())

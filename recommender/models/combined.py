@@ -29,7 +29,6 @@ TREES = 100
 """Enough for a minority vote."""
 SAY_SD = 0.15
 """Before history has spoken, of the probit units that one standard deviation of an opinion is worth."""
-SAY_MEAN = 0.0
 
 Classifier = Callable[[Floats, Bools, Floats], Floats]
 
@@ -62,10 +61,14 @@ class Combined(Joint):
 
 
 def earned_weights(opinions: Floats, accepted: Bools, foreseen: Floats) -> Floats:
-    """What to add of each of (models, lines) `opinions` to the probits that were `foreseen`; none below 0."""
+    """What to add of each of (models, lines) `opinions` to the probits that were `foreseen`.
+
+    Each is one standard error less than it seems to deserve, so luck earns little, and none is below 0.
+    """
     precision, shift = evidence(2.0 * accepted - 1, foreseen, np.zeros(len(accepted)))
-    root = cholesky((opinions * precision) @ opinions.T + np.eye(len(opinions)) / SAY_SD**2)
-    pull = opinions @ (shift - precision * foreseen) + SAY_MEAN / SAY_SD**2
+    information = (opinions * precision) @ opinions.T
+    root = cholesky(information + np.eye(len(opinions)) / SAY_SD**2)
+    pull = opinions @ (shift - precision * foreseen) - np.sqrt(information.diagonal())
     weights: Floats = nnls(root, solve_triangular(root, pull, trans="T"))[0]
     return weights
 

@@ -59,22 +59,23 @@ def fit_history(problem: Problem, encoding: Encoding) -> History:
 
 
 def _likeliest_temperament(problem: Problem, encoding: Encoding, decided: list[tuple[int, Answers]]) -> int:
-    if not encoding.bends:
+    answers = sum(len(each) for _, each in decided)
+    # With nearly as many traits as answers, some rule fits any breeder.
+    if not 0 < 2 * len(encoding.bends) <= min(answers, TRIAL_ANSWERS):
         return 0
-    width, share = encoding.width_without_markers, TRIAL_ANSWERS / sum(len(each) for _, each in decided)
-    samples = [encoding.observations(at, thinned(each, int(share * len(each)) + 1)) for at, each in decided]
+    width, share = encoding.width_without_markers, TRIAL_ANSWERS / answers
+    samples = [encoding.observations(at, _thinned(each, int(share * len(each)) + 1)) for at, each in decided]
     cohorts = [(lines.narrowed(width), signs) for lines, signs in samples]
-    scores = np.array(
-        [
-            np.log(each.chance)
-            + fit(cohorts, general_prior(problem, encoding, each).narrowed(width), SWEEPS).log_evidence
-            for each in TEMPERAMENTS
-        ]
-    )
-    return int(scores.argmax())
+    scores: dict[int, float] = {}
+    for at, each in enumerate(TEMPERAMENTS):
+        # Effects that are smaller than usual are learnt well enough from the usual start.
+        if each.slopes >= 1:
+            prior = general_prior(problem, encoding, each).narrowed(width)
+            scores[at] = np.log(each.chance) + fit(cohorts, prior, SWEEPS).log_evidence
+    return max(scores, key=scores.__getitem__)
 
 
-def thinned(answers: Answers, most: int) -> Answers:
+def _thinned(answers: Answers, most: int) -> Answers:
     """Evenly spaced, so that the share of accepts stays."""
     if len(answers) <= most:
         return answers

@@ -14,7 +14,7 @@ from recommender.models.joint.posterior import Posterior
 from recommender.problem import Answers
 
 RENEWAL_WORK = 3e6
-LONGEST_STRIDE = 64
+STRIDES = 4, 64
 """The lines' variances move slowly, so the more they cost, the more answers pass before they are renewed."""
 
 
@@ -64,7 +64,7 @@ class Track:
         self.start = RoundPosterior((), lines, posterior, log_evidence, posterior.noise(lines))
         self._renewed = self._last = self.start
         work = lines.features.size * lines.features.shape[1]
-        self._stride = int(np.clip(work / RENEWAL_WORK, 2, LONGEST_STRIDE))
+        self._stride = int(np.clip(work / RENEWAL_WORK, *STRIDES))
 
     def after(self, recent: Answers) -> RoundPosterior:
         if self._last.answers != recent:

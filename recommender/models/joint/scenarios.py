@@ -23,9 +23,10 @@ STRENGTH_SD = 0.25
 NEW_PRIORITIES = 0.25
 """This share of a slope's lasting variance is added to this season's: a steady past rules out no change."""
 CARRY_OVER = 0.4
-"""The share of last season's change in slopes that is expected to stay. It halves with each season back."""
+"""The share of last season's change in `CARRIED` that is expected to stay. It halves each season."""
 STEADY, STEADY_VARIANCE = 0.6, 0.01
-CARRIED = (Part.SLOPES,)
+"""The chance that a sharp breeder keeps their rule, and what is then left of the seasonal variances."""
+CARRIED = Part.SLOPES, Part.SERIES, Part.CATEGORIES
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +74,7 @@ def _after(problem: Problem, encoding: Encoding, history: History) -> Iterator[t
     )
     prior = replace(general, variances=variances, mean=mean, covariance=covariance)
     rest = 1.0
-    if temperament.slopes > 2:
+    if temperament != TEMPERAMENTS[0]:
         steady = replace(variances, seasonal=variances.seasonal * STEADY_VARIANCE)
         yield rest * STEADY, replace(prior, variances=steady)
         rest *= 1 - STEADY

@@ -197,8 +197,8 @@ def test_a_major_gene_is_found_among_many_markers():
 
 def test_an_opinion_gets_a_say_only_where_it_foretold_what_the_joint_model_missed():
     rng = np.random.default_rng(0)
-    foreseen, telling, idle, misleading = rng.normal(size=(4, 3000))
-    accepted = foreseen + 0.3 * telling - 0.3 * misleading + rng.normal(size=3000) > 0
+    foreseen, telling, idle, misleading = rng.normal(size=(4, 20_000))
+    accepted = foreseen + 0.3 * telling - 0.3 * misleading + rng.normal(size=20_000) > 0
     weights = earned_weights(np.array([telling, idle, misleading]), accepted, foreseen)
     assert weights == pytest.approx([0.3, 0, 0], abs=0.06)
 
