@@ -11,7 +11,7 @@ from recommender.problem import Problem
 from recommender.rounds import RoundRule, Rounds
 
 STOPS = (0.05, 0.1, 0.15, 0.25, 0.45)
-"""The shares of a cohort reviewed at which the estimate of lines left is checked. The last ends the season."""
+"""The shares of a cohort reviewed at which the estimate of lines left is checked, and last the end."""
 TURN = 0.08
 """The share reviewed at which a breeder may change their mind."""
 SMALLEST_ROUND = 20
