@@ -30,7 +30,7 @@ _SampledLoop = tuple[Ints, Case, Loop]
 """The sampled rows of the cohort, the case of those, and its loop."""
 
 
-class _Point(NamedTuple):
+class _StudyPoint(NamedTuple):
     """One prediction of the hidden lines."""
 
     study: Study
@@ -58,14 +58,16 @@ class StudySample:
         replayed = self._fine_tuning() if Study.FINE_TUNING in studies else ()
         return [*(score for point in points for score in found[point]), *replayed]
 
-    def _points(self) -> Iterator[_Point]:
-        yield from (_Point(Study.FORWARD, scheme, TRAINING_GROUPS) for scheme in "AB")
+    def _points(self) -> Iterator[_StudyPoint]:
+        yield from (_StudyPoint(Study.FORWARD, scheme, TRAINING_GROUPS) for scheme in "AB")
         # Both schemes with the same number of lines, which tells more lines from fresher lines.
         for size in SIZES if self.plan.full else SIZES[::2]:
-            yield _Point(Study.TRAINING_SIZE, "A", size / GROUP / PAST_COHORTS, size)
-            yield _Point(Study.TRAINING_SIZE, "B", size / GROUP / (PAST_COHORTS + 1), size)
+            yield _StudyPoint(Study.TRAINING_SIZE, "A", size / GROUP / PAST_COHORTS, size)
+            yield _StudyPoint(Study.TRAINING_SIZE, "B", size / GROUP / (PAST_COHORTS + 1), size)
 
-    def _predict(self, point: _Point, pose: Callable[[tuple[int, ...], int], _SampledLoop]) -> list[Score]:
+    def _predict(
+        self, point: _StudyPoint, pose: Callable[[tuple[int, ...], int], _SampledLoop]
+    ) -> list[Score]:
         known = _part(self._spare, point.groups) if point.scheme == "B" else 0
         # The paper's model sees only the lines that it trains on or predicts. In a quick run, as in the app,
         # it also sees those without an answer, and one model then serves both schemes.
@@ -97,7 +99,7 @@ class StudySample:
         replayed = replay(self._loop(case), case.selected)
         yield from _progress(case.selected[replayed.rows], replayed.rounds)
 
-    def _history_sizes(self, point: _Point) -> tuple[int, ...]:
+    def _history_sizes(self, point: _StudyPoint) -> tuple[int, ...]:
         return tuple(_part(min(len(groups), TRAINING_GROUPS), point.groups) for groups in self._groups[:-1])
 
     def _history(self, sizes: Sequence[int]) -> list[tuple[PastCohort, Ints]]:

@@ -11,6 +11,8 @@ Covariance = Callable[[Ints, Ints], Floats]
 """Between two sets of lines, given by their numbers, as a new array."""
 
 BLOCK = 200
+LEAST_NOISE = 1e-4
+"""Beside variances near one. With less, rounding could leave the equations without a solution."""
 
 
 def covariance_matrix(covariance: Covariance, lines: Ints) -> Floats:

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from recommender.arrays import Bools, Floats
-from recommender.prediction import cleaning
 from recommender.prediction.population import Population
+from recommender.trials import cleaning
 from recommender.trials.screening import leans, slips, suspects
 from recommender.trials.single import TrialFit, fingerprint, fit_trial, ground_given
 

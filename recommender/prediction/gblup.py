@@ -14,7 +14,7 @@ from scipy.optimize import minimize_scalar
 
 from recommender.arrays import Floats, Ints
 from recommender.genomics.kernels import linear_kernel
-from recommender.prediction.blup import BLOCK, Blup, Covariance
+from recommender.prediction.blup import BLOCK, LEAST_NOISE, Blup, Covariance
 from recommender.prediction.population import relationships
 from recommender.prediction.spectrum import Spectrum, spectra
 
@@ -81,7 +81,8 @@ def fit_gblup(
         related = related or partial(relationships, features)
         kernel = related(tested, tested)
         ratio, error, likelihood_ratio = reml(spectra(partial(_times_centred, kernel, share, root), centred))
-        blup = Blup(related, tested, kernel, y - level, ratio / weights)
+        noise = np.maximum(ratio / weights, LEAST_NOISE * kernel.diagonal().max())
+        blup = Blup(related, tested, kernel, y - level, noise)
         effects = np.bincount(tested, blup.solved, len(features)).astype(features.dtype) @ features
         reliability = partial(_by_lines, blup, len(features))
     gebv = (features @ effects).astype(float)

@@ -14,8 +14,9 @@ import pandas as pd
 from recommender.arrays import Floats, Ints
 from recommender.errors import UserError
 from recommender.prediction.evidence import STATED_ERROR_FREEDOM
-from recommender.prediction.mixed import MixedFit, fit_mixed, indicators
+from recommender.prediction.mixed import MixedFit, fit_mixed
 from recommender.prediction.population import Population
+from recommender.trials.matrices import indicators
 
 FEWEST_LINES = 5
 FEWEST_REPEATS = 10

@@ -5,10 +5,9 @@ absorbed into the equations, so the cost follows the number of other effects, no
 Variances follow Fellner and Schall's update: sum of squares over effective dimension.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,9 +15,7 @@ from scipy import sparse
 
 from recommender.algebra import inverse
 from recommender.arrays import Floats, Ints
-
-DesignMatrix = Any
-"""Records by effects: a dense or sparse array."""
+from recommender.trials.matrices import DesignMatrix, indicators, sum_over_lines
 
 MOST_ITERATIONS = 40
 # A fraction of one observation of a small variance keeps every update defined on the tiniest trial.
@@ -36,13 +33,6 @@ class MixedFit:
     error_variance: float
     """Of a record with weight one."""
     residuals: Floats
-
-
-def indicators(labels: Any) -> DesignMatrix:
-    """One column for each distinct label. A missing label is in no column."""
-    codes, levels = pd.factorize(labels)
-    known = np.flatnonzero(codes >= 0)
-    return sparse.csr_array((np.ones(len(known)), (known, codes[known])), shape=(len(codes), len(levels)))
 
 
 def fit_mixed(
@@ -120,20 +110,3 @@ def fit_mixed(
         error_variance=error,
         residuals=residuals,
     )
-
-
-def sum_over_lines(totals: DesignMatrix, line_weights: Floats) -> Callable[[Floats], Floats]:
-    """The function c -> T' diag(c) T, for a c that is equal among lines of equal weight.
-
-    Most lines of a trial have the same number of plots, so their sum is made only once.
-    """
-    values, counts = np.unique(line_weights, return_counts=True)
-    usual = line_weights == values[counts.argmax()]
-    common = (totals[usual].T @ totals[usual]).toarray()
-    others = totals[~usual].toarray()
-
-    def weighted_sum(factors: Floats) -> Floats:
-        scaled = others * np.sqrt(factors[~usual])[:, None]
-        return np.asarray(common * factors[usual][0] + scaled.T @ scaled)
-
-    return weighted_sum

@@ -13,7 +13,7 @@ from scipy.linalg import block_diag, cho_factor, cho_solve
 
 from recommender.arrays import Floats
 
-ROUNDS, ROUND_TOLERANCE, MOST_STEPS = 7, 0.1, 200
+ROUNDS, ROUND_TOLERANCE, MOST_STEPS = 8, 0.12, 200
 MOST_COARSE_EQUATIONS = 600
 SHRINKAGE = 0.3
 
@@ -42,7 +42,7 @@ def fit_multitrait(
     *,
     environments: bool = False,
     covariances: tuple[Floats, Floats] | None = None,
-    tolerance: float = 0.01,
+    tolerance: float = 0.007,
 ) -> Multitrait:
     """Predict every line for every response. `y` and `weights` are lines by responses, `y` NaN where missing.
 
@@ -79,6 +79,7 @@ class _System:
         self.noise = np.divide(1, np.sqrt(weights), out=np.zeros(y.shape), where=self.seen)
         self.lengths = np.vecdot(features, features).astype(float)
         self.components = components[:, : max(MOST_COARSE_EQUATIONS // y.shape[1], 1)].astype(float)
+        self._seen_components = [self.components[column] for column in self.seen.T]
         self.solution, self.related = np.zeros(y.shape), np.zeros(y.shape)
         """`a`, and G a."""
 
@@ -94,12 +95,13 @@ class _System:
 
     def solve(self, genetic: Floats, error: Floats, tolerance: float) -> None:
         """Improve the solution until the residual is `tolerance` of y."""
-        precondition = self._preconditioner(genetic, error)
+        precondition = None
         residual = self.centre(self.y - self.related @ genetic - self.errors(self.solution, error))
         direction, last = np.zeros(self.y.shape), 1.0
         for _ in range(MOST_STEPS):
             if np.linalg.norm(residual) <= tolerance * np.linalg.norm(self.y):
                 break
+            precondition = precondition or self._preconditioner(genetic, error)
             guess = self.centre(precondition(residual))
             size = float(np.vdot(residual, guess))
             direction, last = guess + size / last * direction, size
@@ -115,7 +117,10 @@ class _System:
         axes = self.components
         rest = (self.lengths - np.vecdot(axes, axes)).clip(0)
         precision = self.seen / (np.outer(rest, genetic.diagonal()) + self.noise**2 * error.diagonal() + 1e-9)
-        parts = (axes[column > 0] * np.sqrt(column[column > 0, None]) for column in precision.T)
+        parts = (
+            own * np.sqrt(column[column > 0, None])
+            for own, column in zip(self._seen_components, precision.T, strict=True)
+        )
         coarse = block_diag(*(part.T @ part for part in parts))
         factor = cho_factor(coarse + np.kron(np.linalg.inv(genetic), np.eye(axes.shape[1])))
 
@@ -131,8 +136,8 @@ def _learn_covariances(system: _System, environments: bool) -> tuple[Floats, Flo
     weighted = weights * system.y
     # The leading components are few and large. Flattened, they no longer drown the rest in the estimates.
     axes = system.components / np.linalg.norm(system.components, axis=0).clip(1e-12)
-    directions = np.linalg.qr(features.T @ axes.astype(features.dtype))[0]
-    scores = (features @ directions).astype(float)
+    directions = np.linalg.qr((axes.T.astype(features.dtype) @ features).T)[0]
+    scores = (directions.T @ features.T).T.astype(float)
     sizes = np.square(scores).sum(axis=0).clip(1e-12)
     scores *= np.sqrt((1 - max(sizes.min(), system.lengths.mean()) / sizes).clip(0))
     probe = system.relate(weighted) - scores @ (scores.T @ weighted)

@@ -6,13 +6,15 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from scipy.linalg import qr
 
 from recommender.arrays import Bools, Calls, Floats, Ints
-from recommender.genomics.components import principal_components
+from recommender.genomics.components import NEGLIGIBLE_SHARE
 from recommender.genomics.doses import signed
 from recommender.genomics.kernels import linear_kernel, relationship_features
 from recommender.prediction.blup import BLOCK, Covariance
-from recommender.prediction.mixed import DesignMatrix, indicators
+from recommender.threads import use_one_thread
+from recommender.trials.matrices import DesignMatrix, indicators
 
 COMPONENTS = 30
 MOST_MARKERS, MOST_CALLS = 20_000, 120_000_000
@@ -102,18 +104,26 @@ def make_population(
     features = np.zeros((len(rows), count), np.float32)
     components = np.zeros((len(rows), COMPONENTS), np.float32)
     if count and genotyped.any():
-        in_order = np.array_equal(rows[genotyped], np.arange(len(calls)))
-        leading = principal_components(calls if in_order else calls[rows[genotyped]], COMPONENTS, sweeps=2)
+        use_one_thread()
         for start in range(0, len(rows), BLOCK):
             features[start : start + BLOCK] = signed(calls[rows[start : start + BLOCK]])
         relationship_features(features, genotyped)
-        sizes = leading.shares * np.vecdot(features, features).sum()
-        scores = leading.scores / np.linalg.norm(leading.scores, axis=0) * np.sqrt(sizes)
-        components[genotyped, : len(sizes)] = scores
+        leading = _leading_components(features)
+        components[genotyped, : leading.shape[1]] = leading[genotyped]
     parent_codes = _codes([parent for pair in parents for parent in pair]).reshape(-1, 2)
     return Population(
         features, components, np.asarray(features.any(axis=1)), _codes(families), parent_codes, is_check
     )
+
+
+def _leading_components(features: Floats) -> Floats:
+    """Two sweeps of subspace iteration. With the features at hand, that is thrice as quick as from calls."""
+    basis = np.random.default_rng(0).standard_normal((len(features), COMPONENTS + 10), np.float32)
+    for _ in range(2):
+        basis = qr(((basis.T @ features) @ features.T).T, mode="economic", check_finite=False)[0]
+    sizes, rotation = np.linalg.eigh(linear_kernel((basis.T @ features).astype(float)))
+    kept = np.flatnonzero(sizes > NEGLIGIBLE_SHARE * sizes[-1])[::-1][:COMPONENTS]
+    return np.asarray(basis @ (rotation[:, kept] * np.sqrt(sizes[kept])))
 
 
 def _codes(labels: Sequence[str]) -> Ints:

@@ -7,7 +7,8 @@ import pandas as pd
 
 from recommender.arrays import Bools, Floats
 from recommender.errors import UserError
-from recommender.prediction.mixed import fit_mixed, indicators
+from recommender.prediction.mixed import fit_mixed
+from recommender.trials.matrices import indicators
 
 FEWEST_FOR_A_FOREST = 5
 

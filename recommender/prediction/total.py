@@ -12,7 +12,7 @@ import numpy as np
 from recommender.algebra import inverse
 from recommender.arrays import Bools, Floats, Ints
 from recommender.genomics.kernels import gaussian_kernel
-from recommender.prediction.blup import Blup, Covariance, covariance_matrix
+from recommender.prediction.blup import LEAST_NOISE, Blup, Covariance, covariance_matrix
 from recommender.prediction.means import LineMeans
 from recommender.prediction.population import Population, relationships
 
@@ -24,7 +24,6 @@ MOST_LINES = 10_000
 """With plots. Memory grows with their square and time with their cube."""
 GROUP = 500
 """The variances are learnt within groups of up to so many lines, with relatives together."""
-LEAST_NOISE = 1e-4
 PRIOR_PRECISION = 1 / 1.5**2
 """Of each log variance: a part may well be twenty times larger or smaller than its equal share."""
 

@@ -8,11 +8,11 @@ import pandas as pd
 from scipy import sparse
 
 from recommender.arrays import Floats, Ints
-from recommender.prediction.mixed import DesignMatrix, indicators
-from recommender.prediction.surface import BLOCKS, FEWEST_POSITIONS, layout_terms
 from recommender.trials import reml
+from recommender.trials.matrices import DesignMatrix, indicators
 from recommender.trials.plot_model import PlotEffects, PlotModel
 from recommender.trials.reml import Likelihood
+from recommender.trials.surface import BLOCKS, FEWEST_POSITIONS, layout_terms
 
 FEWEST_REPEATS = 2
 """Degrees of freedom among repeated plots, below which error cannot be told from genetics."""

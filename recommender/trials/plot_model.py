@@ -14,7 +14,7 @@ from scipy import sparse
 
 from recommender.algebra import inverse_and_log_determinant
 from recommender.arrays import Bools, Floats, Ints
-from recommender.prediction.mixed import DesignMatrix, sum_over_lines
+from recommender.trials.matrices import DesignMatrix, sum_over_lines
 from recommender.trials.reml import Likelihood
 
 USUAL_ERROR = 0.25

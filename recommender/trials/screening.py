@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from recommender.arrays import Bools, Floats
-from recommender.prediction import cleaning
+from recommender.trials import cleaning
 from recommender.trials.single import TrialFit
 
 LEAST_UNIT_RATIO = 7.0

@@ -9,10 +9,9 @@ import pandas as pd
 from scipy.special import stdtrit
 
 from recommender.arrays import Bools, Floats, Ints
-from recommender.prediction import cleaning
-from recommender.prediction.surface import fields
-from recommender.trials import reml
+from recommender.trials import cleaning, reml
 from recommender.trials.design import DesignFit, fit_design, solve_design
+from recommender.trials.surface import fields
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,8 +6,8 @@ import pytest
 
 from recommender.prediction.field import PlotFilters, correct
 from recommender.prediction.means import line_means
-from recommender.prediction.surface import fields
 from recommender.trials.screening import unit_ratios
+from recommender.trials.surface import fields
 from tests.trials import trials
 
 

@@ -65,3 +65,17 @@ def test_a_large_fit_needs_no_eigenvectors_to_agree_with_them(monkeypatch, herit
     assert found.error_variance == pytest.approx(exact.error_variance, rel=0.03)
     assert np.std(found.gebv - exact.gebv) < 0.03 * exact.gebv.std()
     assert found.reliability == pytest.approx(exact.reliability, abs=0.02)
+
+
+@pytest.mark.parametrize("most_exact", [0, spectrum.MOST_EXACT])
+@pytest.mark.parametrize("genotypes", [1, 3])
+@pytest.mark.parametrize("noise", [0, 1])
+def test_copies_of_a_few_genotypes_get_their_groups_means(monkeypatch, most_exact, genotypes, noise):
+    monkeypatch.setattr(spectrum, "MOST_EXACT", most_exact)
+    group = np.arange(120) % genotypes
+    features = trials().population.features[np.r_[group, 50:60]]
+    y = 5 * group + np.random.default_rng(0).normal(0, noise, 120)
+    fit = fit_gblup(features, np.arange(120), y)
+    assert fit.mean + fit.gebv[:120] == pytest.approx(pd.Series(y).groupby(group).transform("mean"), abs=0.05)
+    assert np.abs(fit.gebv).max() < 20
+    assert np.isfinite(fit.reliability).all()

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 from scipy.optimize import minimize
 
-from recommender.prediction.mixed import fit_mixed, indicators
+from recommender.prediction.mixed import fit_mixed
+from recommender.trials.matrices import indicators
 from tests.dense import blup, deviance
 
 

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 from scipy.optimize import approx_fprime
 
-from recommender.prediction.mixed import indicators
 from recommender.trials import reml
+from recommender.trials.matrices import indicators
 from recommender.trials.plot_model import PlotModel
 from recommender.trials.series import standardise
 from recommender.trials.series_model import Covariate, SeriesModel

@@ -5,7 +5,7 @@ import pandas as pd
 from scipy import sparse
 
 from recommender.arrays import Floats, Ints
-from recommender.prediction.mixed import DesignMatrix, indicators
+from recommender.trials.matrices import DesignMatrix, indicators
 
 # Blocks are often numbered afresh in each replicate, and replicates in each set.
 BLOCKING = (["set"], ["set", "rep"], ["set", "rep", "block"])
