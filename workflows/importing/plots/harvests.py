@@ -31,6 +31,9 @@ def joined_to_designs(job: ImportJob, table: PlotsTable) -> PlotsTable:
     found, fillers, unknown = _look_up(job, ids)
     if not (found or fillers or unknown):
         return table
+    # A garbled id would make a trial of one plot, unless its row says which trial it is of.
+    unplaced = (row for row, env in enumerate(table.labels["env"]) if not table.trials[env].is_named)
+    unknown = sorted({*unknown, *(row for row in unplaced if not parse_design_id(ids[row]))})
     if not found or len(unknown) > max(MOST_STRAYS * len(ids), 1):
         raise UserError(
             f"{job.report.file} has ids that are of no line's plot in the design: "
