@@ -74,7 +74,7 @@ def save(workspace: Workspace, state: State, design: TrialDesign, replaces: Tria
     """Store exactly this design. Returns what was done."""
     if replaces:
         refuse_harvested(workspace, replaces)
-        if (replaces.code, replaces.request) == (design.code, design.request):
+        if replace(replaces, import_id=0) == design:
             return "This design was stored already, and stays as it is. Another seed randomises it again."
     cohort = load_cohort(workspace, state.selection.cohort_id)
     table = _as_plots(design, stages.suggest(workspace, cohort.info).stage)

@@ -178,7 +178,9 @@ def test_a_plot_sown_with_another_line_is_corrected_but_a_mangled_name_is_not(li
 def test_a_garbled_id_beside_a_line_makes_no_trial_of_its_own(listed, design, upload):
     values, (first, *rest) = values_of(design), design.fields[0].sown
     rows = (f"{p.plot_id},{p.line},{values[p.plot_id]}" for p in rest)
-    report = upload("harvest.csv", "\n".join(["plot_id,line,grain", f"P{first.plot},{first.line},104.5", *rows]))
+    report = upload(
+        "harvest.csv", "\n".join(["plot_id,line,grain", f"P{first.plot},{first.line},104.5", *rows])
+    )
     assert report.dropped[-1] == "1 plot that the design does not have: P101."
     assert held(listed) == {p.plot_id: as_designed(design)[p.plot_id] for p in rest}
 
