@@ -34,16 +34,6 @@ def designs_of(workspace: Workspace, state: State) -> list[TrialDesign]:
     ]
 
 
-def designed_cohorts(workspace: Workspace) -> dict[int, bool]:
-    """The ids of the cohorts that have a design, and whether any of its plots have values."""
-    found: dict[int, bool] = {}
-    with workspace.read() as connection:
-        for each in designs.list_designs(connection, workspace.programme.id):
-            if each.cohort_id and not found.get(each.cohort_id):
-                found[each.cohort_id] = bool(designs.harvests_of(connection, each.import_id))
-    return found
-
-
 def harvests_of(workspace: Workspace, design: TrialDesign) -> list[Import]:
     """The files that gave its plots values."""
     with workspace.read() as connection:

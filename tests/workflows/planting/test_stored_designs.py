@@ -22,7 +22,7 @@ from workflows.planting import storing
 from workflows.planting.design import plots_by_line
 from workflows.planting.harvest import filling_work
 from workflows.planting.request import SeedStock
-from workflows.planting.stored import designed_cohorts, designs_of, harvests_of, out_of_date
+from workflows.planting.stored import designs_of, harvests_of, out_of_date
 
 pytestmark = on_sqlite
 
@@ -274,7 +274,7 @@ def test_a_design_moves_with_its_programme_and_outlives_its_cohort(listed, desig
     assert held(there) == as_designed(design)
     assert "harvest.csv" in removal.remove_import(there, stored(there)[0].import_id, confirmed=False)[1]
     removal.remove_import(there, list_imports(there)[-1].id, confirmed=True)
-    assert designed_cohorts(there) == {find_cohort(there, "2024").id: False}
+    assert harvests_of(there, stored(there)[0]) == []
     removal.remove_import(there, stored(there)[0].import_id, confirmed=True)
     assert (stored(there), trial_data(there).trials) == ([], {})
     removal.remove_cohort(listed, find_cohort(listed, "2024").id, confirmed=True)
