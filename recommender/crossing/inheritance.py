@@ -15,6 +15,11 @@ from recommender.threads import use_one_thread
 
 MOST_MARKERS = 5000
 """A cross has a few dozen crossovers, so more markers than this add only time."""
+LEAST_INHERITED = 0.2
+"""The share of a trait's variance among the lines that is taken to be inherited, whatever markers explain.
+
+Otherwise a trait that they cannot predict would have no spread, and a limit would pass all progeny or none.
+"""
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +38,8 @@ class Inheritance:
     """(traits, traits) among the lines: of what the markers predict, or else of the values themselves."""
     releasable: Floats
     """(traits, traits) the same, without the associations that one meiosis would undo."""
+    unexplained: Floats
+    """(traits, traits) inherited besides the markers' effects; 0 where those explain enough."""
     inbred: bool | None
     """None where no markers tell."""
 
@@ -81,6 +88,7 @@ def learn_inheritance(lines: CrossingLines, effects: MarkerEffects | None = None
         np.where(np.isnan(values), _means(lines.values), values),
         covariance,
         _releasable(covariance, calls, effects, linkage) if linkage else covariance,
+        _unexplained(lines.values, predicted),
         are_inbred(lines),
     )
 
@@ -97,6 +105,18 @@ def _releasable(covariance: Floats, calls: Calls, effects: MarkerEffects, linkag
     scales = np.sqrt(np.divide(after, before, out=np.ones(len(before)), where=effects.fitted & (before > 0)))
     releasable: Floats = covariance * np.outer(scales, scales)
     return releasable
+
+
+def _unexplained(values: Floats, predicted: Floats) -> Floats:
+    """What the markers' part lacks of `LEAST_INHERITED`, with the correlations of what they leave over."""
+    residuals = values - predicted
+    whole, explained = (
+        _covariance(np.where(np.isnan(residuals), np.nan, each)).diagonal() for each in (values, predicted)
+    )
+    lacking, left = np.maximum(LEAST_INHERITED * whole - explained, 0), _covariance(residuals)
+    scales = np.sqrt(np.divide(lacking, left.diagonal(), out=np.zeros(len(left)), where=lacking > 0))
+    unexplained: Floats = left * np.outer(scales, scales)
+    return unexplained
 
 
 def _given(array: NDArray[Any] | None, count: int, unknown: float) -> NDArray[Any]:

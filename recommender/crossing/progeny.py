@@ -9,6 +9,7 @@ known, so two markers are taken to be in coupling as often as they are among all
 chromosomes are taken to pair at random, without double reduction.
 
 Where markers cannot tell, the spread is that among all the lines, less what the parents have in common.
+The same rule adds to the spread of a trait that markers hardly explain.
 """
 
 from collections.abc import Iterator
@@ -63,6 +64,7 @@ class CrossModel:
         apart = (some.trace() - some.sum() / len(some)) / max(len(some) - 1, 1)
         self._among_unrelated = inheritance.releasable / max(apart, 0.05)
         """The covariance that unrelated inbred lines would show."""
+        self._unexplained = inheritance.unexplained / max(apart, 0.05)
         self._weigh_markers()
 
     def places(self, rows: Ints) -> Ints:
@@ -104,10 +106,11 @@ class CrossModel:
         found *= np.outer(self._scales, self._scales)[:, :, None]
 
         both, unfitted = self._genotyped[first] & self._genotyped[second], ~self.inheritance.effects.fitted
+        segregating = self._share_segregating(first, second)
         if unfitted.any() or not both.all():
             guessed = np.where(both, np.outer(unfitted, unfitted)[:, :, None], True)
-            rough = self._among_unrelated[:, :, None] * self._share_segregating(first, second)
-            found = np.where(guessed, rough, found)
+            found = np.where(guessed, self._among_unrelated[:, :, None] * segregating, found)
+        found += self._unexplained[:, :, None] * segregating
         traits = np.arange(len(found))
         found[traits, traits] = np.maximum(found[traits, traits], 0)
         return found

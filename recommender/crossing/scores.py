@@ -113,8 +113,9 @@ def progeny_to_raise(share: Floats, wanted: int) -> Floats:
 
 def _acceptance(model: CrossModel, goal: CrossGoal, pairs: int) -> Acceptance:
     """Its curves depend on the parents and not on the pairs asked for, so a card agrees with the table."""
-    values = model.inheritance.values[model.parents]
-    spread = np.sqrt(np.maximum(model.inheritance.covariance, model.inheritance.releasable).diagonal())
+    known = model.inheritance
+    values = known.values[model.parents]
+    spread = np.sqrt((np.maximum(known.covariance, known.releasable) + known.unexplained).diagonal())
     span = values.min(axis=0) - 4 * spread, values.max(axis=0) + 4 * spread
     parents = np.random.default_rng(0).integers(len(values), size=(2, MOST_DRAWS))
     typical = values[parents].mean(axis=0) + 1.25 * spread * even_draws(MOST_DRAWS, len(spread)).T

@@ -161,6 +161,15 @@ def test_the_mean_is_that_of_the_shown_values_and_a_gap_is_filled_from_markers(l
     assert 2 * mean[1, 0] - values[2, 0] == pytest.approx(lines.values[3, 0], abs=lines.values.std() / 2)
 
 
+def test_a_trait_that_markers_cannot_predict_still_spreads_as_if_a_fifth_were_inherited(lines):
+    noise = np.random.default_rng(0).normal(size=200)
+    found = covariances(replace(lines, values=np.column_stack([lines.values[:, 0], noise])))
+    # Doubled haploids of two unrelated lines have half the variance that there is among such lines.
+    assert found[:, 1, 1].mean() == pytest.approx(noise.var() / 5 / 2, rel=0.15)
+    np.testing.assert_allclose(found[:, 0, 0], covariances(lines)[:, 0, 0])
+    assert np.linalg.eigvalsh(found).min() > 0
+
+
 def test_coancestry_by_markers_is_half_of_vanradens_relationship(lines):
     doses = lines.calls / 120
     share = doses.mean(axis=0) / 2
