@@ -11,8 +11,9 @@ from storage.queries.cohort_data import CohortData
 from workflows.catalogue.pedigree import load_pedigree
 from workflows.core.cache import cache
 from workflows.core.workspace import Workspace
-from workflows.crossing.planning import PlanInputs
+from workflows.crossing.planning import PlanInputs, ProposedCrosses
 from workflows.crossing.predictions import CrossPredictions, to_raise
+from workflows.crossing.settings import CrossMerit
 from workflows.selections import cross_log, scales
 from workflows.selections.cross_log import ParentPair
 
@@ -67,6 +68,23 @@ def _figures(found: CrossPredictions, pairs: list[ParentPair], wanted: int) -> d
             possible=bool(possible[at] if listed is None else found.possible[listed]),
         )
     return figures
+
+
+def most_gain(inputs: PlanInputs, proposal: ProposedCrosses) -> str:
+    """What the plan gives up for its diversity. Empty if nothing."""
+    whole, richest = proposal.whole, proposal.richest
+    if whole is None or richest is None:
+        return ""
+    if inputs.settings.merit == CrossMerit.SHARE:
+        ours, most = (f"{each.merit:.0%}" for each in (whole, richest))
+        name = "you would accept"
+    else:
+        merits = inputs.predictions.standardised(np.array([whole.merit, richest.merit]))
+        ours, most = (f"{merit:+z.2f} SD" for merit in merits)
+        name = "best tenth"
+    if ours == most or richest.merit < whole.merit:
+        return ""
+    return f"With the most gain: {name} {most}, coancestry {richest.coancestry:z.3f}"
 
 
 def trait_decimals(cohort: CohortData, column: int) -> int:

@@ -104,12 +104,15 @@ def _in_own_unit(limit: Limit, base: float) -> Floats:
 def wanted_share(text: str, allowed: list[str], values: list[str]) -> float:
     """Of a line's alleles, by what a text column with these `values` says of it. NaN if it was not tested."""
     if not text:
-        return np.nan
+        # Where only a blank passes, as in a column of faults, a blank is a finding and not a gap.
+        return 1.0 if allowed == [""] else np.nan
     # Beside one other value, H is more likely to be "hard" or "high".
     if _HETEROZYGOUS.fullmatch(text) or (text.upper() == "H" and len(set(values) - {""}) > 2):
         return 1.0 if allowed == [text] else 0.5
     # R/S and A:G name both alleles. So do Rr and AG, where RR or AA is wanted.
     alleles = re.split("[/:]", text) if len(text) != 2 else [each * 2 for each in text]
-    wanted = {each for value in allowed if len(same := set(re.split("[/:]", value))) == 1 for each in same}
+    wanted = {
+        each for value in allowed if value and len(same := set(re.split("[/:]", value))) == 1 for each in same
+    }
     share = sum(allele in wanted for allele in alleles) / len(alleles)
     return share or float(text in allowed)

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from recommender.arrays import Floats, Ints
+from recommender.crossing.coancestry import GENERATIONS
 from recommender.crossing.inheritance import Inheritance, learn_inheritance
 from recommender.crossing.lines import CrossingLines
 from recommender.errors import UserError
@@ -20,12 +21,10 @@ from workflows.catalogue.pedigree import Pedigree, load_pedigree
 from workflows.core.cache import cache
 from workflows.core.workspace import Workspace
 from workflows.crossing.named_positions import named_positions
+from workflows.crossing.parent_values import parent_values
 from workflows.crossing.parents import entries_of
 from workflows.selections.scales import known_mean
 from workflows.selections.settings import Settings
-
-_GENERATIONS = 8
-"""Ancestors further back add next to nothing to a coancestry."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,9 +77,8 @@ def _load(
 ) -> CrossInputs:
     names = [*cohort.names, *outside]
     families = [pedigree.origins.get(name, Origin()).family or "" for name in names]
-    lines = CrossingLines(
-        cohort.stored_values[:, columns], families=_codes(families), pedigree=_ancestry(pedigree, names)
-    )
+    own = np.column_stack([parent_values(cohort, column) for column in columns])
+    lines = CrossingLines(own, families=_codes(families), pedigree=_ancestry(pedigree, names))
     # Marker files of any year count, since parents are often genotyped only once they have been chosen.
     # So do rare alleles, which are common in the progeny of a parent that has them.
     found = load_markers(workspace, [pedigree.line_ids[name] for name in names], rarest=0)
@@ -121,7 +119,7 @@ def _outside_values(
         for other, row in entries[at]:
             _, here, there = np.intersect1d(cohort.line_ids, other.line_ids, return_indices=True)
             for place, column in enumerate(columns):
-                ours, theirs = cohort.stored_values[:, column], _same_trait(other, cohort.columns[column])
+                ours, theirs = parent_values(cohort, column), _same_trait(other, cohort.columns[column])
                 if np.isnan(theirs[row]) or not np.isnan(values[at, place]):
                     continue
                 if not np.isnan(shift := known_mean(ours[here] - theirs[there])):
@@ -144,7 +142,7 @@ def _same_trait(other: CohortData, trait: TraitColumn) -> Floats:
     """The same column of the other cohort, else the trait on the basis that it shows, else NaN."""
     same = [at for at, each in enumerate(other.columns) if each.id == trait.id]
     same += [at for at in other.on_show if other.columns[at].trait_id == trait.trait_id]
-    return other.stored_values[:, same[0]] if same else np.full(len(other.names), np.nan)
+    return parent_values(other, same[0]) if same else np.full(len(other.names), np.nan)
 
 
 def _codes(labels: Sequence[str]) -> Ints:
@@ -156,7 +154,7 @@ def _codes(labels: Sequence[str]) -> Ints:
 def _ancestry(pedigree: Pedigree, names: list[str]) -> Ints:
     """The rows of each line's parents, with the further ancestors after the lines."""
     row_of, generation = {name: row for row, name in enumerate(names)}, names
-    for _ in range(_GENERATIONS):
+    for _ in range(GENERATIONS):
         parents = {parent for name in generation for parent in pedigree.parents.get(name, ()) if parent}
         generation = sorted(parents - row_of.keys())
         row_of |= {name: row for row, name in enumerate(generation, start=len(row_of))}

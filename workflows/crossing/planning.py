@@ -1,5 +1,6 @@
 """A plan as it stands: the breeder's own decisions, and the crosses that are proposed around them."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -60,6 +61,8 @@ class ProposedCrosses:
     """The accepted and the proposed together."""
     shortfall: str = ""
     """Names the constraint, where the plan cannot have that many."""
+    richest: CrossPlan | None = None
+    """The plan with the most gain around the same decisions."""
 
 
 def plan_inputs(workspace: Workspace, plan: State) -> PlanInputs:
@@ -115,14 +118,17 @@ def propose(workspace: Workspace, inputs: PlanInputs, plan: State | None = None)
         shortfall = inputs.pools.too_few if count > len(kept) else ""
         if count < 1 or not len(allowed):
             return ProposedCrosses(crosses, [], None, shortfall)
+        planner, richest = _planner(slot, inputs, allowed, count), None
         try:
-            whole = _planner(slot, inputs, allowed, count).plan(settings.diversity, decisions)
+            whole = planner.plan(settings.diversity, decisions)
         except UnmetPlanError as error:
             whole, shortfall = error.plan, shortfall or f"{error} {_left_out(inputs)}"
+        with suppress(UnmetPlanError):
+            richest = None if shortfall else planner.plan(0, decisions)
         merit = _merit(inputs)
         proposed = sorted(set(whole.pairs.tolist()) - kept, key=lambda at: (-merit[at], at))
         return ProposedCrosses(
-            crosses, list(map(found.pair, proposed)), whole if len(whole.pairs) else None, shortfall
+            crosses, list(map(found.pair, proposed)), whole if len(whole.pairs) else None, shortfall, richest
         )
 
     version = found.version, inputs.made, settings, decisions, kept, count

@@ -17,6 +17,7 @@ from workflows.core.cache import cache
 from workflows.core.workspace import Workspace
 from workflows.crossing.goal import BreederGoal, breeder_goal
 from workflows.crossing.inputs import CrossInputs, load_cross_inputs
+from workflows.crossing.parent_values import progeny_trait
 from workflows.crossing.parents import ParentPools
 from workflows.selections import history
 from workflows.selections.cross_log import ParentPair
@@ -127,7 +128,7 @@ def predict_crosses(
 def pair_table(found: CrossPredictions, wanted: int) -> Iterator[dict[str, NDArray[Any]]]:
     """A row for each pair and trait on show, by column and some pairs at a time."""
     scores, names = found.scores, np.array(found.inputs.names, dtype=object)
-    traits = np.array([trait.name for trait in found.inputs.cohort.traits], dtype=object)
+    traits = np.array(list(map(progeny_trait, found.inputs.cohort.traits)), dtype=object)
     usefulness = scores.usefulness(found.directions)
     for start in range(0, found.among_parents, _PAIRS_AT_A_TIME):
         pairs = slice(start, min(start + _PAIRS_AT_A_TIME, found.among_parents))

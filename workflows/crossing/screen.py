@@ -13,7 +13,8 @@ from storage.queries.selections import Selection, Verdict
 from workflows.catalogue.pedigree import Pedigree, load_pedigree
 from workflows.core.workspace import Workspace
 from workflows.crossing.basis import basis
-from workflows.crossing.cards import CrossFigures, cautions, cross_figures, trait_decimals
+from workflows.crossing.cards import CrossFigures, cautions, cross_figures, most_gain, trait_decimals
+from workflows.crossing.parent_values import progeny_trait
 from workflows.crossing.planning import PlanInputs, plan_inputs, propose
 from workflows.review.cards import marked
 from workflows.review.news import situation
@@ -78,6 +79,7 @@ def cross_screen(
         "wanted": inputs.settings.wanted,
         "diversity": {"step": inputs.settings.diversity, "steps": STEPS},
         "coancestry": proposal.whole and round(float(proposal.whole.coancestry), 3),
+        "mostGain": most_gain(inputs, proposal),
         "basis": basis(found, inputs.pools),
         "genes": found.wanted.genes,
         "warning": " ".join(filter(None, [proposal.shortfall, *inputs.pools.warnings])),
@@ -127,7 +129,7 @@ def _axis(inputs: PlanInputs, shown: scales.ShownTrait) -> dict[str, Any]:
     among = values[[*found.model.parents, *checks]]
     margin = _MARGIN * values.std() or 1.0
     return {
-        "name": scales.with_unit(shown.trait.name, shown.trait.unit),
+        "name": scales.with_unit(progeny_trait(shown.trait), shown.trait.unit),
         "direction": int(found.directions[column]),
         "decimals": trait_decimals(cohort, column),
         "range": _numbers(np.array([among.min() - margin, among.max() + margin])),

@@ -1,6 +1,7 @@
 """A plan made in one go, as the command line makes it."""
 
 from dataclasses import dataclass
+from statistics import fmean
 from typing import Any
 
 from recommender.errors import UserError
@@ -10,7 +11,7 @@ from storage.queries.selections import Selection, Verdict
 from workflows.core.wording import counted
 from workflows.core.workspace import Workspace
 from workflows.crossing.basis import basis
-from workflows.crossing.cards import cautions, cross_figures
+from workflows.crossing.cards import cautions, cross_figures, most_gain
 from workflows.crossing.planning import propose, supposing
 from workflows.selections import cross_log
 from workflows.selections.cross_log import ParentPair
@@ -47,9 +48,13 @@ def plan_whole(workspace: Workspace, cohort: CohortInfo, changes: dict[str, Any]
     remarks += [f"{pair}: {'; '.join(said)}." for pair, said in against.items() if said]
     if proposal.whole:
         parents = counted(len({name for pair in pairs for name in pair}), "parent")
+        merit = fmean(each.merit for each in figures.values())
         remarks.append(
-            f"The plan uses {parents}, with a group coancestry of {proposal.whole.coancestry:.3f}."
+            f"The plan uses {parents}, with a best tenth of {merit:+z.2f} SD and a group coancestry of "
+            f"{proposal.whole.coancestry:z.3f}."
         )
+    if richer := most_gain(inputs, proposal):
+        remarks.append(f"{richer}. A lower --diversity moves toward that.")
     fields = ("merit", "share_accepted", "to_raise", "coancestry")
     table = Table(
         ["female", "male", "merit", "share_accepted", "progeny_to_raise", "coancestry"],

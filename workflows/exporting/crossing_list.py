@@ -17,6 +17,7 @@ from workflows.core.wording import file_stem, fixed
 from workflows.core.workspace import Workspace
 from workflows.crossing.basis import basis
 from workflows.crossing.cards import CrossFigures, cautions, cross_figures, trait_decimals
+from workflows.crossing.parent_values import progeny_trait
 from workflows.crossing.planning import plan_inputs
 from workflows.exporting.report import rendered
 from workflows.selections import cross_log, log
@@ -40,7 +41,7 @@ class CrossingList:
 
     @cached_property
     def table(self) -> Table:
-        traits = [f"{trait.name} {part}" for trait in self.cohort.traits for part in _OF_A_TRAIT]
+        traits = [f"{progeny_trait(trait)} {part}" for trait in self.cohort.traits for part in _OF_A_TRAIT]
         header = ["family", "female", "male", *_FIGURES, *traits, "note", "caution"]
         rows: list[list[object]] = [
             [
@@ -107,7 +108,8 @@ def _note(cross: DecidedCross) -> str:
 def _workbook(listed: CrossingList) -> bytes:
     decimals = dict.fromkeys(_FIGURES, 2) | {"progeny_to_raise": 0}
     for at, trait in enumerate(listed.cohort.traits):
-        decimals |= {f"{trait.name} {part}": trait_decimals(listed.cohort, at) for part in _OF_A_TRAIT}
+        columns = (f"{progeny_trait(trait)} {part}" for part in _OF_A_TRAIT)
+        decimals |= dict.fromkeys(columns, trait_decimals(listed.cohort, at))
     plan = listed.plan
     heading = f"{listed.workspace.programme.label}, cohort {listed.cohort.info.name}, {plan.name}"
     about = [f"{heading}{'' if plan.finished_at else ' (not finished)'}.", *listed.basis]
@@ -125,7 +127,8 @@ def _page(listed: CrossingList) -> bytes:
     crosses = Table(["Family", "Female", "Male", "You would accept", "To raise", "Note"], [])
     crosses.header.extend(["Date", "Crossed", "Seeds"])
     traits = Table(
-        ["Family", *(with_unit(each.name, each.unit) for each in cohort.traits if listed.figures)], []
+        ["Family", *(with_unit(progeny_trait(each), each.unit) for each in cohort.traits if listed.figures)],
+        [],
     )
     places = [trait_decimals(cohort, at) for at in range(len(cohort.traits))]
     for each in listed.crosses:

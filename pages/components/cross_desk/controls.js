@@ -12,6 +12,7 @@ export class PlanControls {
     this.desk = desk;
     this.target = element("div.target");
     this.aim = element("strong");
+    this.mostGain = element("small.most-gain");
     this.slider = element("input", {
       type: "range", min: 0, "aria-label": "From gain to diversity",
       oninput: () => this.nameAim(),
@@ -28,7 +29,7 @@ export class PlanControls {
     const help = "Toward gain, the best parents are used again and again. Toward diversity, more and less related parents keep variation for later cycles.";
     this.undo = element("button.quiet", { onclick: (click) => desk.clicked(click, () => desk.undo()) }, "Undo", keyHint("U"));
     this.own = element("button.quiet", { onclick: () => desk.askForOwn() }, "Your own cross", keyHint("O"));
-    this.root = element("div.progress", {}, this.target, element("div.aim", { title: help }, ends, this.aim), element("div.tools", {}, this.undo, this.own), desk.saved);
+    this.root = element("div.progress", {}, this.target, element("div.aim", { title: help }, ends, this.aim, this.mostGain), element("div.tools", {}, this.undo, this.own), desk.saved);
   }
 
   nameAim() {
@@ -37,7 +38,7 @@ export class PlanControls {
   }
 
   draw(plan) {
-    const { target, diversity, coancestry, finished } = plan.screen;
+    const { target, diversity, coancestry, mostGain, finished } = plan.screen;
     const accepted = plan.accepted.length;
     const summary = plan.mean("merit") != null && [
       `Best tenth ${signed(plan.mean("merit"))} SD`, `you would accept ${percent(plan.mean("share"))}`,
@@ -51,6 +52,7 @@ export class PlanControls {
     ]);
     if (!this.dragging) Object.assign(this.slider, { max: diversity.steps - 1, value: plan.diversity });
     this.nameAim();
+    this.mostGain.textContent = mostGain;
     this.slider.disabled = this.own.disabled = !this.desk.canDecide();
     this.undo.disabled = !this.desk.canDecide() || !plan.steps.length;
   }

@@ -134,6 +134,7 @@ def test_a_text_filter_is_a_required_gene(work):
         (["A:A", "A:G"], {"A:A": 1, "A:G": 0.5, "G:G": 0}),
         (["RR"], {"RR": 1, "Rr": 0.5, "rr": 0}),
         (["MR", "R"], {"MR": 1, "R": 1, "MS": 0}),
+        ([""], {"": 1, "lodged": 0}),
         (["Bread/Feed"], {"Bread/Feed": 1, "Feed": 0}),
     ],
 )
@@ -234,6 +235,9 @@ def test_the_control_moves_from_gain_to_diversity(work):
         uses.append((len({name for pair in desk.queue for name in pair}), desk.screen["coancestry"]))
     assert uses[0][0] < uses[1][0]
     assert uses[0][1] > uses[1][1]
+    assert desk.screen["mostGain"].endswith(f"coancestry {uses[0][1]:.3f}")
+    desk.send("planning", diversity=0)
+    assert not desk.screen["mostGain"]
 
 
 def test_an_accepted_cross_outlives_its_parents(work, upload, moved):
