@@ -77,8 +77,8 @@ def crosses(
     pools = choose_parents(workspace, source, settings, everyone=everyone)
     if pools.too_few:
         raise UserError(pools.too_few + " With --all, every line of the cohort is a parent." * (not everyone))
-    found = predict_crosses(workspace, source, pools, settings.progeny)
-    say("\n".join([f"{workspace.programme.label}:", *pools.warnings, *basis(found, pools)]))
+    found = predict_crosses(workspace, source, pools, settings.progeny, every_pair=True)
+    say("\n".join([f"{workspace.programme.label}:", *pools.warnings, *basis(found)]))
     for part in long_csv(pair_table(found, settings.wanted)):
         print_bytes(part)
 

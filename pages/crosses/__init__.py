@@ -50,7 +50,8 @@ def _choose_plan(workspace: Workspace, cohort: CohortInfo) -> Selection | None:
     options = [*plans, *["new"] * (may_start or not plans)]
     chosen = session.recall("plan") or ""
     chosen = chosen if chosen in plans else (own or list(plans) or options)[-1]
-    if len(options) > 1:
+    # A viewer has nothing to choose where there is one plan, but must see whose it is.
+    if len(options) > 1 or (plans and not own):
         labels = {uid: each.name if uid in own else lists.titled(each) for uid, each in plans.items()}
         chosen = st.selectbox(
             "Plan",

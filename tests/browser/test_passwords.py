@@ -10,6 +10,7 @@ from pages.server.gate.passwords import COOKIE
 from storage.backups import list_backups
 from storage.database import Database
 from storage.queries.people import Role
+from tests.browser.crossing import CrossDesk
 from tests.browser.desk import Desk, cut_off
 from tests.browser.navigating import at_rest, choose, visit
 from tests.browser.server import Server
@@ -17,7 +18,10 @@ from tests.browser.team import give_password, set_up_team
 from tests.programmes import fill
 from tests.seasons import account_of
 from workflows.admin import signing_in, team
+from workflows.catalogue.cohorts import find_cohort
 from workflows.core.workspace import LocalOwner, ensure_programme, list_programmes, open_programme
+from workflows.crossing import settings as plan_settings
+from workflows.selections import cross_log, log
 
 
 @pytest.fixture(scope="module")
@@ -189,6 +193,21 @@ def test_a_viewer_is_offered_no_change_and_sees_a_colleague_decide(page, browser
         deciding.saved()
     watching.tab("Held")
     expect(watching.row(line)).to_be_visible()
+
+
+def test_a_viewer_follows_a_colleagues_cross_plan_and_cannot_change_it(page, site):
+    ben = site.workspace.acting_as("Ben")
+    plan = plan_settings.start(ben, find_cohort(ben, "2022"), crosses=4)
+    enter(page, site, "vera", "/crosses?cohort=2022")
+    desk = CrossDesk(page)
+    proposed = desk.pair()
+    expect(page.get_by_role("combobox", name="Plan")).to_have_value("Cross plan (Ben's)")
+    page.keyboard.press("x")
+    expect(page.get_by_role("button", name=re.compile("^(Accept|Reject|Undo|Settings)"))).to_have_count(0)
+    expect(page.get_by_role("slider")).to_be_disabled()
+    cross_log.mark(ben, plan, [cross_log.ParentPair(*proposed)], "accept")
+    expect(desk.card).to_contain_text("by Ben")
+    assert [event.made_by for event in log.load(ben, plan.id).events if event.marks] == ["Ben"]
 
 
 def test_an_administrator_brings_in_an_archive_and_goes_back_to_a_backup(page, site, tmp_path):

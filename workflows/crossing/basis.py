@@ -11,7 +11,6 @@ from storage.queries.traits import Basis
 from workflows.catalogue.traits import MEASURED
 from workflows.core.wording import counted
 from workflows.crossing.parent_values import gebv_beside, progeny_trait
-from workflows.crossing.parents import ParentPools
 from workflows.crossing.predictions import CrossPredictions
 from workflows.crossing.settings import PROGENY
 
@@ -36,9 +35,8 @@ _FIT_OF_A_GEBV = 0.5
 _PLOIDY = {3: "triploid", 4: "tetraploid", 6: "hexaploid", 8: "octoploid"}
 
 
-def basis(found: CrossPredictions, pools: ParentPools) -> list[str]:
-    inputs, wanted = found.inputs, found.wanted
-    cohort = inputs.cohort
+def basis(found: CrossPredictions) -> list[str]:
+    inputs, wanted, pools, cohort = found.inputs, found.wanted, found.pools, found.inputs.cohort
     replaced = [each for each in inputs.traits if gebv_beside(cohort, cohort.columns.index(each)) is not None]
     values = dict.fromkeys(_VALUES[Basis.GEBV if each in replaced else each.basis] for each in inputs.traits)
     said = [

@@ -40,6 +40,11 @@ class ParentPools:
         return (*self.females, *(self.males or ()))
 
     @property
+    def pairs(self) -> int:
+        females = len(self.females)
+        return females * (females - 1) // 2 if self.males is None else females * len(self.males)
+
+    @property
     def sentence(self) -> str:
         if self.males is None:
             return f"The parents are {self.source}."

@@ -83,7 +83,7 @@ def inputs_for(
     predictions = predict_crosses(
         workspace, source, pools, settings.progeny, own, plan.selection.id if plan else None
     )
-    return PlanInputs(settings, source, pools, predictions, marked, _made(workspace, plan))
+    return PlanInputs(settings, source, predictions.pools, predictions, marked, _made(workspace, plan))
 
 
 def supposing(workspace: Workspace, cohort: CohortInfo, **changes: Any) -> tuple[PlanInputs, State | None]:

@@ -1,7 +1,7 @@
 """Every pair of parents: its progeny's traits, and the share that the breeder would accept."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -34,6 +34,7 @@ class CrossPredictions:
     """Of the pairs among the parents, and then of the breeder's own crosses that are not among those."""
 
     inputs: CrossInputs
+    pools: ParentPools
     wanted: BreederGoal
     model: CrossModel
     scores: CrossScores
@@ -105,17 +106,24 @@ def predict_crosses(
     progeny: str | None,
     own: Sequence[ParentPair] = (),
     plan_id: int | None = None,
+    *,
+    every_pair: bool = False,
 ) -> CrossPredictions:
-    """One of the breeder's `own` crosses is left out if the programme no longer has both its parents."""
+    """One of the breeder's `own` crosses is left out if the programme no longer has both its parents.
+
+    Of too many parents the best are taken, unless `every_pair` is asked for.
+    """
     selection = source.selection
     learnt_from = history.revision(workspace, selection, source.settings.learn_from), source.position
     parents = [*pools.names, *(name for pair in own for name in pair)]
     inputs = load_cross_inputs(workspace, selection.cohort_id, source.settings, parents)
-    _refuse_too_many(pools, len(inputs.traits))
+    if every_pair:
+        _refuse_too_many(pools, _most_pairs(inputs))
     place = workspace.place, selection.cohort_id, selection.id, workspace.user, plan_id
     wanted = cache.fetch(
         (BreederGoal, *place), (inputs, learnt_from), lambda: breeder_goal(workspace, source, inputs)
     )
+    pools = _best_parents(pools, inputs, wanted)
     extra = _beyond(pools, [pair for pair in own if set(pair) <= inputs.row_of.keys()])
 
     def predict() -> CrossPredictions:
@@ -175,15 +183,35 @@ def _predict(
     # With no pair there is still a model, which says what the predictions would rest on.
     model = CrossModel(inputs.inheritance, np.union1d(female, male) if len(male) else np.arange(1), progeny)
     return CrossPredictions(
-        inputs, wanted, model, score_crosses(model, female, male, wanted.goal), len(among[0])
+        inputs, pools, wanted, model, score_crosses(model, female, male, wanted.goal), len(among[0])
     )
 
 
-def _refuse_too_many(pools: ParentPools, traits: int) -> None:
-    females = len(pools.females)
-    pairs = females * (females - 1) // 2 if pools.males is None else females * len(pools.males)
-    if pairs > (most := min(MOST_PAIRS, MOST_PAIRS_BY_TRAITS // traits)):
+def _most_pairs(inputs: CrossInputs) -> int:
+    return min(MOST_PAIRS, MOST_PAIRS_BY_TRAITS // len(inputs.traits))
+
+
+def _refuse_too_many(pools: ParentPools, most: int) -> None:
+    if pools.pairs > most:
         raise UserError(
-            f"Too many parents: {len(pools.names):,} make {pairs:,} pairs, and with these traits "
+            f"Too many parents: {len(pools.names):,} make {pools.pairs:,} pairs, and with these traits "
             f"{most:,} can be predicted. Accept the best lines first."
         )
+
+
+def _best_parents(pools: ParentPools, inputs: CrossInputs, wanted: BreederGoal) -> ParentPools:
+    """All of them or, where they make too many pairs, the same share of each pool."""
+    if pools.pairs <= (most := _most_pairs(inputs)):
+        return pools
+    index, share = inputs.inheritance.values @ wanted.goal.weights, np.sqrt(most / pools.pairs)
+
+    def best(names: tuple[str, ...]) -> tuple[str, ...]:
+        order = np.argsort(-index[inputs.rows(names)], kind="stable")
+        return tuple(sorted(names[at] for at in order[: max(int(share * len(names)), 1)]))
+
+    kept = replace(pools, females=best(pools.females), males=pools.males and best(pools.males))
+    return replace(
+        kept,
+        source=f"the best {len(kept.names):,} on your index of {pools.source}",
+        warnings=(*pools.warnings, "There are too many pairs to predict, so only the best parents are used."),
+    )

@@ -80,7 +80,7 @@ def cross_screen(
         "diversity": {"step": inputs.settings.diversity, "steps": STEPS},
         "coancestry": proposal.whole and round(float(proposal.whole.coancestry), 3),
         "mostGain": most_gain(inputs, proposal),
-        "basis": basis(found, inputs.pools),
+        "basis": basis(found),
         "genes": found.wanted.genes,
         "warning": " ".join(filter(None, [proposal.shortfall, *inputs.pools.warnings])),
         "traits": [_axis(inputs, each) for each in shown],

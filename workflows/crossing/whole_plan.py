@@ -35,7 +35,7 @@ def plan_whole(workspace: Workspace, cohort: CohortInfo, changes: dict[str, Any]
     proposal = propose(workspace, inputs, plan)
     if proposal.shortfall:
         raise UserError(proposal.shortfall)
-    remarks = [*inputs.pools.warnings, *basis(inputs.predictions, inputs.pools)]
+    remarks = [*inputs.pools.warnings, *basis(inputs.predictions)]
     if plan:
         accepted, name = len(inputs.accepted), plan.selection.name
         if accepted > proposal.crosses:

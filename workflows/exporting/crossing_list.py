@@ -92,7 +92,7 @@ def crossing_list(workspace: Workspace, plan: Selection) -> CrossingList:
     pairs = [each.pair for each in crosses]
     figures = cross_figures(inputs, pairs)
     said = [
-        *basis(inputs.predictions, inputs.pools),
+        *basis(inputs.predictions),
         f"The number to raise gives {inputs.settings.wanted:,} that you would accept, on average. "
         "Merit is the best tenth's mean on your index, in standard deviations from the cohort's mean.",
     ]

@@ -101,7 +101,7 @@ export class CrossCard {
         genes.length ? fact(`Progeny with ${genes.join(" and ")}`, percent(carriers)) : null,
         fact("The parents' coancestry", fixed(coancestry, 2)),
         fact("The plan's crosses with each parent", cross.pair.map((name) => uses.get(name) ?? 0).join(" and "))),
-      element("div.basis", {}, "These are spreads of predicted values. The true ones are wider, and less sure than the means."),
+      element("div.basis", {}, "Spreads are less sure than means. Those of predicted values are narrower than the true ones."),
     ];
   }
 }

@@ -26,7 +26,7 @@ def counted_as(workspace, trait, **changes):
     found, _ = planning.supposing(workspace, find_cohort(workspace, "2024"), **changes)
     inputs = found.predictions.inputs
     values = inputs.inheritance.values[:, [each.name for each in inputs.traits].index(trait)]
-    return values.tolist(), " ".join(basis(found.predictions, found.pools))
+    return values.tolist(), " ".join(basis(found.predictions))
 
 
 def test_gebvs_stand_for_genetic_values_at_their_level_and_a_line_without_one_keeps_its_value(workspace):

@@ -18,7 +18,7 @@ from tests.estimates import write_estimates
 from tests.seasons import uncached
 from tests.work import Work
 from workflows.catalogue.cohorts import find_cohort, load_cohort
-from workflows.crossing import planning, settings, whole_plan
+from workflows.crossing import planning, predictions, settings, whole_plan
 from workflows.crossing.basis import basis
 from workflows.crossing.goal import wanted_share
 from workflows.crossing.screen import cross_screen
@@ -91,7 +91,7 @@ def test_without_markers_the_means_are_the_parents_and_sibs_vary_least(work):
     assert (
         figure(found, "sd", "A", "B")[0] < figure(found, "sd", "A", "C")[0] < figure(found, "sd", "A", "D")[0]
     )
-    assert "Without markers" in " ".join(basis(found.predictions, found.pools))
+    assert "Without markers" in " ".join(basis(found.predictions))
 
 
 def test_an_earlier_parent_is_brought_to_this_cohorts_level_by_the_checks(work, upload):
@@ -163,6 +163,17 @@ def test_too_few_parents_and_a_cap_are_named(work):
     with pytest.raises(UserError, match="parent"):
         planned(work, crosses=3, max_per_parent=1)
     assert len(set("".join(planned(work, crosses=2, max_per_parent=1)))) == 4
+
+
+def test_of_too_many_parents_a_plan_takes_the_best_and_the_table_of_pairs_refuses(work, monkeypatch):
+    pools = inputs(work, added=("F",)).pools
+    monkeypatch.setattr(predictions, "MOST_PAIRS", 4)
+    found = inputs(work, added=("F",))
+    assert found.pools.names == tuple("ABC")
+    assert "the best 3 on your index" in found.pools.sentence
+    assert planned(work, crosses=3, added=("F",)) == ["AB", "AC", "BC"]
+    with pytest.raises(UserError, match="6 make 15 pairs"):
+        predictions.predict_crosses(work.workspace, work.state, pools, None, every_pair=True)
 
 
 class Desk:
@@ -306,7 +317,7 @@ def test_values_from_plots_serve_as_well(work):
     write_estimates(work.workspace, "2024", "Height", dict(zip("ABCDEF", range(6), strict=True)), Basis.GEBV)
     found = inputs(work)
     assert figure(found, "mean", "A", "D").tolist() == [10.5, 4, 1.5]
-    assert "uploaded values and GEBVs predicted from plots" in basis(found.predictions, found.pools)[1]
+    assert "uploaded values and GEBVs predicted from plots" in basis(found.predictions)[1]
 
 
 def test_any_steps_leave_a_whole_plan_that_a_new_process_gives_too(work):
@@ -350,7 +361,7 @@ def test_markers_give_the_spread_and_the_plan_follows_the_breeders_taste(filled,
             rows = (f"SNP{at + 1:05},{at // 20 + 1},{(at % 20 + 1) * step}\n" for at in range(200))
             upload(f"{unit}.csv", f"marker,chromosome,{unit}\n" + "".join(rows))
         found, _ = planning.supposing(filled, info)
-        assert said in " ".join(basis(found.predictions, found.pools))
+        assert said in " ".join(basis(found.predictions))
     cohort, scores = load_cohort(filled, info.id), found.predictions.scores
     index = cohort.values @ found.predictions.wanted.goal.weights
     kept = np.isin(cohort.names, found.pools.names)
