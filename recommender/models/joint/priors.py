@@ -32,7 +32,7 @@ EXPECTED = {
     Part.FAMILY_SIZE: Expected(0.03, 0.01, 3.0),
     Part.SERIES: Expected(0.1, 0.03, 5.0),
     Part.CATEGORIES: Expected(0.15, 0.03, 5.0, 2.0),
-    Part.ANCESTORS: Expected(0.05, 0.02, 4.0),
+    Part.ANCESTORS: Expected(0.15, 0.02, 2.0),
     Part.VERDICTS: Expected(0.05, 0.01, 3.0, mean=0.1),
     Part.EARLIER: Expected(0.03, 0.01, 3.0),
     Part.FAILURE: Expected(0.5, 0.15, 3.0, mean=-0.5),
@@ -44,6 +44,8 @@ EXPECTED = {
 }
 PER_TRAIT = Part.SLOPES, Part.BENDS, Part.SIBS, Part.FORMER_SLOPES, Part.FAILED_TRAITS, Part.SURENESS
 FAMILY_VARIANCE, FAMILY_FIRMNESS = 0.2, 15.0
+OWN_TO_FAMILY = 0.25
+"""The share of the family variance that is left where the parents have effects of their own."""
 USUAL_TRAITS = 5
 OWN_WEIGHTS_TRUST = 0.5
 """What is left of the slopes' variance when the breeder has stated them."""
@@ -87,6 +89,7 @@ def general_prior(problem: Problem, encoding: Encoding, temperament: Temperament
         Part.SLOPES: temperament.slopes,
         Part.BENDS: temperament.bends,
         Part.CATEGORIES: temperament.text,
+        Part.ANCESTORS: temperament.text,
         Part.EARLIER: temperament.text,
         Part.FAILURE: temperament.text,
         Part.FORMER_SLOPES: temperament.former,
@@ -105,8 +108,9 @@ def general_prior(problem: Problem, encoding: Encoding, temperament: Temperament
         alone,
         FAMILY_FIRMNESS,
     )
+    family = FAMILY_VARIANCE * (OWN_TO_FAMILY if len(encoding.pedigrees.linking) else 1)
     return Prior(
-        encoding.groups, Variances(lasting * scale, seasonal * scale, FAMILY_VARIANCE), firmness, mean
+        encoding.groups, Variances(lasting * scale, seasonal * scale, family), firmness, mean
     )
 
 
