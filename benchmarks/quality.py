@@ -28,7 +28,7 @@ RIVALS = "bayes", "elastic-net", "forest", "neural"
 SHEET = "sheet"
 """All predictors, and the text columns and failed traits as further traits."""
 OPTIONAL = {
-    "families": (Part.SIBS, Part.FAMILY_SIZE, Part.SERIES),
+    "sibs and series": (Part.SIBS, Part.FAMILY_SIZE, Part.SERIES),
     "text and failed traits": (Part.CATEGORIES, Part.FAILURE, Part.FAILED_TRAITS),
     "curves": (Part.BENDS,),
     "changes of mind": (Part.FORMER_SLOPES,),

@@ -109,9 +109,7 @@ def general_prior(problem: Problem, encoding: Encoding, temperament: Temperament
         FAMILY_FIRMNESS,
     )
     family = FAMILY_VARIANCE * (OWN_TO_FAMILY if len(encoding.pedigrees.linking) else 1)
-    return Prior(
-        encoding.groups, Variances(lasting * scale, seasonal * scale, family), firmness, mean
-    )
+    return Prior(encoding.groups, Variances(lasting * scale, seasonal * scale, family), firmness, mean)
 
 
 def wished_slopes(problem: Problem, encoding: Encoding) -> Floats:
