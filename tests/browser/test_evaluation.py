@@ -13,7 +13,7 @@ def test_a_run_can_be_cancelled_survives_a_reload_and_downloads(filled, serve, p
     visit_methods(page, "Compare models")
     type_in(page.get_by_label("Samples from each cohort"), 1000)
     start.click()
-    expect(page.get_by_text("of 2002 steps")).to_be_visible(timeout=PATIENCE)
+    expect(page.get_by_text("of 1002 steps")).to_be_visible(timeout=PATIENCE)
     visit(page, "evaluation")
     page.reload()
     page.get_by_role("button", name="Cancel").click()
