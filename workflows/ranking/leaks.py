@@ -10,6 +10,7 @@ from typing import Self
 import numpy as np
 
 from recommender.arrays import Bools, Floats, Ints
+from storage.formats import words
 from workflows.selections.history import DecidedCohort
 
 _FEW = 0.25
@@ -20,7 +21,18 @@ _EXCEPTIONS = 0.1
 """Of the rarer verdict, the share on which a copy of the decisions may differ from them."""
 _FLUKE = 0.001
 _MOST_CODES = 3
-"""A column of numbers with no more values than this may be a code, such as the stage reached."""
+"""So many of a column's commonest numbers may be codes, such as the stage reached or a 0 for "none"."""
+_NEARLY_ALL = 0.85
+_REJECTED_CARRIERS = 1 / 3
+_PLACEHOLDERS = words.listed(
+    """unknown unk unknownunknown notknown nodata notavailable nottested untested notgenotyped notscored
+    notrecorded notdetermined notassessed tbd pending"""
+)
+
+
+def is_placeholder(cell: str) -> bool:
+    """Whether a text only stands in for a blank."""
+    return words.key(cell) in _PLACEHOLDERS
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +62,12 @@ class FileVerdicts:
         kept, others = self.shares(filled)
         return others < _FEW * kept and (kept - others) * self.others.sum() >= _TELLING
 
+    def could_be_carriers(self, marked: Bools) -> bool:
+        """Whether a mark could be a gene's: neither on nearly all kept lines, nor on hardly any others."""
+        kept, others = self.shares(marked)
+        shared = marked[self.others].sum() >= _REJECTED_CARRIERS * marked[self.kept | self.others].sum()
+        return kept <= others or bool(shared and kept <= _NEARLY_ALL)
+
     def copied_by(self, codes: Ints) -> bool:
         """Whether a line's level, -1 for a blank, all but tells its verdict."""
         kept, others = self._counts(codes)
@@ -68,9 +86,12 @@ class FileVerdicts:
         found = np.zeros(values.shape[1], dtype=bool)
         for at, column in enumerate(values.T if self.kept.any() else ()):
             filled = ~np.isnan(column)
-            levels = np.unique(column[filled])
-            codes = np.where(filled, levels.searchsorted(column), -1)
-            found[at] = self.filled_for_kept(filled) or (len(levels) <= _MOST_CODES and self.copied_by(codes))
+            _, levels, counts = np.unique(column[filled], return_inverse=True, return_counts=True)
+            # 0 for the commonest number, and one code for all the rare ones.
+            codes = np.full(len(column), -1)
+            codes[filled] = np.argsort(np.argsort(-counts, kind="stable"))[levels].clip(max=_MOST_CODES)
+            unusual_if_kept = self.marks_of_kept(codes.clip(max=1))[codes > 0].any()
+            found[at] = self.filled_for_kept(filled) or self.copied_by(codes) or unusual_if_kept
         return found
 
     def _counts(self, codes: Ints) -> tuple[Ints, Ints]:

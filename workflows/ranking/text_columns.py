@@ -14,7 +14,7 @@ from storage.queries import lines
 from workflows.catalogue.cohorts import load_cohort
 from workflows.core.cache import cached
 from workflows.core.workspace import Workspace
-from workflows.ranking.leaks import FileVerdicts
+from workflows.ranking.leaks import FileVerdicts, is_placeholder
 from workflows.selections.history import DecidedCohort
 from workflows.selections.limits import text_columns
 
@@ -28,6 +28,10 @@ FEWEST_LINES = 3
 _REMARKS = 0.5
 """A column that is filled for a smaller share of the lines holds remarks."""
 _DECISION_HEADINGS = {*words.DECISION_HEADERS, *words.DECISION_WORDS, *words.REJECTION_HEADERS} - {"status"}
+_BOOKKEEPING = frozenset(words.listed("reason genotyped tested sampled"))
+"""Words of the headings that say why a line was judged so, or what was done with it."""
+_GENE = re.compile(r"[A-Z][A-Za-z]{1,3}(-[A-Z]|-)?\d")
+"""How a gene's symbol begins: Lr34, Fhb1, Rht-B1b."""
 _ALLELES = re.compile(r".|(\w+)[/|]?\1", re.IGNORECASE)
 
 
@@ -36,7 +40,7 @@ def texts_as_decided(workspace: Workspace, cohort: DecidedCohort) -> dict[str, T
     data, found = cohort.data, dict[str, TextCells]()
     verdicts, imports = FileVerdicts.of(cohort), _text_imports(workspace, cohort)
     for heading in text_columns(data):
-        if words.key(heading) in _DECISION_HEADINGS or "reason" in words.split(heading):
+        if words.key(heading) in _DECISION_HEADINGS or not _BOOKKEEPING.isdisjoint(words.split(heading)):
             continue
         written = [data.attributes[row].get(heading, "") for row in cohort.rows]
         pedigrees = (data.origins[row].pedigree for row in cohort.rows)
@@ -76,23 +80,34 @@ def categories(
 
 def _informative(written: list[str], verdicts: FileVerdicts) -> TextCells:
     """A column without what only repeats the decisions."""
-    opinions = {cell for cell in set(written) if _is_verdict(cell)}
-    cells: TextCells = [None if not cell or cell in opinions else cell for cell in written]
+    unknown = set(filter(is_placeholder, set(written)))
+    texts = set(written) - unknown - {""}
+    facts = {cell for cell in texts if not _is_verdict(cell)}
+    cells: TextCells = [cell if cell in facts else None for cell in written]
+    filled = np.array([cell in texts for cell in written], dtype=bool)
+    of_carriers = facts == texts and _names_carriers(texts) and verdicts.could_be_carriers(filled)
     if verdicts.decided.any():
-        filled = np.array(written, dtype=object) != ""
         # The levels are looked at both with the opinions and without, since either may complete a copy.
         _, codes = _coded(cells)
         every = _coded([cell or None for cell in written])[1]
-        if verdicts.filled_for_kept(filled) or any(map(verdicts.copied_by, (codes, every, filled - 1))):
+        for_kept = verdicts.filled_for_kept(filled) and not of_carriers
+        if for_kept or any(map(verdicts.copied_by, (codes, every, filled - 1))):
             return [None] * len(cells)
         cells = [
             None if mark else cell for cell, mark in zip(cells, verdicts.marks_of_kept(codes), strict=True)
         ]
     kept, others = verdicts.shares(np.array([cell is not None for cell in cells]))
-    # That a cell is filled never speaks for a line, since programmes describe the lines that they keep.
-    if kept <= others < _REMARKS and others:
-        return [cell or NO_REMARK for cell in cells]
+    # Programmes describe the lines that they keep, so a filled cell speaks only for a gene's carrier.
+    if of_carriers or (kept <= others < _REMARKS and others):
+        return [
+            None if was in unknown else cell or NO_REMARK for was, cell in zip(written, cells, strict=True)
+        ]
     return cells
+
+
+def _names_carriers(texts: set[str]) -> bool:
+    """Whether a blank beside these texts means "absent": they are one mark, such as +, or genes' symbols."""
+    return len(set(map(_folded, texts))) == 1 or (bool(texts) and all(map(_GENE.match, texts)))
 
 
 def _is_verdict(cell: str) -> bool:

@@ -1,5 +1,6 @@
 """Turning a programme's cohorts and decisions into the arrays that models are given."""
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -12,11 +13,12 @@ from recommender.errors import UserError
 from recommender.models.registry import ranker_type
 from recommender.problem import Cohort, PastCohort, Predictors, Problem, answer_columns
 from recommender.threads import use_one_thread
+from storage.formats import words
 from storage.queries.cohort_data import TraitColumn
 from storage.queries.cohorts import CohortInfo
 from workflows.catalogue.markers import LineMarkers, load_markers, screen_markers
 from workflows.core.workspace import Workspace
-from workflows.ranking.leaks import FileVerdicts
+from workflows.ranking.leaks import FileVerdicts, is_placeholder
 from workflows.ranking.past import Past
 from workflows.ranking.text_columns import categories, texts_as_decided
 from workflows.ranking.trait_values import traits_as_decided
@@ -127,8 +129,12 @@ def _families(cohort: DecidedCohort) -> list[str]:
         "" if data.line_ids[row] in data.families_filled_in else data.families[row] or ""
         for row in cohort.rows
     ]
-    for_kept = FileVerdicts.of(cohort).filled_for_kept(np.array([bool(name) for name in names]))
-    return [""] * len(names) if for_kept else names
+    unknown = {name for name in set(names) if is_placeholder(name) or not words.key(name)}
+    known = ["" if name in unknown else name for name in names]
+    # The lines that were dropped may all be filed under one word, such as "bulk".
+    fillers = {"", *(name for name, _ in Counter(known).most_common(1))}
+    for_kept = FileVerdicts.of(cohort).filled_for_kept(np.array([name not in fillers for name in known]))
+    return [""] * len(names) if for_kept else known
 
 
 def _described(

@@ -129,6 +129,10 @@ def _arranged(
         return np.pad(stored, ((0, 0), (0, 1)), constant_values=np.nan)[:, columns].copy()
 
     values = in_columns(table)
+    # A gene may be written as 1 for its carriers, and left blank for the rest.
+    for gene in np.flatnonzero(((values == 1) | np.isnan(values)).all(axis=0)):
+        if (ones := values[:, gene] == 1).any() and FileVerdicts.of(cohort).could_be_carriers(ones):
+            values[:, gene] = ones
     scores = standardise(values)
     values[:, other_basis] = np.nan
     failed = np.isnan(scores) & (in_columns(_grown_for(data, {*seen, *filling})[cohort.rows]) == 1)

@@ -79,6 +79,9 @@ def test_a_remark_is_set_against_no_remark_and_one_that_gives_the_verdict_is_dro
         np.where(KEPT, "", np.resize(["tall", "late", "sick"], SIZE)),
         np.where(KEPT, "advance", np.resize(["", "", "discard"], SIZE)),
         np.where(KEPT, np.resize(["hard", "soft", "soft"], SIZE), np.where(np.arange(SIZE) < 4, "hard", "")),
+        np.where(KEPT | (np.arange(SIZE) < 6), np.resize(["hard", "soft", "soft"], SIZE), "Not tested"),
+        np.where(KEPT | (np.arange(SIZE) % 3 == 0), "done", ""),
+        np.where(np.arange(SIZE) % 10 == 0, "done", ""),
     ],
 )
 def test_text_written_after_the_decisions_teaches_nothing(store, empty, cells):
@@ -96,6 +99,50 @@ def test_a_gene_that_every_kept_line_has_still_teaches(store, empty):
     gene = np.where(KEPT | (np.arange(SIZE) % 2 == 1), "R", "S")
     store(season(2022, Fhb1=gene), text=["Fhb1"])
     assert texts(problem_of(empty, 2022)) == {"Fhb1": gene.tolist()}
+
+
+CARRIERS = np.where(KEPT, np.arange(SIZE) % 4 > 0, np.arange(SIZE) % 7 == 0)
+
+
+@pytest.mark.parametrize("marks", [["+"], ["Lr34", "Rht-B1b"]])
+def test_a_gene_written_for_its_carriers_alone_counts_if_rejected_lines_carry_it_too(store, empty, marks):
+    gene = np.where(CARRIERS, np.resize(marks, SIZE), "")
+    store(season(2021, genes=gene), "first")
+    store(season(2022, genes=gene))
+    problem = problem_of(empty, 2022)
+    assert texts(problem) == texts(problem, problem.history[0].cohort) == {"genes": gene.tolist()}
+
+
+def test_a_gene_that_most_undecided_lines_carry_is_set_against_its_blanks(store, empty, work):
+    gene = np.where(CARRIERS, "", "+")
+    store(season(2022, Sr2=gene).drop(columns="selected"))
+    assert texts(work(empty, "2022").inputs().problem) == {"Sr2": gene.tolist()}
+
+
+def test_a_gene_written_as_1_for_its_carriers_is_0_for_the_rest(store, empty):
+    store(season(2022, Fhb1=np.where(CARRIERS, "1", ""), baked=np.where(KEPT | CARRIERS, "1", "")))
+    values = problem_of(empty, 2022).candidates.values
+    assert values[:, 0].tolist() == CARRIERS.tolist()
+    assert not (values[:, 1] == 0).any()
+
+
+def test_numbers_that_restate_the_decisions_teach_nothing_but_a_sharp_rule_does(store, empty):
+    numbers = np.arange(SIZE)
+    afterwards = {
+        "a_years": np.where(KEPT, 2 + numbers % 7, 1),
+        "b_seed": np.where(KEPT, numbers + 10.5, 0),
+        "c_plots": np.where(KEPT, numbers + 12, 2 + numbers % 3),
+        "d_reached": np.where(numbers % 10 == 0, 2, 1),
+    }
+    store(season(2022, **afterwards, protein=10 + KEPT + numbers / SIZE))
+    assert np.isfinite(problem_of(empty, 2022).candidates.scores).any(axis=0).tolist() == [0, 0, 0, 0, 1, 1]
+
+
+@pytest.mark.parametrize("filler", ["unknown", "?/?", "bulk"])
+def test_a_word_in_the_place_of_the_dropped_lines_pedigree_is_no_family(store, empty, filler):
+    store(season(2022, pedigree=np.where(KEPT, np.resize(["A/B", "A/C"], SIZE), filler)))
+    problem = problem_of(empty, 2022)
+    assert (problem.family_names, problem.ancestor_names, problem.text_columns) == ((), (), ())
 
 
 def test_numbers_and_parents_of_the_kept_lines_alone_teach_nothing_from_the_decisions_own_sheet(store, empty):
