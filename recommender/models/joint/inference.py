@@ -20,6 +20,8 @@ from recommender.models.joint.variances import Firmness, Variances, surprise
 from recommender.models.probit import evidence, log_chance
 
 DAMPING = 0.85
+FEWEST_REJECTS = 0.2
+"""As a share of the answers. With fewer, variances stay: ever larger effects explain accepts ever better."""
 _NO_EFFECT = 1e-6
 
 
@@ -64,6 +66,7 @@ def fit(cohorts: list[tuple[Lines, Floats]], prior: Prior, sweeps: int, start: F
     seasons = [_CohortFit(*cohort, prior.groups, own) for cohort, own in zip(cohorts, sites, strict=True)]
     variances, unexpected = start.variances if start else prior.variances, 0.0
     settled = None if prior.covariance is None else inverse_and_log_determinant(prior.covariance)
+    shows_the_bar = sum((signs < 0).sum() - FEWEST_REJECTS * len(signs) for _, signs in cohorts) >= 0
     for sweep in range(sweeps):
         if settled:
             precision, log_size = settled[0].copy(), settled[1]
@@ -77,7 +80,7 @@ def fit(cohorts: list[tuple[Lines, Floats]], prior: Prior, sweeps: int, start: F
         mean = covariance @ shift
         log_evidence += (shift @ mean - log_size) / 2
         log_evidence += sum(season.absorb(mean, covariance) for season in seasons)
-        if sweep < sweeps - 1:
+        if sweep < sweeps - 1 and shows_the_bar:
             variances, unexpected = _relearn(prior, variances, mean, covariance, seasons)
     return Fit(
         variances,

@@ -18,6 +18,7 @@ SWEEPS, MARKER_SWEEPS = 8, 3
 OUT_OF_THE_RUNNING = 6.0
 """A scenario whose log chance is this far behind the best sits out the round."""
 NEGLIGIBLE = 0.004
+START_SAY = 0.5
 SLIPS = 0.002
 """The share of decisions that follow no rule. It keeps even the surest lines apart and in order."""
 
@@ -27,13 +28,27 @@ class Mixture:
     weights: Floats
     posteriors: list[RoundPosterior]
     """Of the scenarios that count, the likeliest first."""
+    start: Floats | None = None
+    """The index before any answer, given while the order is to stay near it."""
 
     @cached_property
     def index(self) -> Floats:
         leading = self.posteriors[0].margin
         chance = sum(weight * each.index for weight, each in zip(self.weights, self.posteriors, strict=True))
         index: Floats = (1 - SLIPS) * chance + SLIPS * (0.5 + 0.5 * leading / (1 + np.abs(leading)))
-        return index
+        return index if self.start is None else _near(self.start, index)
+
+
+def _near(start: Floats, index: Floats) -> Floats:
+    """The values of `index`, in an order between its own and that of `start`.
+
+    A run of accepts fits any taste that likes those lines. Left alone, the model would show more of whatever
+    they happen to share, see those accepted too, and wander off.
+    """
+    first, now = (np.sort(each).searchsorted(each) for each in (start, index))
+    blend = START_SAY * first + (1 - START_SAY) * now
+    reordered: Floats = np.interp(blend, np.sort(blend), np.sort(index))
+    return reordered
 
 
 class Round:

@@ -77,16 +77,26 @@ class Joint:
         return replace(likeliest, lines=lines, posterior=likeliest.posterior.widened(lines.features.shape[1]))
 
     def mixture(self, settled: Answers, recent: Answers) -> Mixture:
-        """The round before is kept too, for an undo across a refit."""
-        for known in self._rounds:
-            if known.settled == settled:
-                return known.after(recent)
-        self._rounds = (Round(self.encoding, self._scenarios, settled), *self._rounds[:1])
-        return self._rounds[0].after(recent)
+        answers = settled + recent
+        start = self._start if answers and all(each.accepted for each in answers) else None
+        mixture = self._round(settled).after(recent)
+        return mixture if start is None else replace(mixture, start=start)
 
     def second_opinion(self, predictors: Predictors, seed: int) -> Floats:
         """(candidates,) what other models add to each one's appeal."""
         return np.zeros(len(self.problem.candidates))
+
+    def _round(self, settled: Answers) -> Round:
+        """The round before is kept too, for an undo across a refit."""
+        for known in self._rounds:
+            if known.settled == settled:
+                return known
+        self._rounds = (Round(self.encoding, self._scenarios, settled), *self._rounds[:1])
+        return self._rounds[0]
+
+    @cached_property
+    def _start(self) -> Floats:
+        return self._round(()).after(()).index
 
     def _unordered(self, answers: Answers) -> Round:
         return Round(self.encoding, self._scenarios, answers, in_sequence=False)

@@ -24,6 +24,8 @@ NEW_PRIORITIES = 0.25
 """This share of a slope's lasting variance is added to this season's: a steady past rules out no change."""
 CARRY_OVER = 0.4
 """The share of last season's change in `CARRIED` that is expected to stay. It halves each season."""
+LEAST_SPREAD = 0.1
+"""Of the appeal under the breeder's weights. Those on a trait that few lines have must not be blown up."""
 STEADY, STEADY_VARIANCE = 0.6, 0.01
 """The chance that a sharp breeder keeps their rule, and what is then left of the seasonal variances."""
 CARRIED = Part.SLOPES, Part.SERIES, Part.CATEGORIES
@@ -64,7 +66,9 @@ def _after(problem: Problem, encoding: Encoding, history: History) -> Iterator[t
         usual, stated = (
             float(np.std(encoding.cohorts[-1].features[:, slopes] @ w)) for w in (mean[slopes], wished)
         )
-        mean[slopes] = wished * max(usual / max(stated, 1e-9), temperament.slopes)
+        # Weights on traits in which the candidates do not differ leave history's ranking as it is.
+        if stated > 1e-6:
+            mean[slopes] = wished * max(usual / max(stated, LEAST_SPREAD), temperament.slopes)
     # Past levels say nothing about this one, which follows from the target.
     mean[0] = 0
     covariance = history.covariance + STRENGTH_SD**2 * np.outer(mean, mean)

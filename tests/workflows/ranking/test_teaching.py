@@ -61,6 +61,16 @@ def test_the_ranking_starts_from_the_breeders_weights(empty, upload, work, lines
     assert "your own weights" in ranking.rank(empty, mine.state).basis
 
 
+def test_a_weight_on_a_trait_that_is_the_same_in_all_lines_leaves_historys_ranking(
+    empty, upload, work, lines
+):
+    lines["selected"] = (lines["oil"] > 1) * 1
+    upload("old.csv", lines[:150].to_csv(index=False))
+    upload("new.csv", lines[150:].drop(columns="selected").assign(awns=2.5).to_csv(index=False))
+    best = [name for name, *_ in work(empty, "2024", weights={"awns": 1}).ranked()[:10]]
+    assert lines.set_index("line")["oil"][best].min() > 1
+
+
 def test_a_rejection_counts_for_the_trait_that_was_blamed(empty, upload, work, lines):
     upload("lines.csv", lines[150:].drop(columns="selected").to_csv(index=False))
     table = lines[150:].set_index("line")

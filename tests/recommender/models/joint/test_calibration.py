@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.stats import spearmanr
 
 from recommender.loop import Loop, best_first
 from recommender.problem import Answer
@@ -22,7 +23,7 @@ def reviewed(loop, selected, count):
 @pytest.mark.parametrize(("manner", "tolerance"), [(Manner.RULE, 3), (Manner.NOISY, 10)])
 def test_lines_left_is_right_for_both_without_a_jump_at_the_rounds_end(manner, tolerance):
     found = []
-    for seed in range(5):
+    for seed in range(15):
         sheet = simulated_sheet(manner, (400,), seed)
         loop = Loop(sheet.problem)
         answers, rest = reviewed(loop, sheet.selected, int(sheet.selected.sum()) + 5)
@@ -40,6 +41,17 @@ def test_a_run_of_accepts_raises_the_index_and_keeps_to_the_top_of_the_first_ran
     answers, rest = reviewed(loop, np.ones(600, bool), 30)
     assert np.median(places[[answer.row for answer in answers[20:]]]) < 60
     assert loop.index((), answers)[rest].max() > 0.85
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_run_of_accepts_neither_wanders_among_the_traits_nor_leaps_at_the_rounds_end(seed):
+    problem = simulated_sheet(Manner.RULE, (400,), seed).problem
+    loop = Loop(replace(problem, directions=np.ones(4), target=25))
+    start = loop.index()
+    answers, rest = reviewed(loop, np.ones(400, bool), 25)
+    before, after = loop.index((), answers), loop.index(answers, ())
+    assert spearmanr(start, after).statistic > 0.9
+    assert after[rest].sum() < 1.5 * before[rest].sum()
 
 
 def test_lines_left_is_not_supported_until_the_bar_has_shown():
