@@ -30,7 +30,7 @@ def test_replay_runs_the_papers_rounds_and_never_tells_an_answer_early(watched):
     result = loop.replay(driven, selected)
     assert result.rows.tolist() == list(range(8))
     assert result.rounds.tolist() == [1, 1, 1, 2, 2, 3, 0, 0]
-    assert [[row for row, _ in told] for told in driven.ranker.calls] == [
+    assert [[row for row, *_ in told] for told in driven.ranker.calls] == [
         list(range(n)) for n in (0, 3, 5, 6)
     ]
 
