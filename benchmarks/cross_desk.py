@@ -17,7 +17,7 @@ from benchmarks.timing import cpu_seconds, print_table
 from recommender.crossing.plans import STEPS
 from storage.database import Database
 from storage.queries.cohorts import CohortInfo
-from workflows.catalogue.cohorts import list_cohorts
+from workflows.catalogue.cohorts import list_cohorts, load_cohort
 from workflows.core.workspace import LocalOwner, Workspace
 from workflows.crossing.parents import accepted_names
 from workflows.crossing.screen import cross_screen
@@ -60,11 +60,11 @@ def main() -> None:
         workspace = add_demo(Database(Path(folder) / "demo.sqlite"), LocalOwner())
         *_, decided, undecided = list_cohorts(workspace)
         parents = {
-            f"{len(accepted_names(workspace, decided)):,} accepted lines": decided,
-            f"All {undecided.candidates:,} lines, and the checks": undecided,
+            len(accepted_names(workspace, decided)): decided,
+            len(load_cohort(workspace, undecided.id).names): undecided,
         }
         header = ["Parents", "First plan, ms", "Key, median ms", "Key, slowest ms", "Control, slowest ms"]
-        print_table(header, ([name, *_waits(_OpenPlan(workspace, each))] for name, each in parents.items()))
+        print_table(header, ([size, *_waits(_OpenPlan(workspace, each))] for size, each in parents.items()))
         workspace.database.close()
 
 

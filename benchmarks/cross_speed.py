@@ -85,17 +85,10 @@ def large(parents: int = 2000, markers: int = 2219, traits: int = 5) -> None:
         f"All {len(female):,} pairs, with the share accepted",
         lambda: score_crosses(model, female, male, goal),
     )
-    planner = timed(
+    timed(
         "Eleven plans of 50 crosses",
         lambda: Planner(model, female, male, scores.merit, 50, 4, scores.possible),
     )
-    decisions, presses = [], []
-    for _ in range(30):
-        decisions.append((int(planner.plan(decisions=decisions).pairs[0]), False))
-        presses.append(cpu_seconds(lambda: planner.plan(decisions=decisions)))
-    rows.append(["A new plan after a rejection, the slowest of 30", max(presses)])
-    timed("The whole curve after those", lambda: planner.curve(decisions))
-    timed("Another step of the control after those", lambda: planner.plan(4, decisions))
     print_table([f"{parents:,} parents, {traits} traits, {markers:,} markers", "CPU, s"], rows)
     print(f"\nPeak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20:.2f} GB")
 

@@ -8,7 +8,6 @@ a cap on each parent, which keeps diversity too, does not cost gain twice.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
 
 import numpy as np
 
@@ -21,7 +20,6 @@ STEPS = 11
 DEFAULT_DIVERSITY = 6
 DEFAULT_LOSS = 0.04
 """The share of the diversity among inbred lines that the default gives up, beyond the least possible."""
-MOST_CROSSES = 1000
 _MOST_REMEMBERED = 2000
 
 CrossVerdict = tuple[int, bool]
@@ -41,14 +39,14 @@ class CrossPlan:
 
 class UnmetPlanError(UserError):
     def __init__(self, wanted: int, cap: int | None, plan: CrossPlan) -> None:
-        self.plan, self.most = plan, len(plan.pairs)
-        """The largest plan that can be made, and its size."""
-        self.constraint: Literal["pairs", "cap"] = "pairs" if cap is None else "cap"
+        self.plan = plan
+        """The largest plan that can be made."""
+        most = len(plan.pairs)
         super().__init__(
-            f"The pairs that can be crossed make only {self.most:,} of the {wanted:,} crosses. "
+            f"The pairs that can be crossed make only {most:,} of the {wanted:,} crosses. "
             "Ask for fewer crosses, or add parents."
             if cap is None
-            else f"With at most {cap:,} per parent, only {self.most:,} of the {wanted:,} crosses can be "
+            else f"With at most {cap:,} per parent, only {most:,} of the {wanted:,} crosses can be "
             "made. Allow more crosses per parent, ask for fewer crosses, or add parents."
         )
 
@@ -74,10 +72,6 @@ class Planner:
         max_per_parent: int | None = None,
         allowed: Bools | None = None,
     ) -> None:
-        if not 1 <= crosses <= MOST_CROSSES:
-            raise UserError(f"The number of crosses must be from 1 to {MOST_CROSSES:,}, not {crosses:,}.")
-        if max_per_parent is not None and max_per_parent < 1:
-            raise UserError(f"The most crosses per parent must be at least 1, not {max_per_parent}.")
         self._wanted, self._merit = crosses, merit
         self._allowed = np.ones(len(merit), bool) if allowed is None else allowed
         self._crosses = np.column_stack([model.places(female), model.places(male)])
@@ -103,8 +97,6 @@ class Planner:
         Each decision changes the plan that the ones before it gave. So accepting a proposed cross moves no
         other, and an undo brings the earlier plan back.
         """
-        if not 0 <= diversity < STEPS:
-            raise UserError(f"Diversity must be from 0 to {STEPS - 1}, not {diversity}.")
         if len(self._remembered) > _MOST_REMEMBERED:
             self._remembered = {}
         proposal, verdicts = self._steps[diversity], tuple(decisions)
@@ -113,9 +105,9 @@ class Planner:
             proposal = self._remembered[key] = self._remembered.get(key) or self._around(proposal, key[1])
         return self._checked(proposal, verdicts)
 
-    def curve(self, decisions: Sequence[CrossVerdict] = ()) -> list[CrossPlan]:
-        """A plan for each step. It takes the decisions all at once, so `plan` may differ a little."""
-        return [self._checked(self._around(step, decisions), decisions) for step in self._steps]
+    def curve(self) -> list[CrossPlan]:
+        """The plan at each step, before any decision."""
+        return [self.plan(step) for step in range(STEPS)]
 
     def within(self, bound: float) -> CrossPlan:
         """The plan with the most merit at this group coancestry or less, or else the one with the least."""

@@ -16,7 +16,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from recommender.arrays import Bools, Floats, Ints
+from recommender.arrays import Floats, Ints
 from recommender.crossing.coancestry import coancestries
 from recommender.crossing.inheritance import Inheritance
 from recommender.crossing.lines import Progeny, evenly, heterozygosity
@@ -77,11 +77,6 @@ class CrossModel:
 
     def coancestry(self, female: Ints, male: Ints) -> Floats:
         return self.coancestries[self.places(female), self.places(male)]
-
-    def by_markers(self, female: Ints, male: Ints) -> Bools:
-        """Whether the pair's spread comes from marker effects, for the traits that have them."""
-        genotyped = self.inheritance.genotyped
-        return genotyped[female] & genotyped[male] & self.inheritance.effects.fitted.any()
 
     def covariance(self, female: Ints, male: Ints) -> Floats:
         """(pairs, traits, traits). For very many pairs, take the `covariances` as they come."""

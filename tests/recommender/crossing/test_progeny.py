@@ -202,7 +202,6 @@ def test_without_markers_sibs_give_half_the_variance_of_unrelated_parents():
     female, male = np.array([0, 0]), np.array([1, 4])
     for kind, shares in ((Progeny.DH, [1 / 4, 1 / 2]), (Progeny.F1, [1 / 2, 1 / 2])):
         model = CrossModel(inheritance, np.arange(5), kind)
-        assert not model.by_markers(female, male).any()
         expected = np.multiply.outer(shares, np.cov(values.T))
         np.testing.assert_allclose(model.covariance(female, male), expected, rtol=0.01)
 
@@ -212,8 +211,7 @@ def test_a_parent_without_markers_takes_after_its_sibs_and_leaves_other_pairs_al
     model = CrossModel(learn_inheritance(some), np.arange(200), Progeny.DH)
     whole = CrossModel(learn_inheritance(lines), np.arange(200), Progeny.DH)
     female, male = all_pairs(np.arange(0, 200, 5))
-    known = model.by_markers(female, male)
-    assert (known == (female != 0)).all()
+    known = female != 0
     ours, true = (each.covariance(female, male)[:, 0, 0] for each in (model, whole))
     assert np.corrcoef(ours[known], true[known])[0, 1] > 0.99
     assert ours[~known].mean() == pytest.approx(true[~known].mean(), rel=0.35)

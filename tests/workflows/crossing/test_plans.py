@@ -176,6 +176,14 @@ def test_of_too_many_parents_a_plan_takes_the_best_and_the_table_of_pairs_refuse
         predictions.predict_crosses(work.workspace, work.state, pools, None, every_pair=True)
 
 
+@pytest.mark.parametrize(
+    "asked", [{"crosses": 0}, {"crosses": 501}, {"max_per_parent": 0}, {"diversity": 11}, {"wanted": 0}]
+)
+def test_impossible_numbers_are_refused(asked):
+    with pytest.raises(UserError, match=r"1 to 500|at least 1|from 0"):
+        settings.PlanSettings(**asked)
+
+
 class Desk:
     def __init__(self, work, **changes):
         self.workspace, self.plan = work.workspace, settings.start(work.workspace, work.info, **changes)
