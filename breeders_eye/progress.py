@@ -26,17 +26,14 @@ def stop_spinner() -> None:
 
 def run_with_progress(work: "Work[Result]", label: str) -> Result:
     """Show a bar on a terminal's standard error until the result is ready. Ctrl-C stops the workers too."""
-    if len(work.tasks) < 2:
-        from recommender.threads import use_one_thread
+    from workflows.core.jobs import Job, run_here
 
+    if len(work.tasks) < 2:
         # A worker would only add its start, and a copy of the data.
-        use_one_thread()
-        return work.assemble([task() for task in work.tasks])
+        return run_here(work)
 
     from rich.console import Console
     from rich.progress import Progress
-
-    from workflows.core.jobs import Job
 
     stop_spinner()
     job, console = Job(work), Console(stderr=True)

@@ -11,6 +11,7 @@ from workflows.catalogue.cohorts import list_cohorts, load_cohort
 from workflows.core.wording import counted
 from workflows.core.workspace import Workspace
 from workflows.exporting.files import EXPORTS
+from workflows.planting.harvest import carry_and_fill
 from workflows.selections import lists, log, scales, verdicts
 from workflows.selections.state import State
 from workflows.shortlist import chosen, finishing, stages
@@ -178,6 +179,6 @@ def _carry(opened: OpenSelection, verb: str) -> bool:
             text.paragraph(f"To be tested again at this stage, in cohort {name}: {counted(again, 'line')}.")
         checks = bool(opened.cohort.is_check.any()) and st.checkbox("With the checks", value=True)
         if st.form_submit_button(f"{verb} {counted(count, 'line')}", type="primary", width="stretch"):
-            text.tell_after_rerun(stages.carry(opened.workspace, opened.selection, to, with_checks=checks))
+            text.tell_after_rerun(carry_and_fill(opened.workspace, opened.selection, to, with_checks=checks))
             st.rerun()
     return True

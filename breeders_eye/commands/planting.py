@@ -72,7 +72,7 @@ def design(
     """Design and store the next trial of the accepted lines and the checks."""
     from recommender.designs.allocation import DesignKind
     from workflows.exporting.field_books import plots_table
-    from workflows.planting import storing
+    from workflows.planting import replacing, storing
     from workflows.planting.entries import seed_amount as amount_in
     from workflows.planting.request import DesignRequest, FieldChoice, SeedStock
     from workflows.planting.stored import designs_of
@@ -102,19 +102,15 @@ def design(
     state = _list(workspace, cohort, selection)
     old = None if add else next(reversed(designs_of(workspace, state)), None)
     if old:
-        storing.refuse_harvested(workspace, old)
+        replacing.refuse_if_sown(workspace, old)
     made = storing.draft(workspace, state, request, old)
+    said = [lists.described(workspace, state), made.reason, *made.summary]
+    said += [f"{each.env}: {each.described}" for each in made.fields]
+    say("\n".join(filter(None, [*said, replacing.replacement(old, made) if old else ""])))
     if dry_run:
-        done = f"Nothing was stored. Its seed is {made.request.seed}."
-        done += f" {storing.replacement(old, made)}" if old else ""
+        say(f"Nothing was stored. Its seed is {made.request.seed}.")
     else:
-        done = storing.save(workspace, state, made, old)
-    fields_said = (f"{each.env}: {each.described}" for each in made.fields)
-    say(
-        "\n".join(
-            filter(None, [lists.described(workspace, state), made.reason, *made.summary, *fields_said, done])
-        )
-    )
+        say(storing.save(workspace, state, made, old))
     print_table(*plots_table(made))
 
 

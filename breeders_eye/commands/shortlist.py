@@ -98,13 +98,14 @@ def advance(
 ) -> None:
     """Finish a selection and carry its accepted lines into the next stage's cohort."""
     from workflows.catalogue.cohorts import find_cohort, load_cohort
+    from workflows.planting.harvest import carry_and_fill
     from workflows.selections import lists, log, lookup
     from workflows.shortlist import finishing, stages
 
     workspace = open_workspace(database, programme, breeder)
     info = find_cohort(workspace, cohort)
     chosen = lookup.final(workspace, info, selection)
-    done = stages.carry(workspace, chosen, stages.suggest(workspace, info, stage, to), with_checks=checks)
+    done = carry_and_fill(workspace, chosen, stages.suggest(workspace, info, stage, to), with_checks=checks)
     state = log.load(workspace, chosen.id)
     doubts = finishing.doubts(workspace, load_cohort(workspace, info.id), state)
     say("\n".join([lists.described(workspace, state), done, *doubts]))

@@ -14,6 +14,7 @@ from workflows.catalogue.cohorts import load_cohort
 from workflows.core.workspace import Workspace
 from workflows.planting import storing
 from workflows.planting.design import TrialDesign
+from workflows.planting.replacing import replacement
 from workflows.planting.request import DesignRequest
 from workflows.selections.state import State
 
@@ -67,8 +68,8 @@ def show(workspace: Workspace, state: State, stored: Sequence[TrialDesign]) -> N
         seen, opened.shown = opened.shown, design
         if design:
             preview.summary(design)
-            if replaces and replaces.code != design.code:
-                text.message(storing.replacement(replaces, design), "warning")
+            if replaces and (warning := replacement(replaces, design)):
+                text.message(warning, "warning")
         elif problem:
             text.message(problem)
         if _buttons(state, opened, "Replace the design" if replaces else "Store this design") and design:

@@ -20,6 +20,8 @@ _WORK = 2e6
 """What the search may spend, in exchanges weighed. It is no time limit, so a seed repeats its design."""
 _STEP_OVERHEAD = 4_000
 _LEAST_STEPS = 30
+_MANY_BLOCKS = 1_000
+"""A step costs the cube of their number. Beyond this the steps are fewer, and they gain little."""
 _RIDGE = 1e-7
 """Makes a design that falls into parts very costly, where it would be singular."""
 _LEAST_GAIN = 1e-7
@@ -57,8 +59,9 @@ def _search(lines: int, replicates: int, count: int, rng: np.random.Generator) -
     best = now = min((_Blocking(_cyclic(lines, count, shifts), count) for shifts in starts), key=_cost)
     rows = min(lines, max(_PAIRS_A_STEP // lines, 20))
     work = rows * lines + _STEP_OVERHEAD + (replicates * count) ** 3 / 1_000
+    least = _LEAST_STEPS * min(_MANY_BLOCKS / (replicates * count), 1) ** 3
     stalled = 0
-    for step in range(max(int(_WORK / work), _LEAST_STEPS)):
+    for step in range(int(max(_WORK / work, least))):
         better = now.improved(step % replicates, rng.permutation(lines)[:rows])
         now, stalled = (better, 0) if better else (now, stalled + 1)
         best = min(now, best, key=_cost)

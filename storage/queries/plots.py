@@ -6,10 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from sqlalchemy import Connection, Select, bindparam, insert, select, update
+from sqlalchemy import ColumnElement, Connection, Select, bindparam, insert, select, update
 
 from storage.formats.plots.records import Observations, TrialFacts
 from storage.queries.bulk import insert_columns, insert_row, plain_rows
+from storage.queries.designs import unsown_designs
 from storage.queries.pulls import replaced_trial_listings
 from storage.schema.germplasm import imports
 from storage.schema.names import listings
@@ -45,7 +46,7 @@ class ListedTrait(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class ListedPlots:
-    """All that a programme's imports said of plots, oldest first, less what a later pull has replaced."""
+    """All that a programme's imports said of plots, oldest first, less what has been replaced."""
 
     rows: pd.DataFrame
     """import_id, position, trial_listing_id, is_check, the labels and positions; and line_id, plot_id and
@@ -117,6 +118,12 @@ def read_trial_listings(connection: Connection, programme_id: int) -> Mapping[in
     return {listing_id: TrialFacts(*facts) for listing_id, *facts in found}
 
 
+def listing_stands(programme_id: int) -> ColumnElement[bool]:
+    """Of a plot's listing: that no later pull or design has taken its place."""
+    pulled_again = plot_listings.c.trial_listing_id.in_(replaced_trial_listings(programme_id))
+    return ~pulled_again & plot_listings.c.import_id.not_in(unsown_designs(programme_id))
+
+
 def read_listed_plots(connection: Connection, programme_id: int, only: Collection[int] = ()) -> ListedPlots:
     """Of all imports, or `only` of these."""
     ours = select(imports.c.id).where(imports.c.programme_id == programme_id)
@@ -131,7 +138,7 @@ def read_listed_plots(connection: Connection, programme_id: int, only: Collectio
         select(*ids, *plot_listings.c["is_check", *LABELS, *POSITIONS])
         .select_from(plot_listings.outerjoin(listings).outerjoin(plots))
         .where(plot_listings.c.import_id.in_(ours))
-        .where(plot_listings.c.trial_listing_id.not_in(replaced_trial_listings(programme_id)))
+        .where(listing_stands(programme_id))
         .order_by(plot_listings.c.import_id, plot_listings.c.position)
     )
     cells = np.array(plain_rows(connection, query), dtype=object).reshape(-1, len(query.selected_columns))

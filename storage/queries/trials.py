@@ -8,7 +8,7 @@ from sqlalchemy import Connection, Table, bindparam, delete, exists, func, inser
 
 from storage.copying import new_ids
 from storage.queries.bulk import insert_columns, insert_row, update_rows
-from storage.queries.pulls import replaced_trial_listings
+from storage.queries.plots import listing_stands
 from storage.schema.plots import observations_left_out, plot_listings, plots, trials, trials_left_out
 
 
@@ -73,8 +73,7 @@ def move_plots(connection: Connection, trial_of: Mapping[int, int]) -> None:
 def delete_unlisted(connection: Connection, programme_id: int) -> None:
     """Plots that no import lists, and then trials without plots."""
     ours = trials.c.programme_id == programme_id
-    stands = plot_listings.c.trial_listing_id.not_in(replaced_trial_listings(programme_id))
-    listed = exists().where(plot_listings.c.plot_id == plots.c.id, stands)
+    listed = exists().where(plot_listings.c.plot_id == plots.c.id, listing_stands(programme_id))
     connection.execute(delete(plots).where(plots.c.trial_id.in_(select(trials.c.id).where(ours)), ~listed))
     connection.execute(delete(trials).where(ours, ~exists().where(plots.c.trial_id == trials.c.id)))
 

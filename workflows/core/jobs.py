@@ -18,6 +18,7 @@ import psutil
 from loky.backend.reduction import dumps
 
 from recommender.errors import UserError
+from recommender.threads import use_one_thread
 from workflows.core.garbage import collect_rarely
 
 Result = TypeVar("Result")
@@ -40,6 +41,12 @@ class Work(Generic[Result]):
 
     tasks: Sequence[Callable[[], Any]]
     assemble: Callable[[list[Any]], Result]
+
+
+def run_here(work: Work[Result]) -> Result:
+    """In this process, one task after another."""
+    use_one_thread()
+    return work.assemble([task() for task in work.tasks])
 
 
 class Job(Generic[Result]):

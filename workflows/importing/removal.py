@@ -45,9 +45,13 @@ def remove_import(workspace: Workspace, import_id: int, *, confirmed: bool) -> l
                 f"It was used for the values of import {some(runs)}. Those stay until you predict again or "
                 "remove them too."
             )
-        if known[import_id].kind == "design" and (harvests := designs.harvests_of(connection, import_id)):
-            files = some(known[each].file_name for each in harvests)
-            said.append(f"Only this design says which lines the values of {files} are of. They will be lost.")
+        if known[import_id].kind in (designs.DESIGN, designs.REPLACED_DESIGN):
+            files = some(known[each].file_name for each in designs.harvests_of(connection, import_id))
+            said.append(
+                f"Only this design says which lines the values of {files} are of. They will be lost."
+                if files
+                else "If it has been sown, its plot ids will no longer say which line grew where."
+            )
         remove_import_in(workspace, connection, import_id)
         return said
 

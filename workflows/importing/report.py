@@ -21,8 +21,8 @@ class Report:
     warnings: list[str] = field(default_factory=list)
     cohorts: list[str] = field(default_factory=list)
     """The names of those that the file concerns."""
-    harvest_of: int | None = None
-    """The id of the cohort whose design the file's plots are of."""
+    harvest_of: list[int] = field(default_factory=list)
+    """The ids of the cohorts whose designs' plots the file has values of."""
     spellings: dict[str, str] = field(default_factory=dict)
     """The line that each differently spelt name was taken for."""
     traits: dict[str, str] = field(default_factory=dict)

@@ -24,7 +24,7 @@ from workflows.planting.entries import TrialEntries
 from workflows.planting.proposing import TrialSize, planned, propose
 from workflows.planting.request import MOST_PLOTS, TITLES, DesignRequest, FieldChoice
 
-_MOST_BLOCKS = 1_000
+_MOST_BLOCKS = 3_000
 """At one site of an alpha design. The search grows with the cube of their number."""
 
 

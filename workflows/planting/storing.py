@@ -2,7 +2,6 @@
 
 import secrets
 from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -10,7 +9,7 @@ import numpy as np
 from recommender.errors import UserError
 from storage.database import Connection, now
 from storage.formats.plots.records import PlotsTable, TrialFacts
-from storage.formats.words import folded, some
+from storage.formats.words import folded
 from storage.queries import designs, trials
 from storage.queries.designs import DesignRecord
 from workflows.catalogue.cohorts import FIRST_YEAR, load_cohort
@@ -19,12 +18,12 @@ from workflows.core.cache import cache
 from workflows.core.workspace import Workspace
 from workflows.importing import plots
 from workflows.importing.job import Options, importing
-from workflows.importing.removal import remove_import_in
 from workflows.importing.report import Report
 from workflows.planting import request as requests
 from workflows.planting.design import TrialDesign, plots_by_line
 from workflows.planting.entries import trial_entries
 from workflows.planting.randomising import randomise
+from workflows.planting.replacing import make_way
 from workflows.planting.request import SEEDS, DesignRequest, FieldChoice
 from workflows.planting.stored import designs_of
 from workflows.selections.state import State
@@ -72,27 +71,17 @@ def draft(
 
 def save(workspace: Workspace, state: State, design: TrialDesign, replaces: TrialDesign | None) -> str:
     """Store exactly this design. Returns what was done."""
-    if replaces:
-        refuse_harvested(workspace, replaces)
-        if replace(replaces, import_id=0) == design:
-            return "This design was stored already, and stays as it is. Another seed randomises it again."
+    if replaces and replace(replaces, import_id=0) == design:
+        return "This design was stored already, and stays as it is. Another seed randomises it again."
     cohort = load_cohort(workspace, state.selection.cohort_id)
     table = _as_plots(design, stages.suggest(workspace, cohort.info).stage)
-    with workspace.delete_data() if replaces else workspace.change_data() as connection:
-        stored = {
-            (each.import_id, each.code) for each in designs.list_designs(connection, workspace.programme.id)
-        }
-        if replaces and (replaces.import_id, replaces.code) in stored:
-            # Again, now that no file can come in between.
-            _refuse(designs.harvests_of(connection, replaces.import_id))
-            remove_import_in(workspace, connection, replaces.import_id)
-        elif replaces:
-            raise UserError("The design that this one was to replace has gone meanwhile. Look at it again.")
+    with workspace.change_data() as connection:
+        make_way(workspace, connection, design, replaces)
         if _trial_names(connection, workspace).intersection(table.trials):
             raise UserError("A trial of the same name has been stored meanwhile. Look at the design again.")
         if not set(table.lines) <= set(cohort.names):
             raise UserError("Some of these lines have left the cohort meanwhile. Look at the design again.")
-        report = Report(f"Design for {cohort.info.name}: {design.title}", "design")
+        report = Report(f"Design for {cohort.info.name}: {design.title}", designs.DESIGN)
         with importing(workspace, connection, report, Options()) as job:
             plots.store(job, table)
             report.read += [*design.summary, f"The seed of its randomisation is {design.request.seed}."]
@@ -107,31 +96,7 @@ def save(workspace: Workspace, state: State, design: TrialDesign, replaces: Tria
                 dict(design.seed_in_store),
             )
             designs.add_design(connection, record, {each.env: vars(each.shape) for each in design.fields})
-    done = f"Stored the design, with the seed {design.request.seed}."
-    return f"{done} {replacement(replaces, design)}" if replaces else done
-
-
-def replacement(old: TrialDesign, new: TrialDesign) -> str:
-    """What storing `new` in the place of `old` means."""
-    if old.code == new.code:
-        return "Its plots and their ids are those of the stored design."
-    return (
-        f"It replaces the design of {old.title} (seed {old.request.seed}), whose plot ids begin with "
-        f"{old.code}. Field books and labels with those ids are void. A backup keeps that design."
-    )
-
-
-def refuse_harvested(workspace: Workspace, design: TrialDesign) -> None:
-    with workspace.read() as connection:
-        _refuse(designs.harvests_of(connection, design.import_id))
-
-
-def _refuse(harvests: Sequence[int]) -> None:
-    if harvests:
-        raise UserError(
-            f"The stored design has data, from import {some(harvests)}, so it cannot be randomised again. "
-            "Add a further trial beside it (--add), or remove that data first."
-        )
+    return f"Stored the design {design.code}, with the seed {design.request.seed}."
 
 
 def _trial_names(connection: Connection, workspace: Workspace) -> frozenset[str]:

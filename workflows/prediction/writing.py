@@ -53,18 +53,24 @@ def and_write(workspace: Workspace, work: Work[Outcome], purpose: Purpose) -> Wo
 
 
 def write_outcome(
-    workspace: Workspace, outcome: Outcome, scope: Scope, purpose: Purpose, *, use: bool = False
+    workspace: Workspace,
+    outcome: Outcome,
+    scope: Scope,
+    purpose: Purpose,
+    *,
+    use: bool = False,
+    source: str = "",
 ) -> WrittenValues:
     """Add the values to the cohort, which is made if it is new, beside any other basis of their traits.
 
-    With `use`, they go on show in place of those.
+    With `use`, they go on show in place of those. `source` names them among the imports.
     """
     if not scope.cohort_id and not any(_any_known(outcome, each, scope) for each in outcome.traits.values()):
         raise UserError(
             f"Nothing is known of {some(map(short_name, outcome.traits))} in the lines for cohort "
             f"{scope.cohort}. Add another trait, or choose the lines of a year or trial that measured it."
         )
-    source = f"Predicted from plots ({find_engine(outcome.settings.engine).title})"
+    source = source or f"Predicted from plots ({find_engine(outcome.settings.engine).title})"
     report = Report(source, "predictions", read=[*outcome.inputs.sources, *outcome.method])
     options = Options() if scope.cohort_id else Options(year=scope.year, stage=scope.stage)
     with workspace.change_data() as connection:

@@ -87,6 +87,11 @@ def import_files(
     reports = (run.preview if dry_run else run.store)(workspace, drafts)
     run.refuse_unanswered(drafts, reports)
     show(reports, dry_run)
+    if not dry_run and (harvested := [each for report in reports for each in report.harvest_of]):
+        from workflows.planting.harvest import fill_waiting
+
+        for sentence in fill_waiting(workspace, harvested):
+            say(sentence)
 
 
 @with_reading_options

@@ -12,6 +12,7 @@ from storage.formats.words import some
 from workflows.core.workspace import Workspace
 from workflows.importing import run
 from workflows.importing.report import Report
+from workflows.planting.harvest import fill_waiting
 from workflows.selections.overview import overview
 
 
@@ -34,8 +35,11 @@ def store(workspace: Workspace, files: Tray, name: str, empty: Callable[[], obje
     """The reports are kept under `name`, for `imported`."""
     with text.mendable(), st.spinner("Importing…"):
         if files.take_likely_answers(workspace):
-            st.session_state[name] = {workspace.programme.id: run.store(workspace, files.drafts)}
+            reports = run.store(workspace, files.drafts)
+            st.session_state[name] = {workspace.programme.id: reports}
             empty()
+            if filled := fill_waiting(workspace, (each for report in reports for each in report.harvest_of)):
+                text.tell_after_rerun("\n".join(filled), "info")
         else:
             text.tell_after_rerun("Nothing is imported yet: those answers raise a further point.", "info")
         st.rerun()
@@ -54,7 +58,7 @@ def _next_steps(reports: list[Report]) -> None:
     cohorts = overview(session.workspace())
     undecided = [cohort.info.name for cohort in cohorts if not cohort.decided]
     has_plots = any(report.kind == "plots" for report in reports)
-    designed = [each.info.name for each in cohorts if each.info.id in (r.harvest_of for r in reports)]
+    designed = [each.info.name for each in cohorts if any(each.info.id in r.harvest_of for r in reports)]
     with st.container(horizontal=True, vertical_alignment="center"):
         if designed and st.button("On to the next stage", type="primary", icon=":material/grass:"):
             session.keep(cohort=designed[0])

@@ -20,9 +20,11 @@ from workflows.importing import removal, run
 from workflows.importing.inventory import list_imports
 from workflows.planting import storing
 from workflows.planting.design import plots_by_line
-from workflows.planting.harvest import filling_work
+from workflows.planting.harvest import carry_and_fill, fill_waiting, filling_work
+from workflows.planting.replacing import replacement
 from workflows.planting.request import SeedStock
 from workflows.planting.stored import designs_of, harvests_of, out_of_date
+from workflows.shortlist.stages import NextStage
 
 pytestmark = on_sqlite
 
@@ -204,23 +206,44 @@ def test_ids_of_the_plots_that_seed_came_from_are_no_harvest(listed, design, upl
 @on_both
 def test_only_a_design_without_data_is_replaced(listed, design, upload):
     assert sow(listed, "rcbd", rows=6, cols=9, seed=None, replaces=design) == design
-    state, book = the_list(listed), file_of(listed, design, "fieldbook.csv").decode()
-    said = storing.save(listed, state, storing.draft(listed, state, request("alpha"), design), design)
-    assert f"whose plot ids begin with {design.code}" in said
-    (new,) = stored(listed)
-    assert len(trial_data(listed).layout) == 104
-    with pytest.raises(UserError, match="replaced or removed"):
-        upload("old.csv", harvest(design))
-
+    new = sow(listed, "alpha", replaces=design)
+    assert f"whose ids begin with {design.code}" in replacement(design, new)
+    assert (stored(listed), len(trial_data(listed).layout)) == ([new], 104)
     upload("harvest.csv", harvest(new))
     with pytest.raises(UserError, match=r"has data.*cannot be randomised again"):
         sow(listed, "rcbd", replaces=new)
     assert held(listed) == as_designed(new)
-    # Had the first been sown after all, its field book still says what grew where.
-    run_files = {"book.csv": book, "old.csv": harvest(design)}
-    for name, text in run_files.items():
-        upload(name, text)
-    assert held(listed) == as_designed(new) | as_designed(design)
+
+
+@on_both
+def test_a_replaced_design_that_was_sown_still_takes_its_harvest(listed, design, upload, moved):
+    last = sow(listed, "p-rep", replaces=sow(listed, "alpha", replaces=design))
+    by_place = "".join(f"c{n},North_2025,{n},{n}.5\n" for n in range(101, 131))
+    with pytest.raises(UserError, match="no layout has the plots"):
+        upload("combine.csv", f"plot_id,env,plot,grain\n{by_place}")
+    report = upload("old.csv", harvest(design))
+    assert f"design {design.code}, which had been replaced" in report.warnings[0]
+    sown = {key: (f"{env} ({design.code})", *rest) for key, (env, *rest) in as_designed(design).items()}
+    assert held(listed) == held(moved(listed)) == sown
+    assert [each.code for each in stored(listed)] == [design.code, last.code]
+    with pytest.raises(UserError, match="stored already"):
+        sow(listed, "rcbd", rows=6, cols=9, replaces=last)
+
+    removal.remove_import(listed, list_imports(listed)[-1].id, confirmed=True)
+    assert (stored(listed), len(trial_data(listed).trials)) == ([last], 2)
+    again = sow(listed, "rcbd", rows=6, cols=9, replaces=last)
+    upload("old.csv", harvest(design))
+    assert (stored(listed), held(listed)) == ([again], as_designed(design))
+
+
+def test_the_field_book_of_a_replaced_design_brings_it_back(listed, design, upload):
+    book = file_of(listed, design, "fieldbook.csv").decode()
+    new = sow(listed, "alpha", replaces=design)
+    upload("book.csv", book)
+    removal.remove_import(listed, new.import_id, confirmed=True)
+    assert list(map(every_plot, stored(listed))) == [every_plot(design)]
+    with pytest.raises(UserError, match="cannot be randomised again"):
+        sow(listed, "alpha", replaces=stored(listed)[0])
 
 
 def test_a_design_is_replaced_beside_plots_that_another_file_put_in_its_trial(listed, design, upload):
@@ -301,3 +324,19 @@ def test_the_harvest_is_analysed_by_its_blocks_and_fills_the_next_cohort(listed,
     assert (cohort.info.year, cohort.info.stage, set(cohort.names)) == (2025, "Stage 2", set(merit))
     # Plain means reach about 0.5, since blocks differ five times as much as lines.
     assert np.corrcoef(cohort.values[:, 0], [merit[name] for name in cohort.names])[0, 1] > 0.95
+
+
+def test_a_carried_cohort_is_filled_by_each_harvest_until_its_selection_begins(listed, design, upload):
+    def bring(name, text):
+        said = fill_waiting(listed, upload(name, text).harvest_of)
+        return said, load_cohort(listed, find_cohort(listed, "2025 Stage 2").id).values.copy()
+
+    state, (header, *rows) = the_list(listed), harvest(design).splitlines()
+    carry_and_fill(listed, state.selection, NextStage("2025 Stage 2", "Stage 2"), with_checks=True)
+    said, _ = bring("few.csv", "\n".join([header, *rows[:3]]))
+    assert "is not filled yet" in said[0]
+    (_, north), (_, both) = (bring(f"{n}.csv", "\n".join([header, *rows[:n]])) for n in (54, 108))
+    assert np.isfinite(both).all() and (north != both).any()
+    Work(listed, "2025 Stage 2").decide("accept", "L03")
+    said, later = bring("mended.csv", f"{header}\n{every_plot(design)[0].plot_id},90\n")
+    assert "stays as it is" in said[0] and (later == both).all()

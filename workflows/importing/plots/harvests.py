@@ -10,7 +10,8 @@ from storage.formats.plots.design_ids import parse_design_id
 from storage.formats.plots.records import Observations, PlotsTable, TrialFacts
 from storage.formats.words import some
 from storage.queries import designs
-from storage.queries.designs import SownPlot
+from storage.queries.cohorts import list_cohorts
+from storage.queries.designs import DesignRecord, SownPlot
 from workflows.core.wording import counted
 from workflows.importing.job import ImportJob, Unchanged
 
@@ -19,7 +20,7 @@ MOST_STRAYS = 0.2
 
 
 class _Found(NamedTuple):
-    cohort_id: int | None
+    design: DesignRecord
     trial: TrialFacts
     number: int
     plot: SownPlot
@@ -28,7 +29,8 @@ class _Found(NamedTuple):
 def joined_to_designs(job: ImportJob, table: PlotsTable) -> PlotsTable:
     """The table without its fillers, and with each row of a stored design in that design's trial."""
     ids = table.labels.get("name", [])
-    found, fillers, unknown = _look_up(job, ids)
+    unsown = designs.list_designs(job.connection, job.programme_id, unsown=True)
+    found, fillers, unknown = _look_up(job, ids, unsown)
     if not (found or fillers or unknown):
         return table
     # A garbled id would make a trial of one plot, unless its row says which trial it is of.
@@ -52,22 +54,41 @@ def joined_to_designs(job: ImportJob, table: PlotsTable) -> PlotsTable:
     if not table.names_lines or not (resown or len(kept) > len(found)):
         table = replace(table, lines=ids, names_lines=False, origins={}, checks=[False] * len(ids))
     table = _only(_as_designed(job, table, found, resown), kept)
-    if not (table.observations or table.names_lines):
+    codes = {each.design.code for each in found.values()}
+    revived = [each for each in unsown if each.code in codes]
+    if not (table.observations or table.names_lines or revived):
         raise Unchanged("It is the field book of a stored design, with no values in it yet.")
-    job.report.harvest_of = next(iter(found.values())).cohort_id
-    job.report.matched.append(
-        f"{counted(len(found), 'plot')} to their design, by plot id. The page Next trial, or the command "
-        "harvest, takes the results into the next stage's cohort."
-    )
+    job.report.matched.append(f"{counted(len(found), 'plot')} to their design, by plot id.")
+    job.report.warnings += [
+        f"These ids are of design {each.code}, which had been replaced. It stands again, beside the later "
+        "design, and says which line grew in each plot. If the later one was not sown, remove its import."
+        for each in revived
+    ]
     return table
 
 
-def _look_up(job: ImportJob, ids: list[str]) -> tuple[dict[int, _Found], list[int], list[int]]:
+def report_harvest(job: ImportJob, table: PlotsTable) -> None:
+    """Once the file's plots are stored: name the next step if they are a design's, found by id or not."""
+    stored = designs.list_designs(job.connection, job.programme_id) if table.observations else []
+    sharing = designs.imports_sharing_plots(job.connection, job.import_id) if stored else []
+    cohort_ids = {each.cohort_id for each in stored if each.import_id in sharing}
+    known = [each for each in list_cohorts(job.connection, job.programme_id) if each.id in cohort_ids]
+    job.report.harvest_of = [each.id for each in known]
+    job.report.matched += [
+        f"This is the harvest of cohort {each.name}'s design. If its lines have not been carried into the "
+        "next stage's cohort yet, do so with the command harvest or on the page Next trial."
+        for each in known
+    ]
+
+
+def _look_up(
+    job: ImportJob, ids: list[str], unsown: list[DesignRecord]
+) -> tuple[dict[int, _Found], list[int], list[int]]:
     """The rows of lines' plots, of fillers, and of places that their design does not have."""
     parsed = {row: each for row, cell in enumerate(ids) if (each := parse_design_id(cell))}
     codes = {each.code for each in parsed.values()}
     stored = designs.list_designs(job.connection, job.programme_id) if codes else []
-    records = {each.code: each for each in stored if each.code in codes}
+    records = {each.code: each for each in [*unsown, *stored] if each.code in codes}
     fields = {
         (code, site): field
         for code, record in records.items()
@@ -77,7 +98,7 @@ def _look_up(job: ImportJob, ids: list[str]) -> tuple[dict[int, _Found], list[in
     for row, (code, site, number) in parsed.items():
         field = fields.get((code, site))
         if field and number in field.plots:
-            found[row] = _Found(records[code].cohort_id, field.facts, number, field.plots[number])
+            found[row] = _Found(records[code], field.facts, number, field.plots[number])
         elif field and 0 <= number - field.first_plot < field.rows * field.cols:
             fillers.append(row)
         elif code in records:

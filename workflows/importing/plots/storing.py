@@ -20,7 +20,7 @@ from workflows.catalogue.cohorts import season_in
 from workflows.core.wording import counted
 from workflows.importing.job import ImportJob, Unchanged
 from workflows.importing.plots.deriving import DerivedPlots, replay
-from workflows.importing.plots.harvests import MOST_STRAYS
+from workflows.importing.plots.harvests import MOST_STRAYS, report_harvest
 from workflows.importing.plots.questions import open_questions
 from workflows.importing.values import file_columns, list_columns
 
@@ -75,6 +75,8 @@ def store(job: ImportJob, table: PlotsTable) -> None:
     undated = {trial.name for trial in list_trials(job.connection, job.programme_id) if not trial.year}
     derived = replay(job.connection, job.programme_id, None if job.replaces else job.import_id)
     job.report.questions += open_questions(derived, job.import_id, undated)
+    if not job.report.questions:
+        report_harvest(job, table)
     _report(job, table, derived, [each.label for each in traits])
 
 
@@ -134,7 +136,7 @@ def _report(job: ImportJob, table: PlotsTable, derived: DerivedPlots, traits: li
             return
         if len(unknown) > MOST_STRAYS * len(rows):
             remedy = (
-                "They are of a design that has been replaced or removed, or is in another programme. Import "
+                "They are of a design that has been removed, or is in another programme. Import "
                 "the file together with the field book that was sown."
                 if are_design_ids(unknown)
                 else "Import it together with its layout file."
