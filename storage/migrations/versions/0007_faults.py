@@ -1,8 +1,0 @@
-"""The trait at fault in a rejection."""
-
-revision = "0007"
-down_revision = "0006"
-
-
-def upgrade() -> None:
-    pass
