@@ -11,7 +11,7 @@ from workflows.catalogue.cohorts import list_cohorts, load_cohort
 from workflows.core.wording import counted
 from workflows.core.workspace import Workspace
 from workflows.exporting.files import EXPORTS
-from workflows.planting.harvest import carry_and_fill
+from workflows.planting.carrying import carry_and_fill
 from workflows.selections import lists, log, scales, verdicts
 from workflows.selections.state import State
 from workflows.shortlist import chosen, finishing, stages

@@ -1,7 +1,9 @@
 """Designing a trial without a screen."""
 
 from recommender.designs.allocation import DesignKind
-from workflows.catalogue.cohorts import find_cohort
+from workflows.catalogue.cohorts import find_cohort, load_cohort
+from workflows.catalogue.trials import trial_data
+from workflows.exporting.design_files import design_files
 from workflows.planting import storing
 from workflows.planting.request import DesignRequest, FieldChoice
 from workflows.planting.stored import designs_of
@@ -43,3 +45,34 @@ def sow(workspace, *arguments, replaces=None, **options):
 
 def every_plot(design):
     return [plot for field in design.fields for plot in field.plots]
+
+
+def values_of(design):
+    return {plot.plot_id: 100 + at * 37 % 101 / 8 for at, plot in enumerate(every_plot(design))}
+
+
+def harvest(design, spelt=str, header="plot_id,grain"):
+    return "\n".join([header, *(f"{spelt(name)},{value}" for name, value in values_of(design).items()), ""])
+
+
+def held(workspace, trait="grain"):
+    """By plot id: its trial, line, replicate, row and column, and its value."""
+    data, cohort = trial_data(workspace), load_cohort(workspace, find_cohort(workspace, "2024").id)
+    names = dict(zip(cohort.line_ids, cohort.names, strict=True))
+    plots = data.layout.assign(value=data.values[trait]).dropna(subset="value")
+    return {p.name: (p.env, names[p.line_id], int(p.rep), p.row, p.col, p.value) for p in plots.itertuples()}
+
+
+def as_designed(design):
+    values = values_of(design)
+    return {
+        p.plot_id: (field.env, p.line, p.rep, p.row, p.col, values[p.plot_id])
+        for field in design.fields
+        for p in field.sown
+    }
+
+
+def file_of(workspace, design, ending):
+    return next(
+        f for f in design_files(workspace, the_list(workspace), design) if f.name.endswith(ending)
+    ).content()

@@ -98,7 +98,7 @@ def advance(
 ) -> None:
     """Finish a selection and carry its accepted lines into the next stage's cohort."""
     from workflows.catalogue.cohorts import find_cohort, load_cohort
-    from workflows.planting.harvest import carry_and_fill
+    from workflows.planting.carrying import carry_and_fill
     from workflows.selections import lists, log, lookup
     from workflows.shortlist import finishing, stages
 

@@ -14,7 +14,7 @@ from workflows.exporting.design_files import SHEETS, LabelOrder, design_files
 from workflows.planting import harvest
 from workflows.planting.design import TrialDesign
 from workflows.planting.simulated import simulate_harvest
-from workflows.planting.stored import harvests_of, out_of_date
+from workflows.planting.stored import harvests_of, latest_first, out_of_date
 from workflows.selections.state import State
 
 _ORDERS: dict[LabelOrder, str] = {"plot": "By plot, for sowing", "line": "By line, for packing seed"}
@@ -23,7 +23,7 @@ _ORDERS: dict[LabelOrder, str] = {"plot": "By plot, for sowing", "line": "By lin
 def show(workspace: Workspace, state: State, stored: Sequence[TrialDesign]) -> None:
     left, right = st.container(key="stacks").columns([2.4, 1], gap="large")
     with left:
-        titles = {each.code: each for each in reversed(stored)}
+        titles = {each.code: each for each in latest_first(workspace, stored)}
         design = stored[0]
         if len(stored) > 1:
             design = titles[

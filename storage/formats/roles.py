@@ -31,6 +31,11 @@ _SERIAL = re.compile(
     r"(?:entry|ent|plot|row|col|column|range|serial|s|sl|sr|line|geno(?:type)?|clone|rep|block|set|tray|bag|lfd)?"
     r"(?:no|nr|num|number|code)?|[gcsm]id|order|year|eintrag|date|sown|planted|harvested|(?:sowing|planting)date"
 )
+# How much seed is in store limits a line's plots, and is no merit. "Seed" alone may be its yield.
+_SEED_IN_STORE = re.compile(
+    r"(?:(?:available|remaining|remnant)seeds?|seeds?(?:instore|(?:in)?stock|inventory|avail(?:able)?|onhand"
+    r"|left|remaining|amount|quantity))(?:k?g|grams?)?"
+)
 # The product's own exports carry these, and they are no measurements of a line.
 _EXPORTED = ("breederindex", "round", "step")
 
@@ -187,6 +192,8 @@ def _plain_role(table: SheetTable, name: str) -> tuple[str, str]:
         return "text", ""
     if words.names_a_rank(name) or words.key(name) in _EXPORTED:
         return "ignore", "a rank"
+    if _SEED_IN_STORE.fullmatch(words.key(name)):
+        return "text", ""
     unheaded = said[:1] in (["column"], ["unnamed"], ["index"], ["x"], ["n"], ["v"], [])
     if unheaded and numbers.count_up(cells):
         return "ignore", "row numbers"

@@ -133,3 +133,12 @@ def imports_sharing_plots(connection: Connection, import_id: int, *, with_values
 def harvests_of(connection: Connection, import_id: int) -> list[int]:
     """The imports that gave a design's plots values, oldest first."""
     return imports_sharing_plots(connection, import_id, with_values=True)
+
+
+def designed_cohorts(connection: Connection, programme_id: int) -> dict[int, bool]:
+    """The ids of the cohorts that have a design, and whether any of its plots have values."""
+    found: dict[int, bool] = {}
+    for each in list_designs(connection, programme_id):
+        if each.cohort_id and not found.get(each.cohort_id):
+            found[each.cohort_id] = bool(harvests_of(connection, each.import_id))
+    return found

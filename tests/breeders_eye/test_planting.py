@@ -31,5 +31,8 @@ def test_from_imported_accepts_to_the_next_cohort(command, tmp_path):
     trials = command("trials", "--trait", "grain")
     assert [(row["env"], row["year"]) for row in trials] == [("North_2023", "2023"), ("South_2023", "2023")]
     assert "cannot be randomised again" in command("design", "2022", "--design", "rcbd", *sites)
+    command("advance", "2022")
+    carried = command("rank", "2023 Stage 2")
+    assert max(accepted, key=merit.__getitem__) in [row["line"] for row in carried[:3]]
     command("harvest", "2022")
     assert {row["line"] for row in command("rank", "2023 Stage 2")} == accepted

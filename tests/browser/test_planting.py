@@ -163,7 +163,7 @@ def test_two_years_from_the_first_selection_to_the_crosses(page, serve, tmp_path
         press(page, "Change the design")
         before = on_the_map(page)
         press(page, "Randomise again")
-        expect(page.get_by_text(f"whose plot ids begin with {void.code}")).to_be_visible()
+        expect(page.get_by_text(f"whose ids begin with {void.code}")).to_be_visible()
         assert on_the_map(page) != before
         unfold(page, "Year and randomisation")
         type_in(page.get_by_role("spinbutton", name="Random seed"), 2)

@@ -8,7 +8,6 @@ from recommender.prediction.means import FEWEST_LINES
 from recommender.prediction.predicting import PredictionSettings
 from storage.formats.words import some
 from storage.queries.cohorts import CohortInfo
-from storage.queries.selections import Selection
 from workflows.catalogue.cohorts import FIRST_YEAR, cohort_with_id, list_cohorts, load_cohort, year_in
 from workflows.core.jobs import Work, run_here
 from workflows.core.workspace import Workspace
@@ -72,12 +71,16 @@ def fill_waiting(workspace: Workspace, cohort_ids: Iterable[int]) -> list[str]:
     """Give the harvests of these cohorts' designs to the cohorts that their lines have been carried into.
 
     Nobody has asked for this, so it changes no values but those of an earlier filling, and none under a
-    selection. Returns what was done, and what was not. It follows a step that has succeeded, and never fails.
+    selection. Returns what was done, and what was not.
     """
     said, seen = [], set[CohortInfo]()
     for state in (state for each in set(cohort_ids) for state in lists.selections_of(workspace, each)):
         designs = [each for each in designs_of(workspace, state) if harvests_of(workspace, each)]
-        cohorts = [each for each in carried_to(workspace, state) if each not in seen] if designs else []
+        if not designs:
+            continue
+        if changed := stages.out_of_date(workspace, load_cohort(workspace, state.selection.cohort_id), state):
+            said.append(f"No cohort is filled, since the list has changed. {changed}")
+        cohorts = [each for each in carried_to(workspace, state) if each not in seen]
         seen.update(cohorts)
         waiting = [each for each in cohorts if _waits(workspace, each)]
         if others := [each.name for each in cohorts if each not in waiting]:
@@ -92,15 +95,6 @@ def fill_waiting(workspace: Workspace, cohort_ids: Iterable[int]) -> list[str]:
             except UserError as error:
                 said.append(f"Cohort {some(each.name for each in waiting)} is not filled yet. {error}")
     return said
-
-
-def carry_and_fill(
-    workspace: Workspace, selection: Selection, to: stages.NextStage, *, with_checks: bool
-) -> str:
-    """Carry a list on. If its trial has been harvested already, the lines get their values too."""
-    done = stages.carry(workspace, selection, to, with_checks=with_checks)
-    filled = fill_waiting(workspace, [selection.cohort_id])
-    return " ".join([done.removesuffix(stages.AWAITING_RESULTS).strip(), *filled]) if filled else done
 
 
 def _waits(workspace: Workspace, cohort: CohortInfo) -> bool:

@@ -15,9 +15,9 @@ def replacement(old: TrialDesign, new: TrialDesign) -> str:
     if old.code == new.code:
         return ""
     return (
-        f"This replaces the design of {old.title} (seed {old.request.seed}). Throw away its field books and "
-        f"labels, whose ids begin with {old.code}. If it has been sown already, a harvest with those ids "
-        "will still find its lines."
+        f"This replaces the design of {old.title} (seed {old.request.seed}). Do not sow from its field "
+        f"books and labels, whose ids begin with {old.code}. If it has been sown already, a harvest with "
+        "those ids will still find its lines."
     )
 
 

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from storage.queries import designs
+from storage.queries.carries import read_carried
+from storage.queries.cohorts import CohortInfo
 from storage.queries.selections import Verdict
 from workflows.catalogue.cohorts import load_cohort
 from workflows.core.wording import counted
@@ -32,16 +34,12 @@ class CohortSeason:
 
 
 def seasons(workspace: Workspace) -> list[CohortSeason]:
-    """Earliest first. A decided cohort has no next step once a later year has results to select on."""
-    cohorts, harvested = overview(workspace), _designed_cohorts(workspace)
+    """Earliest first. Once a later year has results, only its harvest is left to do for a decided cohort."""
+    cohorts = overview(workspace)
+    with workspace.read() as connection:
+        harvested = designs.designed_cohorts(connection, workspace.programme.id)
     plans = [log.load(workspace, plan.id) for plan in cross_log.list_plans(workspace)]
-    # Only the latest cohorts are loaded: lines that were carried on have no values until their harvest.
-    awaited, this_year = set(), 0
-    for info in (each.info for each in reversed(cohorts)):
-        if load_cohort(workspace, info.id).traits:
-            this_year = info.year
-            break
-        awaited.add(info.id)
+    this_year, awaited = _latest_results(workspace, [each.info for each in cohorts])
 
     found = []
     for each in cohorts:
@@ -65,17 +63,24 @@ def seasons(workspace: Workspace) -> list[CohortSeason]:
                 steps.append(NextStep.DESIGN)
             if not any(plan.finished for plan in planned):
                 steps.append(NextStep.CROSSES)
-            if key in harvested:
+        if key in harvested and each.info.year + 1 >= this_year and final and final.finished:
+            with workspace.read() as connection:
+                went_to = {line.cohort_id for line in read_carried(connection, key)}
+            if not went_to or went_to & awaited:
                 steps.append(NextStep.CARRY_ON if harvested[key] else NextStep.HARVEST)
         found.append(CohortSeason(each, ", ".join(reached), tuple(steps)))
     return found
 
 
-def _designed_cohorts(workspace: Workspace) -> dict[int, bool]:
-    """The ids of the cohorts that have a design, and whether any of its plots have values."""
-    found: dict[int, bool] = {}
-    with workspace.read() as connection:
-        for each in designs.list_designs(connection, workspace.programme.id):
-            if each.cohort_id and not found.get(each.cohort_id):
-                found[each.cohort_id] = bool(designs.harvests_of(connection, each.import_id))
-    return found
+def _latest_results(workspace: Workspace, cohorts: list[CohortInfo]) -> tuple[int, set[int]]:
+    """The last year in which a cohort has values, and the ids of the cohorts since that have none yet."""
+    year, awaited = None, set()
+    # Only the latest cohorts are loaded.
+    for info in reversed(cohorts):
+        if year is not None and info.year < year:
+            break
+        if load_cohort(workspace, info.id).traits:
+            year = info.year
+        else:
+            awaited.add(info.id)
+    return year or 0, awaited

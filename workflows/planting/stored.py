@@ -41,6 +41,15 @@ def harvests_of(workspace: Workspace, design: TrialDesign) -> list[Import]:
         return [each for each in imports.list_imports(connection, workspace.programme.id) if each.id in found]
 
 
+def latest_first(workspace: Workspace, stored: Sequence[TrialDesign]) -> list[TrialDesign]:
+    """By when each was stored or last given values."""
+
+    def last_import(design: TrialDesign) -> int:
+        return max([design.import_id, *(each.id for each in harvests_of(workspace, design))])
+
+    return sorted(stored, key=last_import, reverse=True)
+
+
 def out_of_date(workspace: Workspace, state: State, stored: Sequence[TrialDesign]) -> str:
     """Sentences on how the list differs from what its designs hold. Nothing if it does not."""
     cohort = load_cohort(workspace, state.selection.cohort_id)

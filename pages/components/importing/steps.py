@@ -12,7 +12,6 @@ from storage.formats.words import some
 from workflows.core.workspace import Workspace
 from workflows.importing import run
 from workflows.importing.report import Report
-from workflows.planting.harvest import fill_waiting
 from workflows.selections.overview import overview
 
 
@@ -38,8 +37,11 @@ def store(workspace: Workspace, files: Tray, name: str, empty: Callable[[], obje
             reports = run.store(workspace, files.drafts)
             st.session_state[name] = {workspace.programme.id: reports}
             empty()
-            if filled := fill_waiting(workspace, (each for report in reports for each in report.harvest_of)):
-                text.tell_after_rerun("\n".join(filled), "info")
+            if harvested := [each for report in reports for each in report.harvest_of]:
+                from workflows.planting.harvest import fill_waiting
+
+                if filled := fill_waiting(workspace, harvested):
+                    text.tell_after_rerun("\n".join(filled), "info")
         else:
             text.tell_after_rerun("Nothing is imported yet: those answers raise a further point.", "info")
         st.rerun()

@@ -39,3 +39,12 @@ def test_a_season_is_over_once_the_next_has_results(empty, upload):
     for breeder, line in (("Ana", "N1"), ("Ben", "N2")):
         Work(empty.acting_as(breeder), "2025", breeder).mark(line, "accept")
     assert standing(empty)[1] == ("Needs a meeting", NextStep.MEETING)
+
+
+def test_the_next_stage_still_awaits_its_harvest_beside_that_years_new_lines(empty, upload):
+    upload("lines.csv", lines_text())
+    sow(empty, "rcbd")
+    stages.carry(empty, the_list(empty).selection, stages.NextStage("AYT 2025", "AYT"))
+    upload("next.csv", "line,cohort,yield\nN1,2025,5\nN2,2025,6\n")
+    steps = [each.next_steps for each in seasons(empty)]
+    assert steps == [(NextStep.HARVEST,), (NextStep.RESULTS,), (NextStep.SELECT,)]

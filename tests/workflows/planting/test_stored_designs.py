@@ -2,7 +2,6 @@ import csv
 import io
 from dataclasses import replace
 
-import numpy as np
 import openpyxl
 import pytest
 
@@ -10,7 +9,19 @@ from recommender.errors import UserError
 from storage.formats.contents import Hints
 from tests.awkward import CHECK, NAMES, accept_awkward, import_awkward
 from tests.databases import on_both, on_sqlite
-from tests.planting import every_plot, lines_text, request, sow, stored, the_list
+from tests.planting import (
+    as_designed,
+    every_plot,
+    file_of,
+    harvest,
+    held,
+    lines_text,
+    request,
+    sow,
+    stored,
+    the_list,
+    values_of,
+)
 from tests.work import Work
 from workflows.catalogue.cohorts import find_cohort, load_cohort
 from workflows.catalogue.trials import trial_data
@@ -20,56 +31,10 @@ from workflows.importing import removal, run
 from workflows.importing.inventory import list_imports
 from workflows.planting import storing
 from workflows.planting.design import plots_by_line
-from workflows.planting.harvest import carry_and_fill, fill_waiting, filling_work
-from workflows.planting.replacing import replacement
 from workflows.planting.request import SeedStock
 from workflows.planting.stored import designs_of, harvests_of, out_of_date
-from workflows.shortlist.stages import NextStage
 
 pytestmark = on_sqlite
-
-
-@pytest.fixture
-def listed(empty, upload):
-    upload("lines.csv", lines_text())
-    return empty
-
-
-@pytest.fixture
-def design(listed):
-    """Two fields of 52 plots and 2 fillers."""
-    return sow(listed, "rcbd", rows=6, cols=9)
-
-
-def values_of(design):
-    return {plot.plot_id: 100 + at * 37 % 101 / 8 for at, plot in enumerate(every_plot(design))}
-
-
-def harvest(design, spelt=str, header="plot_id,grain"):
-    return "\n".join([header, *(f"{spelt(name)},{value}" for name, value in values_of(design).items()), ""])
-
-
-def held(workspace, trait="grain"):
-    """By plot id: its trial, line, replicate, row and column, and its value."""
-    data, cohort = trial_data(workspace), load_cohort(workspace, find_cohort(workspace, "2024").id)
-    names = dict(zip(cohort.line_ids, cohort.names, strict=True))
-    plots = data.layout.assign(value=data.values[trait]).dropna(subset="value")
-    return {p.name: (p.env, names[p.line_id], int(p.rep), p.row, p.col, p.value) for p in plots.itertuples()}
-
-
-def as_designed(design):
-    values = values_of(design)
-    return {
-        p.plot_id: (field.env, p.line, p.rep, p.row, p.col, values[p.plot_id])
-        for field in design.fields
-        for p in field.sown
-    }
-
-
-def file_of(workspace, design, ending):
-    return next(
-        f for f in design_files(workspace, the_list(workspace), design) if f.name.endswith(ending)
-    ).content()
 
 
 def rows_of(content):
@@ -203,57 +168,6 @@ def test_ids_of_the_plots_that_seed_came_from_are_no_harvest(listed, design, upl
     assert harvests_of(listed, design) == []
 
 
-@on_both
-def test_only_a_design_without_data_is_replaced(listed, design, upload):
-    assert sow(listed, "rcbd", rows=6, cols=9, seed=None, replaces=design) == design
-    new = sow(listed, "alpha", replaces=design)
-    assert f"whose ids begin with {design.code}" in replacement(design, new)
-    assert (stored(listed), len(trial_data(listed).layout)) == ([new], 104)
-    upload("harvest.csv", harvest(new))
-    with pytest.raises(UserError, match=r"has data.*cannot be randomised again"):
-        sow(listed, "rcbd", replaces=new)
-    assert held(listed) == as_designed(new)
-
-
-@on_both
-def test_a_replaced_design_that_was_sown_still_takes_its_harvest(listed, design, upload, moved):
-    last = sow(listed, "p-rep", replaces=sow(listed, "alpha", replaces=design))
-    by_place = "".join(f"c{n},North_2025,{n},{n}.5\n" for n in range(101, 131))
-    with pytest.raises(UserError, match="no layout has the plots"):
-        upload("combine.csv", f"plot_id,env,plot,grain\n{by_place}")
-    report = upload("old.csv", harvest(design))
-    assert f"design {design.code}, which had been replaced" in report.warnings[0]
-    sown = {key: (f"{env} ({design.code})", *rest) for key, (env, *rest) in as_designed(design).items()}
-    assert held(listed) == held(moved(listed)) == sown
-    assert [each.code for each in stored(listed)] == [design.code, last.code]
-    with pytest.raises(UserError, match="stored already"):
-        sow(listed, "rcbd", rows=6, cols=9, replaces=last)
-
-    removal.remove_import(listed, list_imports(listed)[-1].id, confirmed=True)
-    assert (stored(listed), len(trial_data(listed).trials)) == ([last], 2)
-    again = sow(listed, "rcbd", rows=6, cols=9, replaces=last)
-    upload("old.csv", harvest(design))
-    assert (stored(listed), held(listed)) == ([again], as_designed(design))
-
-
-def test_the_field_book_of_a_replaced_design_brings_it_back(listed, design, upload):
-    book = file_of(listed, design, "fieldbook.csv").decode()
-    new = sow(listed, "alpha", replaces=design)
-    upload("book.csv", book)
-    removal.remove_import(listed, new.import_id, confirmed=True)
-    assert list(map(every_plot, stored(listed))) == [every_plot(design)]
-    with pytest.raises(UserError, match="cannot be randomised again"):
-        sow(listed, "alpha", replaces=stored(listed)[0])
-
-
-def test_a_design_is_replaced_beside_plots_that_another_file_put_in_its_trial(listed, design, upload):
-    upload("strip.csv", "plot_id,env,line,grain\nstrip-a,North_2025,L28,5\nstrip-b,North_2025,L29,6\n")
-    assert [each.env for each in sow(listed, "alpha", replaces=design).fields] == [
-        "North_2025 (2)",
-        "South_2025",
-    ]
-
-
 def test_awkward_names_stay_text_in_every_file_and_come_back(empty, tmp_path):
     import_awkward(empty, tmp_path)
     state = accept_awkward(empty).state
@@ -276,6 +190,13 @@ def test_a_further_trial_takes_only_the_seed_that_is_left(listed):
     first, second = (sow(listed, "rcbd", ["North"], stock=SeedStock(each, "seed")) for each in (400, 100))
     assert [plots_by_line(each.fields)["L05"] for each in (first, second)] == [2, 1]
     assert [each.fields[0].env for each in stored(listed)] == ["North_2025", "North_2025 (2)"]
+
+
+def test_seed_in_store_limits_the_plots_and_is_no_trait(empty, upload):
+    upload("lines.csv", lines_text().replace("yield,seed", "Seed yield,Seed in store (g)"))
+    assert [each.name for each in load_cohort(empty, find_cohort(empty, "2024").id).traits] == ["Seed yield"]
+    plots = plots_by_line(sow(empty, "rcbd", stock=SeedStock(50, "Seed in store (g)")).fields)
+    assert [plots[name] for name in ("L00", "L01", "L02")] == [1, 0, 4]
 
 
 def test_a_colleagues_list_has_its_own_design_and_a_changed_list_is_told(listed):
@@ -302,41 +223,3 @@ def test_a_design_moves_with_its_programme_and_outlives_its_cohort(listed, desig
     assert (stored(there), trial_data(there).trials) == ([], {})
     removal.remove_cohort(listed, find_cohort(listed, "2024").id, confirmed=True)
     assert trial_data(listed).values["grain"].count() == 104
-
-
-def test_the_harvest_is_analysed_by_its_blocks_and_fills_the_next_cohort(listed, upload):
-    design, rng = sow(listed, "alpha", block_size=5, replicates=3), np.random.default_rng(0)
-    with pytest.raises(UserError, match="no values yet"):
-        filling_work(listed, the_list(listed), [design])
-    merit = {name: rng.normal() for name in plots_by_line(design.fields)}
-    rows = []
-    for field in design.fields:
-        ground = rng.normal(50, 5, 19)
-        rows += [
-            f"{p.plot_id},{merit[p.line] + ground[p.block] + rng.normal(0, 0.3):.2f}" for p in field.sown
-        ]
-    upload("harvest.csv", "\n".join(["plot_id,grain", *rows]))
-    upload("rust.csv", "\n".join(["plot_id,rust", *rows[:3]]))
-
-    _, work = filling_work(listed, the_list(listed), [design])
-    assert work.assemble([task() for task in work.tasks])[-1].endswith("not analysed: rust.")
-    cohort = load_cohort(listed, find_cohort(listed, "2025 Stage 2").id)
-    assert (cohort.info.year, cohort.info.stage, set(cohort.names)) == (2025, "Stage 2", set(merit))
-    # Plain means reach about 0.5, since blocks differ five times as much as lines.
-    assert np.corrcoef(cohort.values[:, 0], [merit[name] for name in cohort.names])[0, 1] > 0.95
-
-
-def test_a_carried_cohort_is_filled_by_each_harvest_until_its_selection_begins(listed, design, upload):
-    def bring(name, text):
-        said = fill_waiting(listed, upload(name, text).harvest_of)
-        return said, load_cohort(listed, find_cohort(listed, "2025 Stage 2").id).values.copy()
-
-    state, (header, *rows) = the_list(listed), harvest(design).splitlines()
-    carry_and_fill(listed, state.selection, NextStage("2025 Stage 2", "Stage 2"), with_checks=True)
-    said, _ = bring("few.csv", "\n".join([header, *rows[:3]]))
-    assert "is not filled yet" in said[0]
-    (_, north), (_, both) = (bring(f"{n}.csv", "\n".join([header, *rows[:n]])) for n in (54, 108))
-    assert np.isfinite(both).all() and (north != both).any()
-    Work(listed, "2025 Stage 2").decide("accept", "L03")
-    said, later = bring("mended.csv", f"{header}\n{every_plot(design)[0].plot_id},90\n")
-    assert "stays as it is" in said[0] and (later == both).all()

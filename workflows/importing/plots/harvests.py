@@ -10,6 +10,7 @@ from storage.formats.plots.design_ids import parse_design_id
 from storage.formats.plots.records import Observations, PlotsTable, TrialFacts
 from storage.formats.words import some
 from storage.queries import designs
+from storage.queries.carries import read_carried
 from storage.queries.cohorts import list_cohorts
 from storage.queries.designs import DesignRecord, SownPlot
 from workflows.core.wording import counted
@@ -72,13 +73,16 @@ def report_harvest(job: ImportJob, table: PlotsTable) -> None:
     stored = designs.list_designs(job.connection, job.programme_id) if table.observations else []
     sharing = designs.imports_sharing_plots(job.connection, job.import_id) if stored else []
     cohort_ids = {each.cohort_id for each in stored if each.import_id in sharing}
-    known = [each for each in list_cohorts(job.connection, job.programme_id) if each.id in cohort_ids]
-    job.report.harvest_of = [each.id for each in known]
-    job.report.matched += [
-        f"This is the harvest of cohort {each.name}'s design. If its lines have not been carried into the "
-        "next stage's cohort yet, do so with the command harvest or on the page Next trial."
-        for each in known
-    ]
+    names = {each.id: each.name for each in list_cohorts(job.connection, job.programme_id)} if sharing else {}
+    job.report.harvest_of = [key for key in names if key in cohort_ids]
+    for key in job.report.harvest_of:
+        went_to = some(dict.fromkeys(names[each.cohort_id] for each in read_carried(job.connection, key)))
+        onward = (
+            f"Cohort {went_to} gets the lines' values, unless it has a selection or values from elsewhere."
+            if went_to
+            else "Next, fill the next stage's cohort: on the page Next trial, or with the command harvest."
+        )
+        job.report.matched.append(f"This is the harvest of the design for cohort {names[key]}. {onward}")
 
 
 def _look_up(
