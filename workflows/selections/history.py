@@ -15,6 +15,7 @@ from storage.queries.cohort_data import CohortData, TraitColumn
 from storage.queries.cohorts import CohortInfo
 from storage.queries.selections import Selection
 from workflows.catalogue.cohorts import list_cohorts, load_cohort
+from workflows.catalogue.marker_years import file_years, files_by
 from workflows.catalogue.stages import at_same_stage
 from workflows.core.workspace import Workspace
 from workflows.selections import log
@@ -150,13 +151,16 @@ def history(workspace: Workspace, cohort: CohortInfo, settings: Settings) -> lis
 def revision(workspace: Workspace, selection: Selection | None = None, learn_from: str | None = None) -> str:
     """A key for caches: it changes with the programme's data and with its finished selections.
 
-    Given a selection, only those count that can be its history, so a colleague's finishing changes nothing.
+    Given a selection, only those count that can be its history, so a colleague's finishing changes nothing,
+    unless it shows a marker file to date from a later year.
     """
     finished = [each for each in log.list_selections(workspace) if each.finished_at]
+    files = []
     if selection:
-        order = [cohort.id for cohort in list_cohorts(workspace)]
-        earlier = set(takewhile(selection.cohort_id.__ne__, order))
+        years = {cohort.id: cohort.year for cohort in list_cohorts(workspace)}
+        files = [each.import_id for each in files_by(file_years(workspace), years.get(selection.cohort_id))]
+        earlier = set(takewhile(selection.cohort_id.__ne__, years))
         breeders = (selection.breeder, learn_from, None)
         finished = [each for each in finished if each.cohort_id in earlier and each.breeder in breeders]
-    stamps = repr([(each.id, each.finished_at) for each in finished])
+    stamps = repr([files, *((each.id, each.finished_at) for each in finished)])
     return f"{workspace.revision()}:{sha256(stamps.encode()).hexdigest()[:16]}"

@@ -98,3 +98,19 @@ def test_the_files_go_with_the_data(sheet, work, going):
         assert not array_files.folder_of(url).exists()
         slow_writer.write({"x": np.ones(2)})
     assert not array_files.folder_of(url).exists()
+
+
+@on_sqlite
+def test_a_marker_file_that_a_colleague_s_list_shows_to_be_later_is_given_up(empty, upload, work):
+    rng, names = np.random.default_rng(0), [f"L{at:03}" for at in range(120)]
+    upload("2024.csv", "line,yield\n" + "\n".join(f"{name},{rng.normal(50, 5):.1f}" for name in names))
+    doses = [",".join([name, *map(str, 2 * rng.integers(2, size=60))]) for name in names[:40]]
+    upload("lab.csv", "\n".join([",".join(["line", *(f"snp{at}" for at in range(60))]), *doses]))
+    selecting, colleague = work(empty, "2024"), work(empty.acting_as("Ben"), "2024")
+    selecting.decide("accept", *names[:6])
+    selecting.decide("reject", *names[6:20])
+    before = ranking.rank(empty, selecting.state).index.tobytes()
+
+    colleague.decide("accept", *names[:40])
+    colleague.finish()
+    assert ranking.rank(empty, selecting.state).index.tobytes() == afresh(selecting).index.tobytes() != before
