@@ -26,6 +26,8 @@ Result = TypeVar("Result")
 _ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL")} | {
     "VECLIB_MAXIMUM_THREADS": "1"
 }
+_MEMORY_A_BYTE_SENT = 4
+"""Every worker holds all the tasks, twice while it unpacks them, and then what it works out from them."""
 _started: "WeakSet[Job[Any]]" = WeakSet()
 _tasks: list[Callable[[], Any]] = []
 """In a worker: those of its job."""
@@ -92,8 +94,9 @@ class Job(Generic[Result]):
             self._outcome.set_exception(error)
 
     def _results(self, tasks: Sequence[Callable[[], Any]]) -> list[Any]:
-        workers = max(1, min(loky.cpu_count(), len(tasks)))
         packed = [bytes(dumps(tasks))]
+        room = psutil.virtual_memory().available // (_MEMORY_A_BYTE_SENT * len(packed[0]))
+        workers = max(1, min(loky.cpu_count(), len(tasks), room))
         pool = loky.ProcessPoolExecutor(
             workers, initializer=_start_worker, initargs=(os.getpid(), packed), env=_ONE_THREAD
         )

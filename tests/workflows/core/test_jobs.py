@@ -45,6 +45,18 @@ def test_a_worker_that_dies_is_explained():
         Job(Work([partial(os._exit, 1)], list)).result()
 
 
+def test_no_more_workers_start_than_the_memory_holds(monkeypatch):
+    nearly_full = psutil.virtual_memory()._replace(available=100)
+    monkeypatch.setattr(psutil, "virtual_memory", lambda: nearly_full)
+    others = set(psutil.Process().children())
+    job = Job(Work([int, *[partial(time.sleep, 3600)] * 3], list))
+    while not job.done:
+        job.wait(0.05)
+    started = [" ".join(each.cmdline()) for each in set(psutil.Process().children()) - others]
+    job.cancel()
+    assert sum("resource_tracker" not in each for each in started) == 1
+
+
 def test_no_tasks():
     assert Job(Work([], len)).result() == 0
 
