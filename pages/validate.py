@@ -129,8 +129,9 @@ def _scores(trait: str, scores: pd.DataFrame) -> None:
         level = scores["r_within_env"].min() > best["r_within_env"] - _NO_DIFFERENCE
         verdict = "The predictions reach" if level else f"{ENGINES[best['engine']].title} does best, with"
         text.message(
-            f"{verdict} a correlation of {best['r_within_env']:.2f} with the hidden plots. The predicted top "
-            f"eighth held {best['success']:.0%} of the field's top eighth; chance gives {best['chance']:.0%}."
+            f"{best['scheme']}. {verdict} a correlation of {best['r_within_env']:.2f} with the hidden plots. "
+            f"The predicted top eighth held {best['success']:.0%} of the field's top eighth; "
+            f"chance gives {best['chance']:.0%}."
         )
     table = scores.assign(engine=[ENGINES[name].title for name in scores["engine"]])[list(_COLUMNS)]
     if len(scores) > 1:

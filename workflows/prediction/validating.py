@@ -79,8 +79,9 @@ def _conclude(inputs: PredictionInputs, asked: Validation, results: list[pd.Data
             )
             continue
         if passed := len(set(own["line"]) - set(scored["line"])):
+            under = f" under {test}" * (len(tests) > 1)
             warnings.append(
-                f"{name} under {test} is scored without {counted(passed, 'hidden line')} with neither "
+                f"{name}{under} is scored without {counted(passed, 'hidden line')} with neither "
                 "markers nor other plots to learn from."
             )
         for engine in dict.fromkeys(settings.engines):

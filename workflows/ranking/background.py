@@ -75,7 +75,7 @@ def _work(background: _Background, workspace: Workspace, state: State, wanted: s
     except Exception as error:
         if not isinstance(error, UserError):
             logger.exception("The model failed")
-        why = error if isinstance(error, UserError) else "Retrain, or choose another model in Settings."
+        why = error if isinstance(error, UserError) else "Choose another model under More → Methods."
         fallback = rank_by_directions(workspace, state, f"The model could not run. {why}")
         background.latest = LatestRanking(wanted, fallback, Insight(state, fallback))
         return

@@ -67,7 +67,7 @@ class Learner:
 def rank(workspace: Workspace, state: State) -> Ranking:
     """The selection's ranking as it stands. Waits for the model, and raises if that cannot run."""
     selection, settings = state.selection, state.settings
-    # Every finished selection counts here, since telling which of them matter would take longer than the rest.
+    # Every finished selection counts here: finding out which of them matter takes long.
     taught = history.revision(workspace), selection.breeder, settings
     log = [event.uid for event in state.events if event.id]
     place = StoredArrays(workspace, "ranking", selection.cohort_id, taught, log, state.rounds.settled)

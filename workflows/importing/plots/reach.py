@@ -49,6 +49,6 @@ def imports_within_reach(import_id: int, listings: Iterable[tuple[int, TrialFact
 
 def _handles(facts: TrialFacts) -> _Handles:
     names = {facts.name, dated(facts.name, str(facts.year or ""))}
-    stems = (folded(_NUMBERED.sub("", name)) for name in names)
+    stems = (_NUMBERED.sub("", folded(name)) for name in names)
     study = [(facts.source, facts.outside_id)] if facts.outside_id else []
     return _Handles(frozenset([*stems, *study]), frozenset(naming_of(facts).items()))
