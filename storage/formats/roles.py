@@ -34,7 +34,7 @@ _SERIAL = re.compile(
 # How much seed is in store limits a line's plots, and is no merit. "Seed" alone may be its yield.
 _SEED_IN_STORE = re.compile(
     r"(?:(?:available|remaining|remnant)seeds?|seeds?(?:instore|(?:in)?stock|inventory|avail(?:able)?|onhand"
-    r"|left|remaining|amount|quantity))(?:k?g|grams?)?"
+    r"|left|remaining|amount|quantity))(?:k?g|grams?)?|seeds?(?:k?g|grams?)"
 )
 # The product's own exports carry these, and they are no measurements of a line.
 _EXPORTED = ("breederindex", "round", "step")
