@@ -97,9 +97,10 @@ def _trait(name: str, score: float, ordered: Floats) -> str:
     if min(top, bottom) <= _TAIL:
         level, end = ("high", "top") if top < bottom else ("low", "lowest")
         return f"{name} is {level} ({end} {math.ceil(100 * min(top, bottom))}%)."
-    if abs(score) < 0.4:
+    if abs(score) < 0.1:
         return f"{name} is near the cohort's average."
-    return f"{name} is {'above' if score > 0 else 'below'} the cohort's average."
+    side = "above" if score > 0 else "below"
+    return f"{name} is {'a little ' * int(abs(score) < 0.4)}{side} the cohort's average."
 
 
 def _markers(inputs: RankingInputs, relatives: tuple[Relative, ...], favourable: bool) -> str:

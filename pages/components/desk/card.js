@@ -91,7 +91,7 @@ export class Card {
       element("div.score", { title: "The probability that you accept this line" },
         element("span.label", {}, "Breeder index"), element("strong.index", {}, percent(line.index))),
       element("div.family", {},
-        element("div", {}, [line.family && `Family ${line.family}`, line.cross].filter(Boolean).join(" · ")),
+        element("div", {}, [line.family && `Family ${line.family}`, line.cross !== line.family && line.cross].filter(Boolean).join(" · ")),
         line.sibs?.all ? element("div.sibs", {}, `${counted(line.sibs.all, "sib")}: ${sibs.join(", ") || "none decided yet"}`) : null,
         element("button.link.record", { onclick: (click) => this.desk.clicked(click, () => this.desk.askForRecord()), title: "Its results, pedigree, sibs and earlier decisions" },
           line.tested ? `Record: ${line.tested}` : "Record", keyHint("I"))),
