@@ -3,9 +3,12 @@
 Each of them has as much say as it earned in the programme's history: by how far its opinion of lines that it
 had not seen foretold the decisions that the joint model got wrong. Their sum enters the joint model as one
 more effect, which this season's decisions can strengthen or weaken. So the index stays calibrated.
+
+Those two know only history, so each refit also looks for major genes in this selection's answers.
 """
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -15,11 +18,15 @@ from scipy.special import ndtri
 
 from recommender.arrays import Bools, Floats, Ints
 from recommender.models.elastic_net import net_probability, tune_net
-from recommender.models.features import Features, available, training_lines
+from recommender.models.features import Features, available, marker_features, training_lines
 from recommender.models.forest import forest_probability
+from recommender.models.genes import major_gene_effects
 from recommender.models.joint import Joint
+from recommender.models.joint.encoding import Part
+from recommender.models.joint.history import thinned
+from recommender.models.joint.mixture import Mixture, in_order_of
 from recommender.models.probit import evidence
-from recommender.problem import Predictors
+from recommender.problem import Answers, Predictors, answer_columns
 
 MOST_ANSWERS = 1500
 """The latest of history, which bounds the wait."""
@@ -34,6 +41,34 @@ Classifier = Callable[[Floats, Bools, Floats], Floats]
 
 
 class Combined(Joint):
+    _genes: tuple[Answers, Floats | None] = ((), None)
+
+    def mixture(self, settled: Answers, recent: Answers) -> Mixture:
+        mixture = super().mixture(settled, recent)
+        if self._genes[0] != settled:
+            self._genes = settled, self._major_genes(settled)
+        return mixture if self._genes[1] is None else replace(mixture, genes=self._genes[1])
+
+    def _major_genes(self, settled: Answers) -> Floats | None:
+        """They deal the round's chances to other lines and change none, so the count of lines left holds."""
+        if not (settled and self.encoding.columns(Part.MARKERS).size):
+            return None
+        start, first = self._round(settled).likeliest, sum(len(past.cohort) for past in self.problem.history)
+        rows, accepted, _ = answer_columns(thinned(settled, MOST_ANSWERS))
+        pending = np.delete(np.arange(len(start.margin)), answer_columns(settled)[0])
+        effects = major_gene_effects(
+            marker_features(self.problem),
+            first + rows,
+            2.0 * accepted - 1,
+            (start.margin * start.spread)[rows],
+            first + pending,
+        )
+        if not effects.any():
+            return None
+        change, margin = np.zeros(len(start.margin)), start.margin[pending]
+        change[pending] = in_order_of(margin + effects / start.spread[pending], margin) - margin
+        return change
+
     def second_opinion(self, predictors: Predictors, seed: int) -> Floats:
         problem, history = self.problem, self.history
         if history is None:

@@ -31,7 +31,7 @@ def available(problem: Problem, predictors: Predictors) -> list[Features]:
     """The kinds asked for that some candidate has."""
     return [
         kind
-        for kind in (_traits(problem), _markers(problem))
+        for kind in (_traits(problem), marker_features(problem))
         if predictors in (kind.kind, Predictors.ALL) and kind.known[-len(problem.candidates) :].any()
     ]
 
@@ -67,7 +67,7 @@ def _traits(problem: Problem) -> Features:
     return Features(Predictors.TRAITS, scores.shape[1], known, filled.__getitem__)
 
 
-def _markers(problem: Problem) -> Features:
+def marker_features(problem: Problem) -> Features:
     rows = np.hstack([past.cohort.genotypes for past in problem.history] + [problem.candidates.genotypes])
     width = problem.calls.shape[1]
     known = (rows >= 0) & (width > 0)

@@ -31,16 +31,17 @@ def contributions(problem: Problem, encoding: Encoding, mixture: Mixture, rows: 
     text = np.flatnonzero([part == Part.CATEGORIES for part in encoding.parts])
     of_ancestors = weights[:, encoding.columns(Part.ANCESTORS)]
     places = [encoding.pedigrees.by_place(problem.candidates, place)[rows] for place in range(ANCESTORS)]
+    genes = 0 if mixture.genes is None else mixture.genes[rows]
     return Contributions(
         rows=rows,
-        base=ndtri(mixture.index[rows]) - terms[:, 1:].sum(axis=1) - family,
+        base=ndtri(mixture.index[rows]) - terms[:, 1:].sum(axis=1) - family - genes,
         traits=terms @ (encoding.sources[:, None] == np.arange(len(problem.directions))),
         sibs=total(Part.SIBS),
         family_size=total(Part.FAMILY_SIZE),
         series=total(Part.SERIES),
         family=family,
         markers=total(Part.MARKERS),
-        other_models=total(Part.OPINION),
+        other_models=total(Part.OPINION) + genes,
         relatives=[()] * len(rows),
         categories=padded(terms @ (encoding.groups[:, None] == text), len(problem.text_columns)),
         ancestors=np.column_stack([(each * of_ancestors).sum(axis=1) for each in places]),

@@ -64,7 +64,7 @@ def _likeliest_temperament(problem: Problem, encoding: Encoding, decided: list[t
     if not 0 < 2 * len(encoding.bends) <= min(answers, TRIAL_ANSWERS):
         return 0
     width, share = encoding.width_without_markers, TRIAL_ANSWERS / answers
-    samples = [encoding.observations(at, _thinned(each, int(share * len(each)) + 1)) for at, each in decided]
+    samples = [encoding.observations(at, thinned(each, int(share * len(each)) + 1)) for at, each in decided]
     cohorts = [(lines.narrowed(width), signs) for lines, signs in samples]
     scores: dict[int, float] = {}
     for at, each in enumerate(TEMPERAMENTS):
@@ -75,7 +75,7 @@ def _likeliest_temperament(problem: Problem, encoding: Encoding, decided: list[t
     return max(scores, key=scores.__getitem__)
 
 
-def _thinned(answers: Answers, most: int) -> Answers:
+def thinned(answers: Answers, most: int) -> Answers:
     """Evenly spaced, so that the share of accepts stays."""
     if len(answers) <= most:
         return answers

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from scipy.special import ndtr, ndtri
 
 from recommender.arrays import Floats
 from recommender.models.joint.encoding import Encoding
@@ -30,12 +31,16 @@ class Mixture:
     """Of the scenarios that count, the likeliest first."""
     start: Floats | None = None
     """The index before any answer, given while the order is to stay near it."""
+    genes: Floats | None = None
+    """What major genes add to the probit of each line's index."""
 
     @cached_property
     def index(self) -> Floats:
         leading = self.posteriors[0].margin
         chance = sum(weight * each.index for weight, each in zip(self.weights, self.posteriors, strict=True))
         index: Floats = (1 - SLIPS) * chance + SLIPS * (0.5 + 0.5 * leading / (1 + np.abs(leading)))
+        if self.genes is not None:
+            index = ndtr(ndtri(index) + self.genes)
         return index if self.start is None else _near(self.start, index)
 
 
@@ -46,8 +51,12 @@ def _near(start: Floats, index: Floats) -> Floats:
     they happen to share, see those accepted too, and wander off.
     """
     first, now = (np.sort(each).searchsorted(each) for each in (start, index))
-    blend = START_SAY * first + (1 - START_SAY) * now
-    reordered: Floats = np.interp(blend, np.sort(blend), np.sort(index))
+    return in_order_of(START_SAY * first + (1 - START_SAY) * now, index)
+
+
+def in_order_of(order: Floats, values: Floats) -> Floats:
+    """The same values, the highest going to the highest in `order`. Ties get the same."""
+    reordered: Floats = np.interp(order, np.sort(order), np.sort(values))
     return reordered
 
 
@@ -74,6 +83,11 @@ class Round:
             if score > max(scores) - OUT_OF_THE_RUNNING
         ]
         self._last: tuple[Answers, Mixture] | None = None
+
+    @property
+    def likeliest(self) -> RoundPosterior:
+        """At the round's start."""
+        return max((track.start for track in self.tracks), key=lambda each: each.log_evidence)
 
     def after(self, recent: Answers) -> Mixture:
         if self._last is None or self._last[0] != recent:

@@ -222,3 +222,14 @@ def test_genotyping_only_what_was_kept_lifts_no_line(model):
     genotyped = problem.candidates.genotypes >= 0
     with_markers, without = (model(problem, kind, 0).index((), ()) for kind in ("all", "traits"))
     assert with_markers[genotyped].mean() == pytest.approx(without[genotyped].mean(), rel=0.1)
+
+
+def test_a_major_gene_is_found_within_a_first_season_and_moves_chances_without_changing_them():
+    problem = as_problem(simulate(Design(sizes=(400,), markers=800)))
+    carriers = problem.calls[problem.candidates.genotypes] > 0
+    wanted = carriers[:, np.abs(carriers.mean(axis=0) - 0.4).argmin()]
+    answers = answers_from(wanted & (np.random.default_rng(0).random(400) < 0.6))[::2]
+    joint, combined = (made(model, problem).index(answers, ())[1::2] for model in (Joint, Combined))
+    plain, scanned = (auc(wanted[1::2][np.argsort(-index)]) for index in (joint, combined))
+    assert scanned > max(0.97, plain + 0.05)
+    assert combined.sum() == pytest.approx(joint.sum(), rel=0.05)
