@@ -1,6 +1,7 @@
 import pytest
 
 from recommender.errors import UserError
+from recommender.problem import Answer
 from storage.queries import selections
 from storage.queries.selections import Decision
 from tests.databases import on_sqlite
@@ -48,9 +49,9 @@ def test_disagreements_come_first_and_agreements_start_the_programmes_list(sheet
     log.mark(sheet, ours, [Decision(sides[0].entry("C"), "accept")])
     log.finish(sheet, ours)
     assert sorted(history.decided(sheet.acting_as("Newcomer"), sides[0].info).answers) == [
-        (0, True),
-        (2, True),
-        (5, False),
+        Answer(0, True),
+        Answer(2, True),
+        Answer(5, False),
     ]
     assert sides[1].of("C").verdict == "reject", "a meeting leaves each side as it was"
 
@@ -80,10 +81,10 @@ def test_a_finished_meeting_stays_settled_when_a_breeder_decides_more(sheet, sid
 
 
 def test_starting_a_meeting_is_all_or_nothing_and_happens_once(sheet, sides, monkeypatch):
-    def append(connection, selection_id, event, append=selections.append):
+    def append(connection, selection_id, event, subject, append=selections.append):
         if event.marks:
             raise OSError("the disk is full")
-        return append(connection, selection_id, event)
+        return append(connection, selection_id, event, subject)
 
     with monkeypatch.context() as failing, pytest.raises(OSError, match="full"):
         failing.setattr(selections, "append", append)
