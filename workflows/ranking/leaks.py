@@ -89,7 +89,8 @@ class FileVerdicts:
             _, levels, counts = np.unique(column[filled], return_inverse=True, return_counts=True)
             # 0 for the commonest number, and one code for all the rare ones.
             codes = np.full(len(column), -1)
-            codes[filled] = np.argsort(np.argsort(-counts, kind="stable"))[levels].clip(max=_MOST_CODES)
+            places = np.argsort(np.argsort(-counts, kind="stable")).clip(max=_MOST_CODES)
+            codes[filled] = np.where(counts >= _TELLING, places, _MOST_CODES)[levels]
             unusual_if_kept = self.marks_of_kept(codes.clip(max=1))[codes > 0].any()
             found[at] = self.filled_for_kept(filled) or self.copied_by(codes) or unusual_if_kept
         return found

@@ -81,7 +81,7 @@ def test_decisions_on_other_traits_are_not_said_to_have_taught_these(empty, uplo
     upload("2024.csv", "line,cohort,Starch\nP,2024,1\nQ,2024,2\n")
     mine = Work(empty, "2024")
     assert rank(empty, mine.state).basis.startswith("No decisions on these traits yet")
-    assert (learnt(empty, mine.info).untaught, learnt(empty, mine.info).by_weight) == (["Starch"], [])
+    assert (learnt(empty, mine.info).untaught, learnt(empty, mine.info).by_effect) == (["Starch"], [])
     edit_traits(empty, joins={"Starch": "Oil"})
     assert rank(empty, mine.state).basis == "Learnt from 6 decisions in 1 earlier cohort."
     assert learnt(empty, mine.info).untaught == []
