@@ -85,7 +85,7 @@ def _ratio(ours: np.ndarray, theirs: np.ndarray) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--repeats", type=int, default=30)
-    parser.add_argument("--first-seed", type=int, default=1000)
+    parser.add_argument("--first-seed", type=int, default=2000)
     parser.add_argument("--crosses", type=int, default=10)
     parser.add_argument("--accepted", type=int, default=40)
     parser.add_argument("--genes", type=int, default=CAUSAL_LOCI)

@@ -18,7 +18,7 @@ from recommender.errors import UserError
 
 STEPS = 11
 DEFAULT_DIVERSITY = 6
-DEFAULT_LOSS = 0.04
+DEFAULT_LOSS = 0.06
 """The share of the diversity among inbred lines that the default gives up, beyond the least possible."""
 _MOST_REMEMBERED = 2000
 
@@ -146,7 +146,10 @@ class Planner:
             search.improve(bound, price, self._moves)
             steps.insert(0, _Proposal(search.free.copy(), bound, price))
         found = max(richest, search.free, key=lambda free: mating.merit[*free.T].mean())
-        return [_Proposal(found, np.inf, 0), *steps[1:]]
+        # The most diverse step began from a plan that was chosen without regard to merit, and needs longer.
+        search = self._search(steps[-1].free)
+        search.improve(steps[-1].bound, steps[-1].price, 3 * self._moves)
+        return [_Proposal(found, np.inf, 0), *steps[1:-1], replace(steps[-1], free=search.free)]
 
     def _around(self, proposal: _Proposal, decisions: Sequence[CrossVerdict]) -> _Proposal:
         verdicts = dict(decisions)
