@@ -102,6 +102,7 @@ def rows(pipe: Connection) -> Iterator[list[object]]:
             slowly / asking,
             seconds,
             one_by_one,
+            one_by_one / seconds,
         ]
 
 
@@ -109,5 +110,5 @@ if __name__ == "__main__":
     ours, theirs = multiprocessing.Pipe()
     multiprocessing.Process(target=serve, args=[theirs], daemon=True).start()
     header = ["Pull", "Requests", "Most at once", "Peak MB", "CPU s", "Fetching, s", "Page by page, s"]
-    header += ["Times faster", "Whole command, s", "Whole command page by page, s"]
+    header += ["Times faster", "Whole command, s", "Whole command page by page, s", "Times faster"]
     print_table(header, rows(ours))

@@ -9,6 +9,7 @@ from threading import Lock
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from storage.brapi import paging
@@ -185,7 +186,10 @@ def _read_block(client: Client, result: Json, numbers: _CellNumbers) -> _MatrixB
             not isinstance(row, list) or len(row) != len(call_sets) for row in rows
         ):
             raise TypeError
-        ids = np.fromiter(map(numbers.__getitem__, chain.from_iterable(rows)), np.uint16)
+        cells = np.fromiter(chain.from_iterable(rows), object, len(variants) * len(call_sets))
+        codes, distinct = pd.factorize(cells)
+        # A null has the code -1.
+        ids = np.array([*map(numbers.__getitem__, distinct), 0], np.uint16)[codes]
     except TypeError:
         raise ServerError(
             f"{client.host} sent an allele matrix that does not fit its markers and samples."
