@@ -1,10 +1,13 @@
 """Where a server is, and the secrets that open it. They are held in memory, and no message repeats them."""
 
+import html
+import json
 import re
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from ipaddress import ip_address
-from urllib.parse import quote, quote_plus
+from urllib.parse import unquote
 
 from urllib3.exceptions import LocationParseError
 from urllib3.util import Url, parse_url
@@ -13,6 +16,9 @@ from recommender.errors import UserError
 
 ROOT = "/brapi/v2"
 PORTS = {"http": 80, "https": 443}
+HIDDEN = "[secret]"
+_TELLING = 12
+"""So many letters of a secret do not come together by chance."""
 _EXAMPLE = f"https://breedbase.example.org{ROOT}"
 
 
@@ -76,11 +82,30 @@ class Access:
             )
 
     def without_secrets(self, text: str) -> str:
-        """A server may quote what it was sent."""
-        for secret in filter(None, (self.token, self.password)):
-            for spelling in (secret, quote(secret, safe=""), quote_plus(secret)):
-                text = text.replace(spelling, "[secret]")
+        """An error may quote what was sent. Where it does so escaped or in part, none of it is repeated."""
+        secrets = list(filter(None, (self.token, self.password)))
+        for secret in secrets:
+            text = text.replace(secret, HIDDEN)
+        said = _letters(text.replace(HIDDEN, ""))
+        for own in map(_letters, secrets):
+            if any(own[at : at + _TELLING] in said for at in range(max(len(own) - _TELLING, 0) + 1)):
+                return HIDDEN
         return text
+
+
+def without_token(body: bytearray, headers: Mapping[str, str]) -> bytearray:
+    """A name that quoted the token would be stored. A very short token may be a name by chance."""
+    token = headers.get("Authorization", "").removeprefix("Bearer ")
+    written = json.dumps(token)[1:-1]
+    for spelling in {written, written.replace("/", "\\/")} if len(token) >= _TELLING else ():
+        body = body.replace(spelling.encode(), HIDDEN.encode())
+    return body
+
+
+def _letters(text: str) -> str:
+    """Its letters and digits, without the escapes of an address, a page or JSON."""
+    plain = re.sub(r"\\u([0-9a-fA-F]{4})", lambda code: chr(int(code[1], 16)), html.unescape(unquote(text)))
+    return "".join(filter(str.isalnum, plain)).lower()
 
 
 def checked_token(pasted: str) -> str:

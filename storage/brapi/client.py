@@ -113,17 +113,21 @@ class Client:
         retry: Retry | None = None,
     ) -> Json:
         asked = urlencode({name: value for name, value in query.items() if value != ""})
-        path = f"{self._path}/{call}" + (f"?{asked}" if asked else "")
+        path = call + (f"?{asked}" if asked else "")
         content = None if body is None else json.dumps(body).encode()
 
-        def send(token: str) -> Received:
+        def send(token: str, path: str = path) -> Received:
             headers = _HEADERS | ({"Authorization": f"Bearer {token}"} if token else {})
             headers |= {"Content-Type": _JSON} if content else {}
-            return self._transport.send(method, path, headers, content, retry or transport.READING)
+            return self._transport.send(
+                method, f"{self._path}/{path}", headers, content, retry or transport.READING
+            )
 
         received = send(token := self._token())
         if received.response.status == 401 and self._access.password:
             received = send(self._token(expired=token))
+        if method == "GET" and _is_page_for_unknown_calls(received, partial(send, self._token())):
+            raise RefusedError(f"{self.host} does not offer /{call}.", 404)
         reply = self._understood(call, received)
         self.has_answered = True
         return reply
@@ -135,7 +139,6 @@ class Client:
             return reply or {}
         if status < 300 and reply is not None and said is None and "result" in reply:
             return reply
-        # What is quoted may have been cut in the middle of a secret, so only the start of it is shown.
         quoted = replies.quotable(self._access.without_secrets(said or received.start))
         if status == 401:
             why = (
@@ -184,6 +187,13 @@ class Client:
 def segment(outside_id: str) -> str:
     """An id as one part of a path, whatever it holds."""
     return quote(outside_id, safe="") if outside_id.strip(".") else outside_id.replace(".", "%252E")
+
+
+def _is_page_for_unknown_calls(received: Received, get: Callable[[str], Received]) -> bool:
+    """Some servers send their home page for a 404. An outage's page would come for every call."""
+    if received.json is not None or received.response.status not in (200, 400):
+        return False
+    return "result" in (get("studies?pageSize=1").json or {}) and get("nosuchcall").start == received.start
 
 
 def _pending(reply: Json) -> str:

@@ -17,7 +17,7 @@ import urllib3
 from urllib3 import BaseHTTPResponse, Retry, exceptions
 from urllib3.util import parse_url
 
-from storage.brapi.access import host_of
+from storage.brapi.access import host_of, without_token
 from storage.brapi.replies import Json, ServerError, parse
 
 Outcome = TypeVar("Outcome")
@@ -159,7 +159,7 @@ class Transport:
                 preload_content=False,
             )
             try:
-                return self._read(response, check)
+                return self._read(response, headers, check)
             except BaseException:
                 response.close()
                 raise
@@ -170,7 +170,9 @@ class Transport:
             check()
         return outcome.result()
 
-    def _read(self, response: BaseHTTPResponse, check: Callable[[], None]) -> Received:
+    def _read(
+        self, response: BaseHTTPResponse, sent: Mapping[str, str], check: Callable[[], None]
+    ) -> Received:
         body = bytearray()
         with ExitStack() as held:
             while chunk := response.read1(1 << 18, decode_content=True):
@@ -182,7 +184,7 @@ class Transport:
                     raise ServerError(
                         f"{self._host} sent a reply of over {MOST_BYTES // 10**6} MB, which is the limit."
                     )
-            found = parse(body)
+            found = parse(body := without_token(body, sent))
         # Without a stated length, only the JSON shows that a reply was cut short.
         if found is None and response.status == 200 and bytes(body[:100]).lstrip()[:1] in (b"{", b""):
             raise exceptions.ProtocolError

@@ -1,8 +1,11 @@
 """Faults and guards. Every server is the test's own; other addresses are only parsed, and never contacted."""
 
 import gzip
+import html
+import json
 import time
 from concurrent.futures import CancelledError
+from urllib.parse import quote
 
 import pytest
 
@@ -202,3 +205,32 @@ def test_an_address_has_one_spelling():
     assert set(map(clean_address, typed)) == {"https://wheat.invalid/brapi/v2"}
     with pytest.raises(UserError, match="line break"):
         Access(typed[0], "a\r\nHost: b")
+
+
+@pytest.mark.parametrize("echo", [json.dumps, html.escape, quote, lambda secret: f"{secret[:20]}..."])
+def test_a_secret_that_is_quoted_escaped_or_in_part_is_not_repeated(echo):
+    access = Access("http://127.0.0.1", user="ana", password='Gerste/"für"<alle> & Weizen')
+    assert "Gerste" not in access.without_secrets(f"Refused: {echo(access.password)}")
+    assert access.without_secrets("No such study") == "No such study"
+
+
+def test_a_name_that_quotes_the_token_is_not_kept(server):
+    server.token = "0123456789/abcdef"
+    server.held.studies["s0"] = (f"For {server.token}", "Site", 2024)
+    assert fetched_from(server).plots.studies[0].name == "For [secret]"
+
+
+def test_a_home_page_in_place_of_404_is_told_from_an_outage(server, monkeypatch):
+    answer, down = server.answer, []
+
+    def bare(asked):
+        down.extend([True] * (outage and "observations" in asked.call))
+        known = asked.call in ("studies", "observationunits", "observations")
+        return answer(asked) if known and not down else (200, "<html>Welcome</html>")
+
+    monkeypatch.setattr(server, "answer", bare)
+    outage = False
+    assert len(fetched_from(server).plots.values) == 2 * len(server.held.plots)
+    outage = True
+    with pytest.raises(UserError, match="did not answer /observations in BrAPI"):
+        fetched_from(server)
