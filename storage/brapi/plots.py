@@ -1,5 +1,6 @@
 """From fetched studies to the records of a table of plots. Values are read by the same rules as a file's."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -45,7 +46,7 @@ class _ServerCells(SheetTable):
 
     def ask(self, text: str, answers: Sequence[Reply], column: str = "", rows: Sequence[int] = ()) -> None:
         if all(asked.answers != answers for asked in self.questions):
-            self.questions.append(Question(text, answers))
+            self.questions.append(Question(re.sub("^Column", "Variable", text), answers))
 
 
 def read_plots(data: StudyData, hints: Hints, taken: Mapping[str, str]) -> tuple[PlotsTable, list[str]]:
@@ -139,10 +140,7 @@ def _plots_of_lines(
             f"These studies have no plots, so their other units stand in: {words.some(unusual)}."
         )
     measured = {each.unit_id for each in data.values if not words.is_missing(each.value)}
-    units = [
-        (study, unit if unit.line else unit._replace(line=data.lines.get(unit.line_id, Accession("")).name))
-        for study, unit in data.units
-    ]
+    units = data.units
     fillers = _fillers(
         {unit.line for _, unit in units}, {unit.line for _, unit in units if unit.id in measured}, cells
     )
@@ -199,13 +197,13 @@ def _observations(
     roles = words.by_header(cells.hints.roles, traits, cells.sheet.label, cells.hints.lenient)
     given = words.by_header(cells.hints.units, traits, cells.sheet.label, cells.hints.lenient)
 
-    found, columns = {}, []
+    found, columns, left_out = {}, [], defaultdict(list)
     for heading, own in traits.items():
         plots = np.array([row_of[each.unit_id] for each in by_trait[own]])
         names = [units[row].name or units[row].id for row in plots.tolist()]
         column = replace(cells, columns={heading: cells.columns[heading]}, plots=names)
         if roles.get(heading, "trait") != "trait" or not column.is_numeric(heading):
-            columns.append(Column(heading, "ignore", why="you asked" if heading in roles else "no numbers"))
+            left_out["as you asked" if heading in roles else "for having no numbers"].append(f'"{heading}"')
             continue
         values, times = column.numbers(heading), read_times([each.time for each in by_trait[own]])
         present = ~np.isnan(values)
@@ -217,6 +215,7 @@ def _observations(
                 given.get(heading) or data.variables.get(own, Variable("", "")).unit or column.unit(heading)
             )
             columns.append(Column(heading, "trait", unit=unit))
+    dropped += [f"Variables left out {why}: {words.some(names, 40)}." for why, names in left_out.items()]
     if units_given := [f"{short_name(each.name)} in {each.unit}" for each in columns if each.unit]:
         cells.assumed.append(f"Units: {words.some(units_given, 12)}.")
     located = PlotColumns(replace(cells, columns=cells.columns | {"": ["plot"]}), {"": "name"}, [])

@@ -95,7 +95,11 @@ def fetch_studies(client: Client, ids: Sequence[str]) -> StudyData:
     variables = paging.with_ids(client, "variables", "observationVariableDbId", traits, _variable)
     client.begin("Reading the lines and their parents")
     lines = germplasm.fetch_lines(client, ids, {unit.line_id for _, unit in units} - {""})
-    return StudyData(client.address, studies, units, values, variables, lines)
+    named = [
+        (study, unit if unit.line else unit._replace(line=lines.get(unit.line_id, Accession("")).name))
+        for study, unit in units
+    ]
+    return StudyData(client.address, studies, named, values, variables, lines)
 
 
 def _described(client: Client, rows: list[Json], programmes: dict[str, str]) -> list[ServerStudy]:

@@ -3,9 +3,10 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, delete, exists, func, select
+from sqlalchemy import ColumnElement, Connection, case, delete, exists, func, select
 
 from storage.queries.bulk import MOST_PARAMETERS, as_text, decoded, insert_columns, plain_rows, update_rows
+from storage.queries.pulls import is_replaced_listing
 from storage.schema.germplasm import cohorts, entries, imports, lines
 from storage.schema.markers import samples
 from storage.schema.names import listings
@@ -118,7 +119,9 @@ def check_lines(connection: Connection, cohort_ids: Collection[int]) -> set[int]
 
 def _read_listings(connection: Connection, which: ColumnElement[bool]) -> list[Listing]:
     year = func.coalesce(cohorts.c.year, listings.c.year)
-    worked_out = {"year": year, "facts": as_text(listings.c.facts)}
+    # So a parent that was deleted on a server goes, and one that a file gave stays.
+    standing = case((is_replaced_listing(), "{}"), else_=as_text(listings.c.facts))
+    worked_out = {"year": year, "facts": standing}
     query = select(*(worked_out.get(name, listings.c[name]) for name in Listing._fields))
     query = query.select_from(listings.outerjoin(entries).outerjoin(cohorts)).where(which)
     if not (rows := plain_rows(connection, query.order_by(listings.c.import_id, listings.c.id))):

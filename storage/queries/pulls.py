@@ -7,10 +7,11 @@ from collections.abc import Mapping
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, Select, exists, select
+from sqlalchemy import ColumnElement, Connection, Select, exists, select
 
 from storage.queries.bulk import insert_columns
 from storage.schema.germplasm import imports
+from storage.schema.names import listings
 from storage.schema.plots import trial_listings
 from storage.schema.servers import pulls
 
@@ -68,3 +69,21 @@ def replaced_trial_listings(programme_id: int) -> Select[Any]:
     said = trial_listings.alias()
     of_part = (said.c.import_id == pulls.c.import_id) & (said.c.outside_id == pulls.c.outside_id)
     return replaced_imports(programme_id).join(said, of_part).with_only_columns(said.c.id)
+
+
+def is_replaced_listing() -> ColumnElement[bool]:
+    """Whether a later pull of one of the same studies lists the line again, for the same year."""
+    own, later, again = pulls.alias(), pulls.alias(), listings.alias()
+    return listings.c.import_id.in_(select(pulls.c.import_id)) & exists().where(
+        again.c.line_id == listings.c.line_id,
+        again.c.import_id > listings.c.import_id,
+        again.c.year.is_not_distinct_from(listings.c.year),
+        exists()
+        .where(
+            own.c.import_id == listings.c.import_id,
+            later.c.import_id == again.c.import_id,
+            later.c.address == own.c.address,
+            later.c.outside_id == own.c.outside_id,
+        )
+        .correlate(listings, again),
+    )

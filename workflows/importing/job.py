@@ -53,12 +53,18 @@ class ImportJob:
     options: Options
     report: Report
     _listed: dict[str, int] | None = None
+    pulled: bool = False
     replaces: bool = False
     """Whether it is a pull that takes the place of an earlier one."""
 
     @property
     def programme_id(self) -> int:
         return self.workspace.programme.id
+
+    @property
+    def source(self) -> str:
+        """What the report calls that which is imported."""
+        return "pull" if self.pulled else "file"
 
     @property
     def listed(self) -> dict[str, int]:
@@ -122,10 +128,12 @@ class ImportJob:
         earlier = [each for each in said if each.import_id != self.import_id]
         before, after, unknown = origins_in(earlier), origins_in(said), Origin()
         changed = {line: origin for line, origin in after.items() if origin != before.get(line, unknown)}
-        if replaced := sum(
+        replaced = sum(
             any(old and old != new for old, new in zip(before[line], changed[line], strict=True))
             for line in changed.keys() & before.keys()
-        ):
+        )
+        # A pull that replaces another names these lines itself.
+        if replaced and not self.replaces:
             self.report.changed.append(f"The family or parents of {counted(replaced, 'line')}.")
         planned = with_planned_parents(self.connection, self.programme_id, after, said)
         known = with_planned_parents(self.connection, self.programme_id, before, earlier)

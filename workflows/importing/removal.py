@@ -35,7 +35,7 @@ def remove_import(workspace: Workspace, import_id: int, *, confirmed: bool) -> l
         known = {each.id: each for each in imports.list_imports(connection, workspace.programme.id)}
         if import_id not in known:
             raise UserError(f"Programme {workspace.programme.name} has no import number {import_id}.")
-        said = [f"All that {known[import_id].file_name} brought goes; what other files say stands."]
+        said = [f"All that {known[import_id].file_name} brought goes; what other imports say stands."]
         if values := traits.value_count(connection, import_id):
             said.append(f"{counted(values, 'trait value')} will go.")
         if runs := [

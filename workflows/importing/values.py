@@ -20,7 +20,6 @@ from workflows.catalogue import spelling
 from workflows.catalogue.traits import DIRECTIONS, MEASURED, derive_traits
 from workflows.core.wording import counted
 from workflows.importing.job import ImportJob
-from workflows.importing.report import Report
 from workflows.selections import log
 
 
@@ -70,17 +69,19 @@ def list_columns(job: ImportJob, columns: Sequence[TraitListing]) -> tuple[list[
         raise UserError(f"Two columns of {job.report.file} would both be {some(twice)}. Leave one out.")
     job.report.traits |= {each.heading: each.label for each in listed}
     after = {trait.id: trait for trait in traits.list_traits(job.connection, job.programme_id)}
-    return listed, _report_traits(job.report, listed, before, after)
+    return listed, _report_traits(job, listed, before, after)
 
 
 def _report_traits(
-    report: Report, listed: Sequence[TraitListing], before: Mapping[int, Trait], after: Mapping[int, Trait]
+    job: ImportJob, listed: Sequence[TraitListing], before: Mapping[int, Trait], after: Mapping[int, Trait]
 ) -> bool:
-    changed = False
+    report, changed = job.report, False
     for each in listed:
         trait, old = after[each.trait_id], before.get(each.trait_id)
         if each.heading != (name := trait.name if old else each.label) and each.basis in MEASURED:
-            report.matched.append(f"Column {each.heading} is the trait {name}.")
+            report.matched.append(
+                f"{'Variable' if job.pulled else 'Column'} {each.heading} is the trait {name}."
+            )
         if old and old.direction != trait.direction:
             report.changed.append(
                 f"The good direction of {trait.name} is now: {DIRECTIONS[trait.direction]}."

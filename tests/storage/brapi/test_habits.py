@@ -191,20 +191,18 @@ def test_values_raise_the_questions_that_a_file_would(brapi):
     table, _ = read_plots(data, Hints(), {})
     assert [each.text[:30] for each in table.questions] == [
         'Is "BLANK" the name of a line?',
-        'Column "yield" has cells that ',
+        'Variable "yield" has cells tha',
         'Plots have several values of "',
     ]
     assert '"dead" in plot s0-u0' in table.questions[1].text
     hints = Hints()
     for question in table.questions:
         hints = hints.plus(question.answers[0].hints)
-    table, _ = read_plots(data, hints, {})
+    table, dropped = read_plots(data, hints, {})
     assert not table.questions
     assert "BLANK" not in table.lines
     assert np.isnan([table.traits["yield"][0], table.traits["height"][0]]).all()
-    assert [(each.name, each.why) for each in table.layout.columns if each.role == "ignore"] == [
-        ("note", "no numbers")
-    ]
+    assert 'Variables left out for having no numbers: "note".' in dropped
 
 
 def test_breedbase_s_own_replies_are_read_rightly(brapi, shared):

@@ -12,6 +12,7 @@ from tests.brapi import pull
 from tests.brapi_data import simulate_holdings
 from tests.databases import on_sqlite
 from workflows.catalogue.markers import genotyped_lines, screen_markers
+from workflows.catalogue.pedigree import load_pedigree
 from workflows.catalogue.trials import trial_data
 from workflows.core.workspace import LocalOwner, NotAllowedError
 from workflows.importing import removal
@@ -156,3 +157,39 @@ def test_only_an_administrator_adds_an_address(empty, server):
         servers.remove_address(database, ben, server.url)
     servers.remove_address(database, LocalOwner(), server.url)
     assert (servers.list_addresses(database), server.asked) == ([], [])
+
+
+def test_a_parent_deleted_on_the_server_goes_unless_a_file_gave_it(empty, server, upload):
+    upload("pedigree.csv", "line,female,male\nWW-0006,Ours,Theirs\n")
+    with pytest.raises(UserError) as asked:
+        pull(empty, server, marker_sets=())
+    assert str(asked.value).count("Which lines does this pull mean?") == 1
+    pull(empty, server, marker_sets=(), hints=Hints(reused="same"))
+    first = load_pedigree(empty).parents
+    server.held.parents |= dict.fromkeys(["g5", "g6"], (None, None))
+    [report] = pull(empty, server, marker_sets=())
+    assert f"WW-0005 from {' × '.join(first['WW-0005'])} to unknown × unknown" in " ".join(report.changed)
+    others = {line: own for line, own in first.items() if line != "WW-0005"}
+    assert load_pedigree(empty).parents == others | {"WW-0006": ("Ours", "Theirs")}
+    removal.remove_import(empty, list_imports(empty)[-1].id, confirmed=True)
+    assert load_pedigree(empty).parents == first
+
+
+@on_sqlite
+def test_a_numbered_line_whose_parents_are_corrected_stays_one_line(empty, server):
+    server.held.names["g5"], server.held.studies["s0"] = "1005", ("First 2023", "Site 0", 2023)
+    pull(empty, server, marker_sets=())
+    before = trial_data(empty).layout["line_id"]
+    server.held.parents["g5"] = ("Other", "Another")
+    pull(empty, server, marker_sets=())
+    assert trial_data(empty).layout["line_id"].equals(before)
+    assert load_pedigree(empty).parents["1005"] == ("Other", "Another")
+
+
+@on_sqlite
+def test_a_pull_is_not_reported_as_a_file(empty, server):
+    for plot in server.held.plots:
+        plot["values"][1] = ("height", "tall", None)
+    said = repr([each.sections for each in pull(empty, server)]).lower()
+    assert 'variables left out for having no numbers: "height"' in said
+    assert "file" not in said

@@ -208,7 +208,10 @@ def _new_lines(
             Reply("The same lines" + ", with their parents corrected" * bool(compared), Hints(reused="same")),
         ]
         text = (
-            f"The programme has {some(each.name for each in others)} {why}. Which lines does this file mean?"
+            f"The programme has {some(each.name for each in others)} {why}. "
+            f"Which lines does this {job.source} mean?"
         )
-        job.report.questions.append(Question(text, answers if likely else answers[::-1]))
+        # A table of several years comes here once for each.
+        if all(asked.text != text for asked in job.report.questions):
+            job.report.questions.append(Question(text, answers if likely else answers[::-1]))
     return others if likely else []

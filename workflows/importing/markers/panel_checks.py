@@ -70,7 +70,7 @@ def _to_compare(
 def _report_year(job: ImportJob, panel: PanelInfo, year: int | None) -> None:
     if year is None:
         job.report.assumed.append(
-            "The file's year will follow from its lines, once a cohort or trial has them."
+            f"The {job.source}'s year will follow from its lines, once a cohort or trial has them."
         )
         return
     with_its_lines = markers.cohorts_on_panel(job.connection, panel.import_id)
@@ -79,7 +79,8 @@ def _report_year(job: ImportJob, panel: PanelInfo, year: int | None) -> None:
         for cohort in cohorts.list_cohorts(job.connection, job.programme_id)
         if cohort.year < year and cohort.id in with_its_lines
     ]
-    said = f"The file dates from {year}, {'as given' if panel.year else 'going by its lines'}."
+    what = "marker set" if job.pulled else "file"
+    said = f"The {what} dates from {year}, {'as given' if panel.year else 'going by its lines'}."
     if earlier:
         said += f" It is not used for {some(earlier)}, where it would give away which lines were kept."
         said += "" if panel.year else " If it was at hand then, give its year (--year)."
@@ -88,7 +89,9 @@ def _report_year(job: ImportJob, panel: PanelInfo, year: int | None) -> None:
 
 def _report_alignment(job: ImportJob, fit: Alignment) -> None:
     report = job.report
-    report.matched.append(f"{counted(fit.shared, 'marker')} shared with earlier files.")
+    report.matched.append(
+        f"{counted(fit.shared, 'marker')} shared with earlier {'imports' if job.pulled else 'files'}."
+    )
     for say, count, what in (
         (report.matched, fit.swapped, "with the alleles named the other way, now aligned."),
         (report.assumed, fit.inferred, "counting the other allele, going by the calls, now aligned."),

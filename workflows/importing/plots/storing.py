@@ -172,8 +172,8 @@ def _report(job: ImportJob, table: PlotsTable, derived: DerivedPlots, traits: li
     had_plots = {facts.name for plot, facts in trial_of.items() if plot < rows[0]}
     if (shared := sorted(had_plots & {*trials})) and not (report.harvest_of and same.all()):
         report.changed.append(
-            f"{some(shared)} had plots already. Of this file's, {(~same).sum():,} are new and {same.sum():,} "
-            "are the same plots: their new values stand, and blanks leave the old ones."
+            f"{some(shared)} had plots already. Of this {job.source}'s, {(~same).sum():,} are new and "
+            f"{same.sum():,} are the same plots: their new values stand, and blanks leave the old ones."
         )
     if replaced := found.rows.count_replaced(own.index.tolist()):
         report.changed.append(f"{counted(replaced, 'earlier value')} of these plots changed.")

@@ -8,8 +8,10 @@ import numpy as np
 from storage.formats.plots.headers import short_name
 from storage.formats.words import some
 from storage.queries import lines, markers
+from storage.queries.cohort_data import Origin
 from storage.queries.markers import PanelInfo
 from storage.queries.pulls import PulledPart
+from workflows.catalogue.pedigree import origins_in, parents_of
 from workflows.catalogue.trials import TrialData, read_trial_data
 from workflows.core.wording import counted
 from workflows.importing.job import ImportJob
@@ -26,9 +28,13 @@ def reported(job: ImportJob, replaced: Sequence[PulledPart]) -> Iterator[None]:
         return
     if job.report.kind == "plots":
         before = read_trial_data(connection, programme_id)
+        origins = origins_in(lines.read_listings(connection, programme_id))
         yield
         names = {own: name for name, own in lines.line_ids(connection, programme_id).items()}
         job.report.changed += _of_plots(before, read_trial_data(connection, programme_id), names)
+        job.report.changed += _of_origins(
+            origins, origins_in(lines.read_listings(connection, programme_id)), names
+        )
     else:
         old = {each.import_id: each for each in markers.list_panels(connection, programme_id)}
         yield
@@ -72,6 +78,20 @@ def _of_plots(before: TrialData, after: TrialData, names: dict[int, str]) -> Ite
             yield f"{short_name(trait)}: {_listed('value', 'gone from the server', shown, len(gone))}"
         if added := int((was.isna() & now.notna()).sum()):
             yield f"{short_name(trait)}: {counted(added, 'value')} added to plots that were here."
+
+
+def _of_origins(before: dict[int, Origin], after: dict[int, Origin], names: dict[int, str]) -> Iterator[str]:
+    def said(origin: Origin) -> str:
+        cross = " × ".join(each or "unknown" for each in parents_of(origin))
+        return cross if origin.family in (None, cross) else f"{cross} ({origin.family})"
+
+    shown = [
+        f"{names[own]} from {said(old)} to {said(new)}"
+        for own, old in before.items()
+        if (new := after.get(own, Origin())) != old
+    ]
+    if shown:
+        yield _listed("line", "with other parents or another family", shown[:_SHOWN], len(shown))
 
 
 def _listed(noun: str, what: str, shown: list[str], of: int) -> str:

@@ -1,6 +1,7 @@
 """From what was fetched to drafts for `run`. A study or a marker set replaces its earlier pull."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -116,7 +117,7 @@ def _of_studies(
             f"{host_of(data.address)} has no plots in {some(emptied)} any more, or hides them from you. "
             "Pull without that study, or remove the import that brought it."
         )
-    options = replace(options, names={**_renamed_lines(connection, programme_id, table), **options.names})
+    options = replace(options, names={**_lines_by_id(connection, programme_id, data), **options.names})
     around = partial(_replacing, data.address, digests, dropped + passed_over, forced)
     return Draft(name, table, options, around=around)
 
@@ -156,7 +157,7 @@ def _replacing(
     earlier = _standing(job.connection, job.programme_id, job.report.kind, address, list(digests))
     if not forced and digests == {own: each.digest for own, each in earlier.items()}:
         raise Unchanged("Nothing has changed on the server since this was pulled.")
-    job.replaces = bool(earlier)
+    job.pulled, job.replaces = True, bool(earlier)
     answers = {name: value for name in _REMEMBERED if (value := getattr(job.options.hints, name))}
     with changes.reported(job, list(earlier.values())):
         pulls.add_pull(
@@ -200,17 +201,16 @@ def _as_before(facts: TrialFacts, before: TrialFacts | None, options: Options) -
     return replace(facts, stage=options.stage or facts.stage or before.stage)
 
 
-def _renamed_lines(connection: Connection, programme_id: int, table: PlotsTable) -> dict[str, str]:
-    """A line that the server has renamed stays the same line here, and keeps its decisions."""
-    if table.outside_ids is None:
-        return {}
-    said = outside_ids.read_outside_lines(connection, programme_id, table.outside_ids.source)
+def _lines_by_id(connection: Connection, programme_id: int, data: StudyData) -> dict[str, str]:
+    """A line that the server has renamed, or given other parents, stays one line with its decisions."""
+    said = outside_ids.read_outside_lines(connection, programme_id, data.address)
     line_of, known = {each.outside_id: each.line for each in said}, lines.line_ids(connection, programme_id)
-    return {
-        name: line_of[own]
-        for name, own in table.outside_ids.lines.items()
-        if own in line_of and name not in known
-    }
+    ids = defaultdict(set)
+    for _, unit in data.units:
+        ids[unit.line].add(unit.line_id)
+    # Namesakes on the server are told apart as they are in a file.
+    earlier = {name: line_of.get(own.pop()) for name, own in ids.items() if len(own) == 1}
+    return {name: line for name, line in earlier.items() if line and (name == line or name not in known)}
 
 
 def _digests(table: PlotsTable) -> dict[str, str]:
