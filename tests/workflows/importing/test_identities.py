@@ -73,7 +73,10 @@ def test_history_teaches_across_bases(empty, upload, earlier):
         upload(f"{year}.csv", sheet_of(year, earlier))
     upload("2024.csv", "line,cohort,class\nP,2024,x\nQ,2024,x\nR,2024,x\nS,2024,x\n")
     write_estimates(empty, "2024", "oil", {"P": 0.4, "Q": -0.9, "R": 1.1, "S": -0.2})
-    assert [line for line, *_ in Work(empty, "2024").ranked()] == ["Q", "S", "P", "R"]
+    index = {line: chance for line, _, chance in Work(empty, "2024").ranked()}
+    # R, the highest, keeps the small chance that the breeder has changed their mind.
+    assert index["Q"] > 0.5 > index["S"] > max(index["P"], index["R"])
+    assert max(index["P"], index["R"]) < 0.05
 
 
 def test_decisions_on_other_traits_are_not_said_to_have_taught_these(empty, upload):
