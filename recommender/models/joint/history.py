@@ -66,13 +66,19 @@ def _likeliest_temperament(problem: Problem, encoding: Encoding, decided: list[t
     width, share = encoding.width_without_markers, TRIAL_ANSWERS / answers
     samples = [encoding.observations(at, thinned(each, int(share * len(each)) + 1)) for at, each in decided]
     cohorts = [(lines.narrowed(width), signs) for lines, signs in samples]
-    scores: dict[int, float] = {}
+
+    def log_evidence(at: int) -> float:
+        prior = general_prior(problem, encoding, TEMPERAMENTS[at]).narrowed(width)
+        return fit(cohorts, prior, SWEEPS).log_evidence
+
+    # Each is tried only if the one that it sharpens did better than the one before that.
+    found, promising = {0: log_evidence(0)}, {0}
     for at, each in enumerate(TEMPERAMENTS):
-        # Effects that are smaller than usual are learnt well enough from the usual start.
-        if each.slopes >= 1:
-            prior = general_prior(problem, encoding, each).narrowed(width)
-            scores[at] = np.log(each.chance) + fit(cohorts, prior, SWEEPS).log_evidence
-    return max(scores, key=scores.__getitem__)
+        if each.sharpens in promising:
+            found[at] = log_evidence(at)
+            if found[at] > found[each.sharpens]:
+                promising.add(at)
+    return max(found, key=lambda at: np.log(TEMPERAMENTS[at].chance) + found[at])
 
 
 def thinned(answers: Answers, most: int) -> Answers:

@@ -7,7 +7,7 @@ independent, so they are kept as regressions on the weights rather than in the c
     effect of family f | weights ~ N(family_mean[f] - family_slope[f] @ weights, family_variance[f])
 """
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.linalg.blas import dger
@@ -27,7 +27,7 @@ class Posterior:
     family_variance: Floats
 
     def copy(self) -> "Posterior":
-        return Posterior(*(getattr(self, field.name).copy() for field in fields(self)))
+        return Posterior(*(array.copy() for array in vars(self).values()))
 
     def family_effects(self) -> Floats:
         effects: Floats = self.family_mean - self.family_slope @ self.mean.astype(np.float32)

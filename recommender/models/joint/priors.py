@@ -68,16 +68,18 @@ class Temperament:
     """Whether likeness by markers is worth its cost. It is not where the sheet explains nearly all."""
     anew: float = 0.0
     """The chance that a breeder who was otherwise takes this up, with wholly new priorities."""
+    sharpens: int | None = None
+    """The place among `TEMPERAMENTS` of the next milder one. History is searched along these steps."""
 
 
 TEMPERAMENTS = (
     Temperament(0.45, slopes=1, bends=1, text=1, markers=True, anew=0.05),
     Temperament(0.20, slopes=0.45, bends=0.5, text=0.7, markers=True),
-    Temperament(0.14, slopes=2.3, bends=2, text=2, former=2.3, anew=0.02),
-    Temperament(0.06, slopes=10, bends=1, text=2, directed=0.5, anew=0.01),
-    Temperament(0.08, slopes=200, bends=1, text=2, directed=0.5),
-    Temperament(0.04, slopes=3, bends=9, text=5, directed=0.5, anew=0.01),
-    Temperament(0.03, slopes=12, bends=36, text=15, directed=0.5),
+    Temperament(0.14, slopes=2.3, bends=2, text=2, former=2.3, anew=0.02, sharpens=0),
+    Temperament(0.06, slopes=10, bends=1, text=2, directed=0.5, anew=0.01, sharpens=2),
+    Temperament(0.08, slopes=200, bends=1, text=2, directed=0.5, sharpens=3),
+    Temperament(0.04, slopes=3, bends=9, text=5, directed=0.5, anew=0.01, sharpens=2),
+    Temperament(0.03, slopes=12, bends=36, text=15, directed=0.5, sharpens=5),
 )
 """The usual one comes first."""
 
