@@ -67,15 +67,15 @@ def _likeliest_temperament(problem: Problem, encoding: Encoding, decided: list[t
     samples = [encoding.observations(at, thinned(each, int(share * len(each)) + 1)) for at, each in decided]
     cohorts = [(lines.narrowed(width), signs) for lines, signs in samples]
 
-    def log_evidence(at: int) -> float:
+    def log_evidence(at: int, to_beat: float = -np.inf) -> float:
         prior = general_prior(problem, encoding, TEMPERAMENTS[at]).narrowed(width)
-        return fit(cohorts, prior, SWEEPS).log_evidence
+        return fit(cohorts, prior, SWEEPS, to_beat=to_beat).log_evidence
 
     # Each is tried only if the one that it sharpens did better than the one before that.
     found, promising = {0: log_evidence(0)}, {0}
     for at, each in enumerate(TEMPERAMENTS):
         if each.sharpens in promising:
-            found[at] = log_evidence(at)
+            found[at] = log_evidence(at, found[each.sharpens])
             if found[at] > found[each.sharpens]:
                 promising.add(at)
     return max(found, key=lambda at: np.log(TEMPERAMENTS[at].chance) + found[at])

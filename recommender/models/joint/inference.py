@@ -57,16 +57,24 @@ class Fit:
     """For each cohort, (answers,) the probit of each line's chance, given all the other answers."""
 
 
-def fit(cohorts: list[tuple[Lines, Floats]], prior: Prior, sweeps: int, start: Fit | None = None) -> Fit:
+def fit(
+    cohorts: list[tuple[Lines, Floats]],
+    prior: Prior,
+    sweeps: int,
+    start: Fit | None = None,
+    to_beat: float = -np.inf,
+) -> Fit:
     """`cohorts` pairs the answered lines of each cohort with their signs, +1 for an accept.
 
-    `start` is a fit to the same answers, perhaps with fewer features.
+    `start` is a fit to the same answers, perhaps with fewer features. The fit is left unfinished once its
+    log evidence is too far below `to_beat` to get there at its present pace.
     """
     sites = start.sites if start else [_first_sites(*cohort, prior) for cohort in cohorts]
     seasons = [_CohortFit(*cohort, prior.groups, own) for cohort, own in zip(cohorts, sites, strict=True)]
     variances, unexpected = start.variances if start else prior.variances, 0.0
     settled = None if prior.covariance is None else inverse_and_log_determinant(prior.covariance)
     shows_the_bar = sum((signs < 0).sum() - FEWEST_REJECTS * len(signs) for _, signs in cohorts) >= 0
+    trail: list[float] = []
     for sweep in range(sweeps):
         if settled:
             precision, log_size = settled[0].copy(), settled[1]
@@ -80,6 +88,9 @@ def fit(cohorts: list[tuple[Lines, Floats]], prior: Prior, sweeps: int, start: F
         mean = covariance @ shift
         log_evidence += (shift @ mean - log_size) / 2
         log_evidence += sum(season.absorb(mean, covariance) for season in seasons)
+        trail.append(float(log_evidence))
+        if sweep >= 2 and log_evidence + (sweeps - sweep) * abs(log_evidence - trail[-2]) < to_beat:
+            break
         if sweep < sweeps - 1 and shows_the_bar:
             variances, unexpected = _relearn(prior, variances, mean, covariance, seasons)
     return Fit(

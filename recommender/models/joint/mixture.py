@@ -18,6 +18,8 @@ from recommender.problem import Answers
 SWEEPS, MARKER_SWEEPS = 8, 3
 OUT_OF_THE_RUNNING = 6.0
 """A scenario whose log chance is this far behind the best sits out the round."""
+HOPELESS = 8.0
+"""The fit of one that will stay this far behind is not finished."""
 NEGLIGIBLE = 0.004
 START_SAY = 0.5
 SLIPS = 0.002
@@ -68,9 +70,15 @@ class Round:
         answered = encoding.in_sequence(settled) if in_sequence else encoding.observations(-1, settled)
         # Markers cost the most, so all scenarios are first fitted without them.
         narrow = encoding.width_without_markers
-        fits = [_fit(each, *answered, narrow, SWEEPS if settled else 1) for each in scenarios]
-        scores = [each.log_chance + found.log_evidence for each, found in zip(scenarios, fits, strict=True)]
         wide = [at for at, each in enumerate(scenarios) if len(each.prior.mean) > narrow]
+        fits: list[Fit] = []
+        scores: list[float] = []
+        for at, each in enumerate(scenarios):
+            # One that has yet to see the markers may still catch up.
+            best = -np.inf if at in wide else max(scores, default=-np.inf)
+            to_beat = best - HOPELESS - each.log_chance
+            fits.append(_fit(each, *answered, narrow, SWEEPS if settled else 1, to_beat=to_beat))
+            scores.append(each.log_chance + fits[at].log_evidence)
         best_wide = max((scores[at] for at in wide), default=0)
         for at in wide:
             if scores[at] > best_wide - OUT_OF_THE_RUNNING:
@@ -101,7 +109,13 @@ class Round:
 
 
 def _fit(
-    scenario: Scenario, lines: Lines, signs: Floats, width: int, sweeps: int, start: Fit | None = None
+    scenario: Scenario,
+    lines: Lines,
+    signs: Floats,
+    width: int,
+    sweeps: int,
+    start: Fit | None = None,
+    to_beat: float = -np.inf,
 ) -> Fit:
     """Features are measured from the pivot, which makes the level independent of the weights beforehand."""
     lines, prior = lines.narrowed(width), scenario.prior.narrowed(width)
@@ -109,7 +123,7 @@ def _fit(
     left_out = scenario.pivot[width:] @ scenario.prior.mean[width:]
     prior = replace(prior, mean=np.r_[prior.mean[0] + left_out, prior.mean[1:]])
     pivoted = replace(lines, features=lines.features + lines.features[:, :1] * pivot)
-    return fit([(pivoted, signs)], prior, sweeps, start)
+    return fit([(pivoted, signs)], prior, sweeps, start, to_beat)
 
 
 def _unpivoted(posterior: Posterior, pivot: Floats) -> Posterior:

@@ -1,6 +1,6 @@
 """The posterior of the candidates within one round: a full fit, then one quick update per answer."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -72,10 +72,10 @@ class Track:
             if self._renewed.answers != strides:
                 self._renewed = self._continue(strides)
             exact = len(recent) == len(strides)
-            self._last = self._renewed if exact else replace(self._continue(recent), renewed=self._renewed)
+            self._last = self._renewed if exact else self._continue(recent, self._renewed)
         return self._last
 
-    def _continue(self, answers: Answers) -> RoundPosterior:
+    def _continue(self, answers: Answers, renewed: RoundPosterior | None = None) -> RoundPosterior:
         """From the known posterior that has come furthest along `answers`."""
         passed = (
             each for each in (self._last, self._renewed) if each.answers == answers[: len(each.answers)]
@@ -88,4 +88,4 @@ class Track:
             if 0 <= fault < len(self._encoding.bends):
                 named = self._encoding.fault_features(features[None], np.array([fault]))[0]
                 log_evidence += posterior.observe(named, lines.family_count, sign, 1.0)
-        return RoundPosterior(answers, lines, posterior, log_evidence, begin.noise)
+        return RoundPosterior(answers, lines, posterior, log_evidence, begin.noise, renewed)
