@@ -5,7 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, islice
+from itertools import chain, compress, islice
 
 from recommender.errors import UserError
 from storage.formats import asides, limits, numbers, words
@@ -80,8 +80,11 @@ class SheetShare:
 
 def sift(
     sheet: Sheet, hints: Hints, questions: list[Question], *, alone: bool
-) -> tuple[SheetShare, list[NumberedRow]]:
-    """The rows of data. A sheet that is read `alone` needs no naming in hints."""
+) -> tuple[SheetShare, list[int], list[list[str]]]:
+    """The numbers of the rows of data, and their cells by column.
+
+    A sheet that is read `alone` needs no naming in hints.
+    """
     header = find_header(sheet)
     part = SheetShare(sheet, header, "" if alone else f"{sheet.name}:")
     questions += header.questions
@@ -94,17 +97,19 @@ def sift(
     asked_out, part.kept = _chosen(part, rows, hints.leave_out), _chosen(part, rows, hints.keep)
     # Many rows that are left out may be a second table, which would blur the look of the first.
     unseen = part.left_out.keys() | (asked_out if len(asked_out) > _MOST_SEEN else set())
-    if rows := [row for row in rows if row[0] not in unseen or row[0] in part.kept]:
-        row_numbers = [number for number, _ in rows]
-        columns = dict(zip(header.names, by_column(rows, len(header.cells)), strict=True))
+    rows = [row for row in rows if row[0] not in unseen or row[0] in part.kept]
+    row_numbers, cells_of = [number for number, _ in rows], _by_column(rows, len(header.cells))
+    if rows:
+        columns = dict(zip(header.names, cells_of, strict=True))
         settled = {at for at, number in enumerate(row_numbers) if number in part.kept or number in asked_out}
         questions += part.settle(asides.find(row_numbers, columns, hints.known_lines, settled), row_numbers)
     part.left_out |= dict.fromkeys(asked_out, "you asked")
     part.headings |= {n: "".join(cells) for n, cells in every if n in asked_out and filled(cells) == 1}
     for number in part.kept:
         part.left_out.pop(number, None)
-    rows = [row for row in rows if row[0] not in part.left_out]
-    if hidden := sorted(sheet.appearance().hidden_rows.intersection(n for n, _ in rows) - part.kept):
+    is_data = [number not in part.left_out for number in row_numbers]
+    rows, row_numbers = list(compress(rows, is_data)), list(compress(row_numbers, is_data))
+    if hidden := sorted(sheet.appearance().hidden_rows.intersection(row_numbers) - part.kept):
         text = (
             f"Rows {words.some(ranges(hidden), 12)} are hidden or filtered out in Excel. Should they be read?"
         )
@@ -115,7 +120,7 @@ def sift(
     part.shown = [
         row for at, row in enumerate(every) if not ends <= at < len(every) - ends or row[0] in notable
     ]
-    return part, rows
+    return part, row_numbers, [list(compress(cells, is_data)) for cells in cells_of]
 
 
 def _under_one_header(part: SheetShare, rows: list[NumberedRow]) -> list[NumberedRow]:
@@ -168,11 +173,16 @@ def _bearing(name: str, header: Header, rows: list[NumberedRow]) -> set[int]:
     return (line and found.get(header.names.index(line))) or min(found.values(), key=len, default=set())
 
 
-def by_column(rows: list[NumberedRow], width: int) -> list[list[str]]:
+def _by_column(rows: list[NumberedRow], width: int) -> list[list[str]]:
     cells = list(
         chain.from_iterable([cells if len(cells) == width else _fitted(cells, width) for _, cells in rows])
     )
-    return [cells[at::width] for at in range(width)]
+    return [_shared(cells[at::width]) for at in range(width)]
+
+
+def _shared(cells: list[str]) -> list[str]:
+    """Equal cells as one object, which makes every later pass over a long column much quicker."""
+    return list(map(dict[str, str]().setdefault, cells, cells))
 
 
 def _fitted(cells: list[str], width: int) -> list[str]:

@@ -14,7 +14,7 @@ from storage.formats.appearance import UNCALCULATED
 from storage.formats.contents import Hints, Question, Reply
 from storage.formats.header import Header, find_header
 from storage.formats.sheet import Sheet
-from storage.formats.sifting import SheetShare, by_column, sift
+from storage.formats.sifting import SheetShare, sift
 
 SHEET_COLUMN = "Sheet"
 """Names each row's sheet, where several are read together."""
@@ -154,15 +154,15 @@ def read_table(sheet: Sheet, hints: Hints) -> SheetTable:
     parts, row_parts, row_numbers = list[SheetShare](), list[SheetShare](), list[int]()
     columns: dict[str, list[str]] = {}
     for each in (sheet, *sheet.joined):
-        part, rows = sift(each, hints, questions, alone=not sheet.joined)
+        part, rows, cells_of = sift(each, hints, questions, alone=not sheet.joined)
         names = [_counterpart(name, part, columns) for name in part.header.names]
         part.columns = names
-        for name, written, cells in zip(names, part.header.cells, by_column(rows, len(names)), strict=True):
+        for name, written, cells in zip(names, part.header.cells, cells_of, strict=True):
             if written or any(cells):
                 columns.setdefault(name, [""] * len(row_numbers)).extend(cells)
         parts.append(part)
         row_parts += [part] * len(rows)
-        row_numbers += [number for number, _ in rows]
+        row_numbers += rows
         limits.check(len(row_numbers) * len(columns), limits.TABLE_CELLS, "cells", sheet.file)
         for column in columns.values():
             column += [""] * (len(row_numbers) - len(column))

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Mapping, Sequence
+from itertools import chain
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Select, Table, Text, bindparam, cast
@@ -20,28 +21,37 @@ def insert_columns(connection: Connection, table: Table, **columns: list[Any] | 
     """A list has one value a row; a number is the same in every row."""
     dialect, quote = connection.dialect, connection.dialect.identifier_preparer.quote
     count = min(len(given) for given in columns.values() if isinstance(given, list))
-    cells: list[Any] = [None] * (count * len(columns))
-    for at, (name, given) in enumerate(columns.items()):
+    bound = {}
+    for name, given in columns.items():
         values = given[:count] if isinstance(given, list) else [given] * count
         code = table.c[name].type.dialect_impl(dialect).bind_processor(dialect)
-        cells[at :: len(columns)] = _coded(values, code) if code else values
-    slots = f"({', '.join(['?' if dialect.positional else '%s'] * len(columns))})"
-    statement = f"INSERT INTO {quote(table.name)} ({', '.join(map(quote, columns))}) VALUES "
+        values = _coded(values, code) if code else values
+        # SQLite's driver takes several times as long over a None as over a value.
+        if any(value is not None for value in values):
+            bound[name] = values
+    if not bound:
+        return
+    cells = list(chain.from_iterable(zip(*bound.values(), strict=True)))
+    slots = f"({', '.join(['?' if dialect.positional else '%s'] * len(bound))})"
+    statement = f"INSERT INTO {quote(table.name)} ({', '.join(map(quote, bound))}) VALUES "
     # SQLite's driver spends most of its time on each statement, and little on each row of one.
-    height = MOST_PARAMETERS // len(columns) if dialect.name == "sqlite" else 1
-    size = height * len(columns)
+    height = MOST_PARAMETERS // len(bound) if dialect.name == "sqlite" else 1
+    size = height * len(bound)
     whole = len(cells) - len(cells) % size
     if whole:
         batches = [tuple(cells[start : start + size]) for start in range(0, whole, size)]
         connection.exec_driver_sql(statement + ", ".join([slots] * height), batches)
     if rest := tuple(cells[whole:]):
-        connection.exec_driver_sql(statement + ", ".join([slots] * (len(rest) // len(columns))), rest)
+        connection.exec_driver_sql(statement + ", ".join([slots] * (len(rest) // len(bound))), rest)
 
 
 def _coded(values: list[Any], code: Callable[[Any], Any]) -> list[Any]:
-    """Most JSON cells are empty, and those are coded once."""
-    empty = code({}) if values and isinstance(values[0], dict) else None
-    return [empty if empty and value == {} else code(value) for value in values]
+    """JSON cells are slow to code, and most are the same as many others."""
+    if not (values and isinstance(values[0], dict)):
+        return list(map(code, values))
+    keys = list(map(repr, values))
+    coded = {key: code(value) for key, value in dict(zip(keys, values, strict=True)).items()}
+    return [coded[key] for key in keys]
 
 
 def plain_rows(connection: Connection, query: Select[*tuple[Any, ...]]) -> list[Any]:
