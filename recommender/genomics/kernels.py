@@ -1,11 +1,11 @@
 """Similarities between lines from their markers: the genomic relationship and the Gaussian kernel."""
 
 import numpy as np
-from scipy.linalg import get_blas_funcs
 
 from recommender.arrays import Bools, Floats
+from recommender.threads import side_by_side
 
-_BLOCK = 128
+_STRIP = 512
 
 
 def relationship_features(markers: Floats, known: Bools | None = None) -> Floats:
@@ -27,13 +27,15 @@ def linear_kernel(rows: Floats, columns: Floats | None = None) -> Floats:
     """Inner products between two sets of lines, or within one, which takes half the time."""
     if columns is not None:
         return rows @ columns.T
-    # NumPy's own `rows @ rows.T` is slow to mirror its triangle.
-    turned = rows.flags.c_contiguous
-    kernel: Floats = get_blas_funcs("syrk", (rows,))(1, rows.T if turned else rows, trans=turned, lower=1).T
-    for at in range(0, len(rows), _BLOCK):
-        block = slice(at, at + _BLOCK)
-        kernel[block, block] += np.triu(kernel[block, block], 1).T
-        kernel[at + _BLOCK :, block] = kernel[block, at + _BLOCK :].T
+    kernel = np.empty((len(rows), len(rows)), rows.dtype)
+
+    def fill(start: int) -> None:
+        strip, below = slice(start, start + _STRIP), slice(start + _STRIP, None)
+        kernel[strip, strip] = rows[strip] @ rows[strip].T
+        np.matmul(rows[strip], rows[below].T, out=kernel[strip, below])
+        kernel[below, strip] = kernel[strip, below].T
+
+    list(side_by_side(fill, range(0, len(rows), _STRIP)))
     return kernel
 
 

@@ -13,6 +13,11 @@ def test_relationship_is_vanraden():
     np.testing.assert_allclose(linear_kernel(relationship_features(MARKERS.copy())), expected, atol=1e-12)
 
 
+def test_a_kernel_of_several_strips_is_whole():
+    rows = np.random.default_rng(1).standard_normal((1100, 7))
+    np.testing.assert_allclose(linear_kernel(rows), rows @ rows.T, atol=1e-12)
+
+
 def test_gaussian_kernel_decays_with_squared_distance():
     rows, columns = MARKERS[:5], MARKERS[5:]
     kernel = gaussian_kernel(linear_kernel(rows, columns), (rows**2).sum(1), (columns**2).sum(1), 50)
