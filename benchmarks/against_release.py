@@ -1,6 +1,6 @@
 """The longest waits, in another checkout and in this one, in one run.
 
-Usage: python -m benchmarks.against_release FOLDER [CASE...]; see `--help`.
+Usage: python -m benchmarks.against_release FOLDER [CASE...] [--without CASE]; see `--help`.
 """
 
 import tempfile
@@ -24,6 +24,8 @@ from tests.browser.server import Server, launched_chromium
 from tests.needs import ROOT
 
 SEED = 2027
+PATIENCE_SECONDS = 900
+"""Release 0.1.0's `validate` takes 84 CPU seconds, and the machine may be busy."""
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,8 @@ class Side:
 
     def ask(self, *arguments: object) -> tuple[Timed, list[str]]:
         """The timing, and the first cell of each printed row."""
-        timed, printed = run(self.folder / "programme.sqlite", *arguments, checkout=self.checkout)
+        database = self.folder / "programme.sqlite"
+        timed, printed = run(database, *arguments, checkout=self.checkout, patience=PATIENCE_SECONDS)
         if timed.remark:
             raise SystemExit(f"{arguments[0]} was {timed.remark} in {self.checkout}.")
         return timed, [row.split(",")[0] for row in printed.splitlines()[1:]]
@@ -110,8 +113,8 @@ def rows(side: Side) -> Timings:
 
 def traits(side: Side) -> Timings:
     side.run("import", _sheet(side.inputs, 180, 300))
-    for at, line in enumerate(side.ask("rank", 2025)[1][:4]):
-        side.run("decide", 2025, line, "reject" if at % 2 else "accept")
+    for at in range(120, 124):
+        side.run("decide", 2025, f"L{at}", "reject" if at % 2 else "accept")
     yield "`rank`, 300 traits on 60 lines", side.run("rank", 2025)
     yield "`second-look`, 300 traits on 60 lines", side.run("second-look", 2025)
     yield "Of which start-up (`cohorts`)", side.run("cohorts")
@@ -164,11 +167,14 @@ def compared(other: Path, names: list[str]) -> Iterator[list[object]]:
 def main(
     folder: Annotated[Path, typer.Argument(help="The other checkout.", exists=True, file_okay=False)],
     cases: Annotated[list[str] | None, typer.Argument(help=f"Any of {', '.join(CASES)}.")] = None,
+    without: Annotated[list[str] | None, typer.Option(help="A case to leave out. Repeatable.")] = None,
 ) -> None:
-    if unknown := set(cases or ()) - CASES.keys():
+    cases, without = cases or list(CASES), without or []
+    if unknown := {*cases, *without} - CASES.keys():
         raise typer.BadParameter(f"There is no case {', '.join(unknown)}. Choose from {', '.join(CASES)}.")
     header = ["Wait", "Before, s", "After, s", "Faster", "CPU before, s", "CPU after, s", "Less CPU"]
-    print_table([*header, "Peak before, GB", "Peak after, GB"], compared(folder, cases or list(CASES)))
+    wanted = [name for name in cases if name not in without]
+    print_table([*header, "Peak before, GB", "Peak after, GB"], compared(folder, wanted))
 
 
 if __name__ == "__main__":

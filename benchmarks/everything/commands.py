@@ -26,7 +26,9 @@ sys.exit(code)
 """
 
 
-def run(database: Path, *arguments: object, checkout: Path = ROOT) -> tuple[Timed, str]:
+def run(
+    database: Path, *arguments: object, checkout: Path = ROOT, patience: float = PATIENCE_SECONDS
+) -> tuple[Timed, str]:
     """The timing, and what the command printed."""
     with tempfile.NamedTemporaryFile("r") as peak:
         command = [sys.executable, "-Sc", _STOPWATCH, peak.name, sys.executable, "-m", "breeders_eye"]
@@ -40,7 +42,7 @@ def run(database: Path, *arguments: object, checkout: Path = ROOT) -> tuple[Time
             text=True,
             start_new_session=True,
         )
-        limit = Timer(PATIENCE_SECONDS, os.killpg, (process.pid, 9))
+        limit = Timer(patience, os.killpg, (process.pid, 9))
         limit.start()
         printed, said = process.communicate()
         seconds = perf_counter() - start
