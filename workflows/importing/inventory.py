@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from recommender.arrays import Floats
 from storage.queries import imports
 from storage.queries.imports import Import
 from workflows.catalogue.cohorts import list_cohorts, load_cohort
 from workflows.core.workspace import Workspace
-from workflows.importing.values import same
 
 
 class ValueChange(NamedTuple):
@@ -23,6 +23,11 @@ def list_imports(workspace: Workspace) -> list[Import]:
     """Oldest first."""
     with workspace.read() as connection:
         return imports.list_imports(connection, workspace.programme.id)
+
+
+def same(old: Floats, new: Floats) -> np.ndarray:
+    """Saving a sheet again may change a number's last digits, which is no change."""
+    return np.isclose(old, new, rtol=1e-12, atol=0, equal_nan=True)
 
 
 def value_changes(workspace: Workspace, import_id: int) -> list[ValueChange]:

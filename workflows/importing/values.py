@@ -19,6 +19,7 @@ from storage.queries.traits import Basis, Trait, TraitListing
 from workflows.catalogue import spelling
 from workflows.catalogue.traits import DIRECTIONS, MEASURED, derive_traits
 from workflows.core.wording import counted
+from workflows.importing.inventory import same
 from workflows.importing.job import ImportJob
 from workflows.selections import log
 
@@ -144,11 +145,6 @@ def _place_beside_predicted(job: ImportJob, cohort: CohortData, new: TraitListin
                 f"{cohort.info.name} goes on showing and ranking by its predicted {shown.label}. The file's "
                 f"{new.label} is stored beside it. Switch in the Cohorts tab, or with the command bases."
             )
-
-
-def same(old: Floats, new: Floats) -> np.ndarray:
-    """Saving a sheet again may change a number's last digits, which is no change."""
-    return np.isclose(old, new, rtol=1e-12, atol=0, equal_nan=True)
 
 
 def _change(before: CohortData, rows: np.ndarray, old: Floats, new: Floats) -> str:

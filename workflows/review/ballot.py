@@ -1,7 +1,7 @@
 """Groups of lines laid out for deciding one by one, as the second look and the meeting do."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -11,21 +11,12 @@ from storage.queries.cohort_data import CohortData
 from storage.queries.selections import Selection
 from workflows.core.workspace import Workspace
 from workflows.review.cards import Cards, marked
+from workflows.review.group import Group
 from workflows.review.news import situation
 from workflows.selections import log, scales
 from workflows.selections.state import State
 
 PAGE = 50
-
-
-@dataclass(frozen=True, eq=False)
-class Group:
-    """Lines to decide on for one reason, the most pressing first."""
-
-    title: str
-    explanation: str
-    rows: list[int]
-    remarks: dict[int, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)

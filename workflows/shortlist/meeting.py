@@ -9,7 +9,7 @@ from storage.queries.cohorts import CohortInfo
 from storage.queries.selections import Decision, EventKind, Selection, Verdict, free_name
 from workflows.catalogue.cohorts import load_cohort
 from workflows.core.workspace import Workspace
-from workflows.review.ballot import Group
+from workflows.review.group import Group
 from workflows.selections import adjusting, lists, log, lookup
 from workflows.selections.settings import Settings
 from workflows.selections.state import AGREED_BY_SIDES, Standing, State, fold

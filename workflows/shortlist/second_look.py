@@ -17,7 +17,7 @@ from workflows.core.cache import cache
 from workflows.core.workspace import Workspace
 from workflows.ranking.background import fingerprint
 from workflows.ranking.ranking import Ranking, learner_for, rank_by_directions
-from workflows.review.ballot import Group
+from workflows.review.group import Group
 from workflows.selections import limits, scales, verdicts
 from workflows.selections.state import RESCUED, State
 from workflows.shortlist import chosen
@@ -151,6 +151,8 @@ def _changes(cohort: CohortData, state: State) -> dict[int, str]:
         row = cohort.row_of[entry]
         if standing.event and standing.event.data_version < max(cohort.versions, default=0):
             rows_by_version.setdefault(standing.event.data_version, []).append(row)
+    if not rows_by_version:
+        return {}
     shown, scores = scales.shown(cohort), np.nan_to_num(scales.scores(cohort))
     directions = np.array([trait.direction for trait in cohort.traits])
     found = []

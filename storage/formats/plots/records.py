@@ -7,7 +7,6 @@ from itertools import compress
 from typing import ClassVar, Literal
 
 import numpy as np
-import pandas as pd
 
 from recommender.arrays import Floats, Ints
 from storage.formats.contents import FileKind, Layout, Question
@@ -94,6 +93,8 @@ class Observations:
         column = np.full(size, np.nan)
         column[self.plots] = self.values
         if np.count_nonzero(~np.isnan(column)) < len(self.values):
+            import pandas as pd  # Not at the top, or the app's first page would wait for it.
+
             # Of values at one time, or at none, the lower in the file is the later.
             times = np.zeros(len(self.values)) if self.times is None else np.nan_to_num(self.times)
             order = np.argsort(times, kind="stable")

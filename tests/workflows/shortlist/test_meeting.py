@@ -5,7 +5,8 @@ from recommender.problem import Answer
 from storage.queries import selections
 from storage.queries.selections import Decision
 from tests.databases import on_sqlite
-from workflows.review.ballot import PAGE, Ballot, Group
+from workflows.review.ballot import PAGE, Ballot
+from workflows.review.group import Group
 from workflows.selections import history, log
 from workflows.shortlist import meeting
 
