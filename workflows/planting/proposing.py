@@ -147,7 +147,8 @@ def _usual_block_size(request: DesignRequest, entries: int) -> int:
 
     def cost(size: int) -> float:
         return (
-            abs(math.log(size / root))
+            # Blocks that are too small lose more efficiency than those that are too large.
+            max(math.log(size / root), 2 * math.log(root / size))
             + 0.1 * bool(entries % size)
             + 6 * (-entries % size) / entries
             + 0.5 * any(w % size for w in widths)

@@ -96,7 +96,7 @@ def save(workspace: Workspace, state: State, design: TrialDesign, replaces: Tria
                 dict(design.seed_in_store),
             )
             designs.add_design(connection, record, {each.env: vars(each.shape) for each in design.fields})
-    return f"Stored the design {design.code}, with the seed {design.request.seed}."
+    return f"Stored the design {design.code}, with the random seed {design.request.seed}."
 
 
 def _trial_names(connection: Connection, workspace: Workspace) -> frozenset[str]:
