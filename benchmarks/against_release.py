@@ -85,7 +85,7 @@ def imports(side: Side) -> Timings:
 
 
 @cache
-def _seasons(folder: Path, seasons: int = 67, size: int = 150) -> list[Path]:
+def _seasons(folder: Path, seasons: int = 67, size: int = 70) -> list[Path]:
     random, files = np.random.default_rng(SEED), []
     markers = [f"SNP{number}" for number in range(200)]
     for year in range(1960, 1960 + seasons):

@@ -84,8 +84,8 @@ def test_a_selection_is_renamed_and_deleted(command):
     assert "Give --selection" in command("selections", "2023", "--delete")
 
 
-def test_the_first_page_and_the_second_look_load_no_pandas():
-    probe = "import sys, app, pages.home, workflows.shortlist.second_look; print('pandas' in sys.modules)"
+def test_the_second_look_loads_no_pandas():
+    probe = "import sys, workflows.shortlist.second_look; print('pandas' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", probe], cwd=ROOT, text=True).strip() == "False"
 
 

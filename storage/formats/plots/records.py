@@ -93,7 +93,7 @@ class Observations:
         column = np.full(size, np.nan)
         column[self.plots] = self.values
         if np.count_nonzero(~np.isnan(column)) < len(self.values):
-            import pandas as pd  # Not at the top, or the app's first page would wait for it.
+            import pandas as pd  # Most commands that need this module have no other use for it.
 
             # Of values at one time, or at none, the lower in the file is the later.
             times = np.zeros(len(self.values)) if self.times is None else np.nan_to_num(self.times)
