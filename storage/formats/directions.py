@@ -4,8 +4,8 @@ from storage.formats import words
 
 _RESISTANT = words.listed("resistance resistant tolerance tolerant standability health resistenz")
 _NEITHER = words.listed(
-    """height ht ph plht heading flowering anthesis silking maturity date days dth dtf dtm color colour sd se
-    stdev pev n locations locs hohe wuchshohe hauteur altura"""
+    """height ht ph plht heading flowering anthesis silking maturity date days dap dth dtf dtm color colour sd
+    se stdev pev n locations locs hohe wuchshohe hauteur altura"""
 )
 _LOWER = words.listed(
     """severity sev incidence disease infection damage lodging lodg ldg shattering sprouting fhb fusarium don

@@ -53,7 +53,8 @@ def explain(columns: PlotColumns) -> None:
 def unexplained(columns: PlotColumns) -> list[str]:
     """Sentences on positions that still repeat. A line may repeat in a replicate, as checks do."""
     told = [
-        f"{count:,} rows repeat the {key.spoken} of another, and no column tells them apart. All were kept."
+        f"{count:,} {'row repeats' if count == 1 else 'rows repeat'} the {key.spoken} of another, "
+        "and no column tells them apart. All were kept."
         for key in _keys(columns, columns.of("time"))
         if (count := key.repeats()) and (key.locates or (not key.loose and 4 * count > len(columns)))
     ]
