@@ -10,7 +10,7 @@ from scipy.special import chdtrc
 
 from recommender.prediction.field import Corrected
 from recommender.prediction.population import Population
-from recommender.trials.series import fit_series, gather
+from recommender.trials.series import fit_series, gather, links
 
 ASSUMED_YEAR_SHARE = 0.25
 """Of the genetic variance seen in one year, the part that is taken not to come again in another."""
@@ -40,9 +40,8 @@ def weigh_evidence(corrected: Corrected, population: Population) -> TrialEvidenc
         records = _with_stated_errors(records.join(cells.sum().rename("precision"), on=["trial", "line"]))
     checks = plots["line_id"][population.is_check[plots["line"]]]
     series = fit_series(records.assign(is_check=records["line"].isin(checks)), with_means=False)
-    years = records.groupby("line")["year"].nunique().clip(lower=1)
-    contrasts = (years - 1).sum() - max(records["year"].nunique() - 1, 0)
-    assumed = ASSUMED_YEAR_SHARE if contrasts < FEWEST_YEAR_CONTRASTS else 0.0
+    unmeasured = links(records, "year") < FEWEST_YEAR_CONTRASTS or "year" in series.unmeasured
+    assumed = ASSUMED_YEAR_SHARE if unmeasured else 0.0
     return TrialEvidence(series.variances, float(series.reliabilities.mean()), assumed)
 
 

@@ -19,6 +19,8 @@ ALIKE = 2.0
 """In a BLUE, trials count alike up to this ratio of error variance to the usual, so that it stays near the
 plain mean over trials that a breeder can check. A BLUP uses each trial's full weight."""
 FEWEST_LINES = 3
+FEWEST_LINKS = 20
+"""Of lines that come again in another site, year or trial, to measure that interaction for all the rest."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +46,8 @@ class SeriesFit:
     heritability: float = np.nan
     """Of the lines' means over the series, at those variances."""
     differences_shown: bool = False
+    unmeasured: list[str] = field(default_factory=list)
+    """Of "site", "year" and "trial", those whose interaction with lines is taken for part of "line"."""
 
 
 def gather(fits: Sequence[TrialFit], sites: Sequence[object], years: Sequence[float]) -> pd.DataFrame:
@@ -120,7 +124,10 @@ def fit_series(records: pd.DataFrame, *, with_means: bool = True) -> SeriesFit:
     estimable = len(data.lines) - networks.max() >= FEWEST_LINES and (data.error_freedom or repeats >= 2)
     estimable = estimable and np.ptp(data.records["y"].to_numpy()) > 0
     groups = _years_of_entry(records, line)
-    model = SeriesModel(data.records, data.error_freedom, groups, random=True)
+    # Without an error of their own, line x trial stands for it.
+    doubtful = ("site", "year", "trial") if data.error_freedom else ("site", "year")
+    unmeasured = [name for name in doubtful if _is_barely_linked(records, name)]
+    model = SeriesModel(data.records, data.error_freedom, groups, random=True, without=unmeasured)
     best = model.estimate() if estimable else None
     variances = {} if best is None else dict(zip(model.names, best.variances.tolist(), strict=True))
     unknown = np.full(len(data.lines), np.nan)
@@ -155,7 +162,22 @@ def fit_series(records: pd.DataFrame, *, with_means: bool = True) -> SeriesFit:
         | ({"error": variances["error"] * data.error_variance} if data.error_freedom else {}),
         heritability=float(heritability),
         differences_shown=shown,
+        unmeasured=unmeasured,
     )
+
+
+def links(records: pd.DataFrame, by: str) -> int:
+    """The degrees of freedom of the lines' interaction with "site", "year" or "trial"."""
+    levels = records.groupby("line")[by].nunique().clip(lower=1)
+    return int((levels - 1).sum() - max(records[by].nunique() - 1, 0))
+
+
+def _is_barely_linked(records: pd.DataFrame, by: str) -> bool:
+    """Whether little but the checks come again.
+
+    Those few would decide how much of all the lines' variance is merit, and by chance it could be none.
+    """
+    return links(records, by) < min(FEWEST_LINKS, records["line"].nunique() / 2)
 
 
 def _years_of_entry(records: pd.DataFrame, line: Ints) -> Covariate | None:

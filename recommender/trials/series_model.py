@@ -5,6 +5,7 @@ describing lines, and each error's variance known up to one factor. Records of d
 given b, so the covariance matrix is inverted line by line, and the cost grows in step with the lines.
 """
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cache
 
@@ -54,11 +55,13 @@ class SeriesModel:
         *,
         random: bool = False,
         marked: Bools | None = None,
+        without: Collection[str] = (),
     ) -> None:
         """`records` has `site`, `year`, `y`, `variance`, and `line` and `trial` counted from zero.
 
         The covariate's effects are fixed, or else `random` with a variance named "group". Records that
-        are `marked` share one more fixed effect, which comes after those.
+        are `marked` share one more fixed effect, which comes after those. The interactions
+        named in `without` are left out.
         """
         sizes = records.groupby("line")["y"].transform("size").to_numpy()
         if sizes.sum() > MOST_PAIRS:
@@ -78,7 +81,7 @@ class SeriesModel:
         widths, firsts = np.unique(sizes, return_index=True)
         edges = self._starts[[*firsts, len(sizes)]]
         self._batches = [(slice(edges[i], edges[i + 1]), width) for i, width in enumerate(widths)]
-        self._patterns = self._find_patterns(records)
+        self._patterns = {n: pairs for n, pairs in self._find_patterns(records).items() if n not in without}
         self.names = [*self._patterns, *(["group"] if covariate and random else [])]
 
         self._columns: list[tuple[Ints, Floats]] = [(self.trial, np.ones(len(sizes)))]

@@ -172,14 +172,8 @@ class TrialResults:
                 "chance would make them. Their order may be noise, and no reliability is given."
             )
         else:
-            alone = [
-                word for word, name in (("site", "location"), ("year", "year")) if used[name].nunique() < 2
-            ]
-            if "year" not in alone and self.lines["n_years"].max() < 2:
-                alone.append("year")
-            if alone := [
-                word for word in alone if word == "year" or len(used) == 1 or used["location"].any()
-            ]:
+            known = ("site", "year") if len(used) == 1 or used["location"].any() else ("year",)
+            if alone := [word for word in known if word in self.series.unmeasured]:
                 scope = " and ".join(alone)
                 notes.append(
                     f"Reliabilities are for the {scope} tested. In another, the lines will rank less alike."

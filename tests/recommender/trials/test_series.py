@@ -36,6 +36,18 @@ def test_noise_shows_no_differences_and_promises_nothing():
     assert np.mean([not fit.differences_shown and np.isnan(fit.reliabilities).all() for fit in fits]) >= 0.9
 
 
+@pytest.mark.parametrize("apart", ["years", "trials"])
+def test_lines_keep_their_merit_where_only_checks_come_again(apart):
+    sites, reps = (3, 1) if apart == "years" else (1, 3)
+    plan = SeriesPlan(320, checks=3, reps=reps, sites=sites, years=2, kept=0, interaction=0.5)
+    for seed in range(6):
+        plots, truth = simulate_series(plan, seed)
+        fit = fit_series(fit_trials(plots if apart == "years" else plots.assign(year=2020))[1])
+        assert fit.differences_shown
+        first = slice(plan.checks, plan.checks + plan.lines)
+        assert np.polyfit(fit.blups[first], truth[first], 1)[0] == pytest.approx(0.85, abs=0.3)
+
+
 def test_the_interactions_are_told_apart():
     fit = fit_series(records_of(SeriesPlan(700, sites=3, years=3, interaction=0.7)))
     expected = {"line": 1, "site": 0.49, "year": 0.49, "trial": 0.49, "error": 1}
