@@ -159,6 +159,7 @@ def test_names_come_from_any_list(tmp_path, content):
         ("GEBV_FHB", -1),
         ("RustResistance", 1),
         ("Plant height", 0),
+        ("silk_dap", 0),
         ("protein", 1),
         ("x9", 1),
     ],
