@@ -177,7 +177,7 @@ def _is_barely_linked(records: pd.DataFrame, by: str) -> bool:
 
     Those few would decide how much of all the lines' variance is merit, and by chance it could be none.
     """
-    return links(records, by) < min(FEWEST_LINKS, records["line"].nunique() / 2)
+    return links(records, by) < min(FEWEST_LINKS, records["line"].nunique() / 4)
 
 
 def _years_of_entry(records: pd.DataFrame, line: Ints) -> Covariate | None:
