@@ -37,10 +37,11 @@ def test_pull_cancel_pull_again_and_push(page, serve, brapi, tmp_path):
     sign_in(PASSWORD)
     press("Connect")
     see("*A* <b>first</b> 2023")
-    choose(page, "Year", "2023")
-    press("Add all below")
-    choose(page, "Year", "2024")
-    press("Add all below")
+    for year, other in (("2023", "2024"), ("2024", "2023")):
+        choose(page, "Year", year)
+        expect(page.get_by_role("cell", name=other, exact=True)).to_have_count(0)
+        at_rest(page)
+        press("Add all below")
     see("Pull 3 studies")
 
     server.fail("observations", lambda handler: handler.hang())
